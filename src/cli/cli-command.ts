@@ -1,5 +1,6 @@
 import type * as z from 'zod/mini';
-import { type Command, type Host, perform } from '../commands/command.ts';
+import { type Command, perform } from '../commands/command.ts';
+import type { Runtime } from '../rules/runtime.ts';
 import { draw, type Line, type Screen } from './screen.ts';
 
 export interface Presentation<Input, Output> {
@@ -35,7 +36,7 @@ export interface CliCommand {
   hidden: boolean;
   watchable: boolean;
   writes: boolean;
-  execute(host: Host, input: Record<string, unknown>): Promise<Result>;
+  execute(runtime: Runtime, input: Record<string, unknown>): Promise<Result>;
 }
 
 export function cliCommand<Input, Output>(
@@ -53,8 +54,8 @@ export function cliCommand<Input, Output>(
     hidden,
     watchable,
     writes: command.callers !== 'anyone',
-    async execute(host, input): Promise<Result> {
-      const data = await perform(command, host, input);
+    async execute(runtime, input): Promise<Result> {
+      const data = await perform(command, runtime, input);
       return {
         data,
         text: (screen) => draw(how.text(data, input, screen), screen),

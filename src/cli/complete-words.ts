@@ -1,8 +1,8 @@
 // What may come next on a command line. A value is always a name of crewtab's own; a title is only shown beside it.
 import { homedir } from 'node:os';
 import type { Option, Command as Program } from 'commander';
-import { findRoot } from '../store/team.ts';
-import { openView, type View } from '../store/view.ts';
+import { findRoot } from '../store/read/team.ts';
+import { openView, type View } from '../store/read/view.ts';
 import { oneLine } from '../task/notices.ts';
 import { isFinished, STATUSES, type Status } from '../task/task.ts';
 

@@ -1,11 +1,13 @@
 // cli/: a front end. It reads arguments, calls one command and shows the result.
+
 import { realpathSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { CommanderError, type Command as Program } from 'commander';
 import packageJson from '../../package.json' with { type: 'json' };
-import type { Host } from '../commands/command.ts';
-import { hasCode } from '../host/files.ts';
-import { findRoot } from '../store/team.ts';
+import { makeRuntime } from '../engine/runtime.ts';
+import { hasCode } from '../os/files.ts';
+import type { Runtime } from '../rules/runtime.ts';
+import { findRoot } from '../store/read/team.ts';
 import { messageOf, Refusal } from '../task/problem.ts';
 import type { CliCommand } from './cli-command.ts';
 import { COMPLETE } from './completion.ts';
@@ -32,13 +34,13 @@ async function execute(command: CliCommand, parsed: Program): Promise<void> {
   } = parsed.optsWithGlobals<{ C?: string; json?: boolean; watch?: boolean }>();
   const root = command.teamless ? resolve(folder) : findRoot(folder);
   const input = readInputs(parsed, command);
-  const place: Omit<Host, 'warn' | 'report'> = {
+  const place: Pick<Runtime, 'root' | 'argv' | 'now'> = {
     root,
     argv: [process.execPath, realpathSync(process.argv[1] ?? '')],
     now: Date.now,
   };
   if (watch && command.watchable) {
-    const silent: Host = { ...place, warn: () => {}, report: () => {} };
+    const silent = makeRuntime({ ...place, warn: () => {}, report: () => {} });
     return (await import('./watch.ts')).watch(() => command.execute(silent, input), json);
   }
   const endProgress = await progressOf(command, root);
@@ -46,15 +48,15 @@ async function execute(command: CliCommand, parsed: Program): Promise<void> {
     endProgress();
     print(stream, text);
   };
-  const host: Host = {
+  const runtime = makeRuntime({
     ...place,
     warn: (text) => tell(process.stderr, text),
     report(text, data): void {
       if (json && data !== undefined) process.stdout.write(`${JSON.stringify(data)}\n`);
       else tell(json ? process.stderr : process.stdout, text);
     },
-  };
-  const result = await command.execute(host, input).finally(endProgress);
+  });
+  const result = await command.execute(runtime, input).finally(endProgress);
   const text = json ? JSON.stringify(result.data ?? null, null, 2) : result.text(screenOf(process.stdout));
   if (text !== '') process.stdout.write(`${text}\n`);
   if (result.failed) process.exitCode = 1;

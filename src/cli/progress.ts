@@ -2,9 +2,9 @@
 import { writeSync } from 'node:fs';
 import { join } from 'node:path';
 import { Worker } from 'node:worker_threads';
-import { listFolder } from '../host/files.ts';
-import { isLocked } from '../host/lock.ts';
-import { CACHE, RUN } from '../store/layout.ts';
+import { listFolder } from '../os/files.ts';
+import { isLocked } from '../os/lock.ts';
+import { CACHE, RUN } from '../store/files/layout.ts';
 import type { CliCommand } from './cli-command.ts';
 import { screenOf } from './screen.ts';
 import { fitted } from './terminal.ts';

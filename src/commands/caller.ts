@@ -1,5 +1,5 @@
-import { ownsThisProcess } from '../host/process-table.ts';
-import { callFolder, listSessions, type Session, sessionOfToken } from '../store/sessions.ts';
+import { ownsThisProcess } from '../os/process-table.ts';
+import { callFolder, listSessions, type Session, sessionOfToken } from '../store/local/sessions.ts';
 import { type Actor, OWNER } from '../task/actor.ts';
 import { Refusal } from '../task/problem.ts';
 

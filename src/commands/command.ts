@@ -1,25 +1,14 @@
 // commands/: each use case once, with its input, who may call it and what it does. It may import every layer below.
 
 import * as z from 'zod/mini';
-import { redactAll } from '../host/redact.ts';
-import { teamRedactor } from '../store/team.ts';
+import { redactAll } from '../os/redact.ts';
+import type { Runtime } from '../rules/runtime.ts';
+import { teamRedactor } from '../store/read/team.ts';
 import { type Actor, type Mode, OWNER } from '../task/actor.ts';
 import { Refusal } from '../task/problem.ts';
 import { identifyCaller } from './caller.ts';
 
-/** Where a command runs. */
-export interface Host {
-  root: string;
-  /** How to run this crewtab again. */
-  argv: [node: string, bin: string];
-  now(): number;
-  /** Tells the user of something that does not stop the command. */
-  warn(text: string): void;
-  /** Shows progress while a command runs. One that never returns a result gives each piece as `data` too. */
-  report(text: string, data?: unknown): void;
-}
-
-export interface Context extends Host {
+export interface Context extends Runtime {
   actor: Actor;
 }
 
@@ -59,12 +48,12 @@ function validate<Input>({ name, input }: Pick<Command<Input, unknown>, 'name' |
 /** The one way in for every front end. Without an `actor`, the caller is whoever runs this process. */
 export async function perform<Input, Output>(
   definition: Command<Input, Output>,
-  host: Host & { actor?: Actor },
+  runtime: Runtime & { actor?: Actor },
   raw: unknown,
 ): Promise<Output> {
   if (definition.callers === 'anyone')
-    return definition.run({ ...host, actor: host.actor ?? OWNER }, validate(definition, raw));
-  const actor = host.actor ?? identifyCaller(host.root);
+    return definition.run({ ...runtime, actor: runtime.actor ?? OWNER }, validate(definition, raw));
+  const actor = runtime.actor ?? identifyCaller(runtime.root);
   if (!mayCall(definition, actor)) {
     const help =
       actor.kind === 'owner'
@@ -73,6 +62,6 @@ export async function perform<Input, Output>(
     throw new Refusal(`You may not use ${definition.name} here`, [help], 'forbidden');
   }
   // What a command writes is committed, so no secret gets past here.
-  const clean = redactAll(raw, teamRedactor(host.root));
-  return definition.run({ ...host, actor }, validate(definition, clean));
+  const clean = redactAll(raw, teamRedactor(runtime.root));
+  return definition.run({ ...runtime, actor }, validate(definition, clean));
 }

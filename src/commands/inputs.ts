@@ -1,9 +1,6 @@
 // Inputs that several commands share.
 import * as z from 'zod/mini';
-import { Refusal } from '../task/problem.ts';
 import { readTaskId } from '../task/task.ts';
-import { nearest } from '../team/nearest.ts';
-import type { Settings } from '../team/settings.ts';
 
 export function described<Schema extends z.ZodMiniType>(schema: Schema, description: string): Schema {
   return schema.check(z.describe(description));
@@ -42,15 +39,4 @@ export function several<Item>(
     error: ({ errors }) => errors[0]?.[0]?.message,
   });
   return optional(list, description);
-}
-
-export function requireOneOf(kind: string, value: string, known: string[]): string {
-  if (known.includes(value)) return value;
-  const guess = nearest(value, known);
-  const help = [...(guess ? [`Did you mean ${guess}?`] : []), `Use one of: ${known.join(', ')}`];
-  throw new Refusal(`There is no ${kind} "${value}"`, help, 'not-found');
-}
-
-export function requireAgent(agent: string, settings: Settings): string {
-  return requireOneOf('agent', agent, settings.agents);
 }

@@ -1,13 +1,14 @@
 import * as z from 'zod/mini';
-import { command, type Host } from '../commands/command.ts';
+import { command } from '../commands/command.ts';
 import { optional } from '../commands/inputs.ts';
+import type { Runtime } from '../rules/runtime.ts';
 import type { Dashboard } from './server.ts';
 
 const DEFAULT_PORT: number = 4747;
 
 /** The server is loaded only here, so that no other command waits for it. */
-export async function startDashboard(host: Host, port: number): Promise<Dashboard> {
-  return (await import('./server.ts')).startDashboard(host, port);
+export async function startDashboard(runtime: Runtime, port: number): Promise<Dashboard> {
+  return (await import('./server.ts')).startDashboard(runtime, port);
 }
 
 export const dashboard = command({

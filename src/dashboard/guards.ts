@@ -2,8 +2,8 @@ import { existsSync, readdirSync, realpathSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import type { MiddlewareHandler } from 'hono';
 import { secureHeaders } from 'hono/secure-headers';
-import { listFolder } from '../host/files.ts';
-import { logFolder } from '../store/layout.ts';
+import { listFolder } from '../os/files.ts';
+import { logFolder } from '../store/files/layout.ts';
 import { Refusal } from '../task/problem.ts';
 import type { Page } from './page-file.ts';
 

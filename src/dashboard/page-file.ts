@@ -2,7 +2,7 @@
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { packageRoot } from '../commands/setup/starter-team.ts';
+import { packageRoot } from '../setup/starter-team.ts';
 
 export interface Page {
   html: string;

@@ -10,20 +10,21 @@ import { lanes } from '../commands/board/lanes.ts';
 import { daySessions } from '../commands/board/last-day.ts';
 import { list } from '../commands/board/list.ts';
 import { logs } from '../commands/board/logs.ts';
-import { readMail } from '../commands/board/read-mail.ts';
 import { show } from '../commands/board/show.ts';
 import { stats } from '../commands/board/stats.ts';
 import { status } from '../commands/board/status.ts';
 import { taskPage } from '../commands/board/task-page.ts';
 import { type Command, type Context, perform } from '../commands/command.ts';
 import { inbox } from '../commands/inbox/inbox.ts';
+import { readMessages } from '../commands/inbox/read.ts';
 import { request } from '../commands/inbox/request.ts';
 import { tell } from '../commands/inbox/tell.ts';
 import { insights } from '../commands/memory/insights.ts';
 import { learn } from '../commands/memory/learn.ts';
 import { reflect } from '../commands/memory/reflect.ts';
 import { polls } from '../commands/polls/polls.ts';
-import { pause, resume } from '../commands/sessions/pause.ts';
+import { pause } from '../commands/sessions/pause.ts';
+import { resume } from '../commands/sessions/resume.ts';
 import { stop } from '../commands/sessions/stop.ts';
 import { add } from '../commands/tasks/add.ts';
 import { approve } from '../commands/tasks/approve.ts';
@@ -117,7 +118,7 @@ export const ROUTES: Route[] = [
   route('POST', '/learn', learn),
   route('POST', '/inbox/:agent', tell),
   route('POST', '/request', request),
-  route('POST', '/read', readMail),
+  route('POST', '/read', readMessages),
   route('POST', '/pause', pause),
   route('POST', '/resume', resume),
 ];

@@ -6,8 +6,8 @@ import { type Context, Hono } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import type { ContentfulStatusCode } from 'hono/utils/http-status';
 import { agentOfToken, digestOf, matchesDigest, newSecret } from '../commands/board/token.ts';
-import type { Host } from '../commands/command.ts';
-import { hasCode } from '../host/files.ts';
+import { hasCode } from '../os/files.ts';
+import type { Runtime } from '../rules/runtime.ts';
 import { type Actor, OWNER } from '../task/actor.ts';
 import { messageOf, Refusal } from '../task/problem.ts';
 import { loopbackOnly, securityHeaders } from './guards.ts';
@@ -34,8 +34,8 @@ const CHALLENGE = { 'WWW-Authenticate': 'Bearer' };
 
 const fail = (c: Context, status: ContentfulStatusCode, error: string): Response => c.json({ error }, status);
 
-function buildApp(host: Host, ownerDigest: string): Hono<Signed> {
-  const page = loadPage(host.argv[1]);
+function buildApp(runtime: Runtime, ownerDigest: string): Hono<Signed> {
+  const page = loadPage(runtime.argv[1]);
   const app = new Hono<Signed>().use(securityHeaders(page), loopbackOnly);
 
   // The page holds no data. With the 401 it signs in from the token that it kept, which a cookie could not do safely:
@@ -47,7 +47,7 @@ function buildApp(host: Host, ownerDigest: string): Hono<Signed> {
 
   app.use(async (c, next) => {
     const token = bearerOf(c);
-    const actor = matchesDigest(token, ownerDigest) ? OWNER : await agentOfToken(host.root, token);
+    const actor = matchesDigest(token, ownerDigest) ? OWNER : await agentOfToken(runtime.root, token);
     const error = 'Send "Authorization: Bearer TOKEN", with a token from crewtab dashboard or crewtab token';
     if (actor === null) return c.json({ error }, 401, CHALLENGE);
     c.set('actor', actor);
@@ -62,7 +62,7 @@ function buildApp(host: Host, ownerDigest: string): Hono<Signed> {
   for (const route of ROUTES) {
     app.on(route.method, route.path, async (c) => {
       const warnings: string[] = [];
-      const caller = { ...host, actor: c.var.actor, warn: (text: string) => void warnings.push(text) };
+      const caller = { ...runtime, actor: c.var.actor, warn: (text: string) => void warnings.push(text) };
       const output = await route.call(caller, await readInput(route, c.req, c.var.token));
       if (warnings.length > 0) c.header('Crewtab-Warnings', String(warnings.length));
       return c.body(JSON.stringify(output), route.status, { 'Content-Type': 'application/json' });
@@ -83,9 +83,12 @@ function realRequest({ url, method, headers, body }: Request): Request {
 }
 
 /** Returns once it listens. Port 0 takes any that is free. */
-export async function startDashboard({ root, argv, now, warn, report }: Host, port: number): Promise<Dashboard> {
+export async function startDashboard(
+  { root, argv, now, warn, report, carryOut }: Runtime,
+  port: number,
+): Promise<Dashboard> {
   const token = newSecret();
-  const app = buildApp({ root, argv, now, warn, report }, digestOf(token));
+  const app = buildApp({ root, argv, now, warn, report, carryOut }, digestOf(token));
   // Slack's client shares this process, and needs the real Request and Response.
   const listener = getRequestListener((request) => app.fetch(realRequest(request)), { overrideGlobalObjects: false });
   const server = createServer(listener);

@@ -1,7 +1,7 @@
 // The user's own checkout of the project's branch: what a fast-forward would run into, and how to take half of one back.
 import { lstatSync, readFileSync, rmdirSync, rmSync, type Stats } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { hasCode, listFolder } from '../host/files.ts';
+import { hasCode, listFolder } from '../os/files.ts';
 import { type Git, gitIn, nulSeparated } from './project-git.ts';
 
 interface Change {

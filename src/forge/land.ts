@@ -1,9 +1,9 @@
 import { existsSync, rmSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { readText, writeAtomically } from '../host/files.ts';
-import { tryLock, waitForLock } from '../host/lock.ts';
-import { gitRunsIn } from '../host/process-table.ts';
+import { readText, writeAtomically } from '../os/files.ts';
+import { tryLock, waitForLock } from '../os/lock.ts';
+import { gitRunsIn } from '../os/process-table.ts';
 import { Refusal } from '../task/problem.ts';
 import { collisions, undoFastForward } from './checkout.ts';
 import { openRepository, type Project, type Repository } from './project.ts';

@@ -1,8 +1,8 @@
 import { existsSync, lstatSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { listFolder, writeAtomically } from '../host/files.ts';
-import { realPath, removeFolder } from '../host/folders.ts';
+import { listFolder, writeAtomically } from '../os/files.ts';
+import { realPath, removeFolder } from '../os/folders.ts';
 import { Refusal } from '../task/problem.ts';
 import { openRepository, type Project, type Repository } from './project.ts';
 import { gitIn, nulSeparated, resolveNames } from './project-git.ts';

@@ -1,4 +1,4 @@
-import { type GitOptions, type GitResult, git, tryGit } from '../host/git.ts';
+import { type GitOptions, type GitResult, git, tryGit } from '../os/git.ts';
 import { Refusal } from '../task/problem.ts';
 
 export interface Author {

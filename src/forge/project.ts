@@ -1,7 +1,7 @@
-// forge/: a project's git: worktrees, what changed, and merging. It knows nothing of tasks, and may import host/.
+// forge/: a project's git: worktrees, what changed, and merging. It knows nothing of tasks, and may import os/.
 import { existsSync, realpathSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { gitVersion, isOlder, OLDEST_GIT } from '../host/versions.ts';
+import { gitVersion, isOlder, OLDEST_GIT } from '../os/versions.ts';
 import { messageOf, Refusal } from '../task/problem.ts';
 import type { GitHubSettings } from '../team/settings.ts';
 import { type Git, gitIn, resolveNames } from './project-git.ts';

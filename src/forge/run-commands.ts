@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
-import { startAwakeClock } from '../host/awake-clock.ts';
-import { runProcess } from '../host/run-process.ts';
+import { startAwakeClock } from '../os/awake-clock.ts';
+import { runProcess } from '../os/run-process.ts';
 
 export interface CommandsOptions {
   commands: string[];

@@ -1,6 +1,6 @@
 import { copyFileSync, existsSync, rmSync, statSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
-import { listFolder } from '../host/files.ts';
+import { listFolder } from '../os/files.ts';
 import { type Author, commitTree, gitIn, isAncestor, mergeTrees, resolveNames } from './project-git.ts';
 import { mergeHeads, stageWork } from './stage-work.ts';
 import { clearLocks, requireWorktree, type Worktree } from './worktree-links.ts';

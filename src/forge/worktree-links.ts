@@ -1,7 +1,7 @@
 import { existsSync, rmSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { listFolder, readText } from '../host/files.ts';
-import { realPath } from '../host/folders.ts';
+import { listFolder, readText } from '../os/files.ts';
+import { realPath } from '../os/folders.ts';
 import { Refusal } from '../task/problem.ts';
 import { type Git, gitIn } from './project-git.ts';
 

@@ -1,7 +1,7 @@
 // The life of a task's worktree, and throwaway ones for checks and reviews.
 import { existsSync, mkdirSync, renameSync, rmSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
-import { realPath, removeFolder } from '../host/folders.ts';
+import { realPath, removeFolder } from '../os/folders.ts';
 import { Refusal } from '../task/problem.ts';
 import { addWorktree, BRANCH_NOTE, discardWorktree } from './open-worktree.ts';
 import { type Author, openRepository, type Project, type Repository } from './project.ts';

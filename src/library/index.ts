@@ -1,13 +1,14 @@
 // library/: a front end for programs. It may import every layer below.
+
 import { fileURLToPath } from 'node:url';
 import { history } from '../commands/audit/history.ts';
 import { search } from '../commands/audit/search.ts';
 import { list } from '../commands/board/list.ts';
 import { show } from '../commands/board/show.ts';
 import { status } from '../commands/board/status.ts';
-import { type Command, type Host, perform } from '../commands/command.ts';
-import { dispatch } from '../commands/sessions/dispatch.ts';
-import { pause, resume } from '../commands/sessions/pause.ts';
+import { type Command, perform } from '../commands/command.ts';
+import { pause } from '../commands/sessions/pause.ts';
+import { resume } from '../commands/sessions/resume.ts';
 import { stop } from '../commands/sessions/stop.ts';
 import { add } from '../commands/tasks/add.ts';
 import { approve } from '../commands/tasks/approve.ts';
@@ -21,7 +22,9 @@ import { edit } from '../commands/tasks/edit.ts';
 import { reject } from '../commands/tasks/reject.ts';
 import { start } from '../commands/tasks/start.ts';
 import { unblock } from '../commands/tasks/unblock.ts';
-import { findRoot } from '../store/team.ts';
+import { dispatch } from '../engine/commands/dispatch.ts';
+import { makeRuntime } from '../engine/runtime.ts';
+import { findRoot } from '../store/read/team.ts';
 
 export type { TaskHistory } from '../commands/audit/history.ts';
 export type { TaskDetail } from '../commands/board/show.ts';
@@ -70,13 +73,19 @@ export interface TeamOptions {
 export function openTeam(folder: string = '.', { warn = console.warn }: TeamOptions = {}): Team {
   // This file runs from dist/.
   const bin = fileURLToPath(new URL('../bin/crewtab.js', import.meta.url));
-  const host: Host = { root: findRoot(folder), argv: [process.execPath, bin], now: Date.now, warn, report: () => {} };
+  const runtime = makeRuntime({
+    root: findRoot(folder),
+    argv: [process.execPath, bin],
+    now: Date.now,
+    warn,
+    report: () => {},
+  });
   const method =
     <Input, Output>(command: Command<Input, Output>) =>
     (input: unknown = {}): Promise<Output> =>
-      perform(command, host, input);
+      perform(command, runtime, input);
   return {
-    root: host.root,
+    root: runtime.root,
     list: method(list),
     show: method(show),
     status: method(status),

@@ -7,5 +7,5 @@ export const mcp = command({
   summary: 'Serve the commands as MCP tools on stdin and stdout',
   callers: 'anyone',
   input: z.strictObject({}),
-  run: async ({ actor: _, ...host }): Promise<void> => (await import('./server.ts')).serve(host),
+  run: async ({ actor: _, ...runtime }): Promise<void> => (await import('./server.ts')).serve(runtime),
 });

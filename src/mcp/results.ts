@@ -2,7 +2,8 @@
 import type { Log } from '../commands/board/logs.ts';
 import type { Figures, Stats } from '../commands/board/stats.ts';
 import { describeCost, describeFigures, FIGURE_HEADINGS } from '../commands/board/stats-words.ts';
-import type { AgentStatus, TeamStatus } from '../commands/board/status.ts';
+import type { TeamStatus } from '../commands/board/status.ts';
+import type { AgentStatus } from '../commands/board/status-needs.ts';
 import { describePause, type Pause } from '../schedule/pauses.ts';
 import { oneLine } from '../task/notices.ts';
 

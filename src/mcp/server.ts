@@ -4,8 +4,8 @@ import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js'
 import { CallToolRequestSchema, ListToolsRequestSchema } from '@modelcontextprotocol/sdk/types.js';
 import packageJson from '../../package.json' with { type: 'json' };
 import { identifyCaller } from '../commands/caller.ts';
-import type { Host } from '../commands/command.ts';
-import { openView } from '../store/view.ts';
+import type { Runtime } from '../rules/runtime.ts';
+import { openView } from '../store/read/view.ts';
 import { messageOf, Refusal } from '../task/problem.ts';
 import { TOOLS } from './tools.ts';
 
@@ -18,10 +18,10 @@ const MOST_NOTES: number = 5;
 /** A client has the tool's schema in place of --help. */
 const forClient = (error: unknown): string => messageOf(error).replace(/\n\s*See crewtab \S+ --help\.$/, '');
 
-export async function serve(host: Host): Promise<void> {
-  const actor = identifyCaller(host.root);
+export async function serve(runtime: Runtime): Promise<void> {
+  const actor = identifyCaller(runtime.root);
   // The owner's server starts with broken settings too, so that `status` can say what is wrong.
-  const isManager = actor.kind === 'agent' && actor.name === (await openView(host.root)).team.settings.manager;
+  const isManager = actor.kind === 'agent' && actor.name === (await openView(runtime.root)).team.settings.manager;
   const offered = TOOLS.filter((tool) => tool.offeredTo(actor, isManager));
   const server = new Server(
     { name: 'crewtab', version: packageJson.version },
@@ -43,7 +43,7 @@ export async function serve(host: Host): Promise<void> {
     try {
       const tool = offered.find(({ name }) => name === params.name);
       if (tool === undefined) throw new Refusal(`There is no tool ${params.name} here`);
-      const text = await tool.call({ ...host, warn: note, report: note }, params.arguments ?? {});
+      const text = await tool.call({ ...runtime, warn: note, report: note }, params.arguments ?? {});
       const more = notes.length > MOST_NOTES ? [`…and ${notes.length - MOST_NOTES} more`] : [];
       return { content: [{ type: 'text', text: [text, ...notes.slice(0, MOST_NOTES), ...more].join('\n') }] };
     } catch (error) {

@@ -6,7 +6,7 @@ import { latestLogs } from '../commands/board/logs.ts';
 import { show } from '../commands/board/show.ts';
 import { stats } from '../commands/board/stats.ts';
 import { status } from '../commands/board/status.ts';
-import { type Command, type Host, mayCall, perform } from '../commands/command.ts';
+import { type Command, mayCall, perform } from '../commands/command.ts';
 import { inbox } from '../commands/inbox/inbox.ts';
 import { request } from '../commands/inbox/request.ts';
 import { tell } from '../commands/inbox/tell.ts';
@@ -15,8 +15,8 @@ import { learn, reconcile } from '../commands/memory/learn.ts';
 import { reflect } from '../commands/memory/reflect.ts';
 import { rule } from '../commands/memory/rule.ts';
 import { poll } from '../commands/polls/poll.ts';
-import { dispatch } from '../commands/sessions/dispatch.ts';
-import { pause, resume } from '../commands/sessions/pause.ts';
+import { pause } from '../commands/sessions/pause.ts';
+import { resume } from '../commands/sessions/resume.ts';
 import { stop } from '../commands/sessions/stop.ts';
 import { add } from '../commands/tasks/add.ts';
 import { approve } from '../commands/tasks/approve.ts';
@@ -30,6 +30,8 @@ import { edit } from '../commands/tasks/edit.ts';
 import { reject } from '../commands/tasks/reject.ts';
 import { start } from '../commands/tasks/start.ts';
 import { unblock } from '../commands/tasks/unblock.ts';
+import { dispatch } from '../engine/commands/dispatch.ts';
+import type { Runtime } from '../rules/runtime.ts';
 import { describePoll } from '../schedule/polls.ts';
 import type { Actor } from '../task/actor.ts';
 import { oneLine } from '../task/notices.ts';
@@ -43,7 +45,7 @@ export interface Tool {
   inputSchema(): Record<string, unknown>;
   /** Each tool costs tokens in every request, so a session is offered only those that it can use. */
   offeredTo(actor: Actor, isManager: boolean): boolean;
-  call(host: Host, input: unknown): Promise<string>;
+  call(runtime: Runtime, input: unknown): Promise<string>;
 }
 
 function tool<Input, Output>(
@@ -61,7 +63,7 @@ function tool<Input, Output>(
     },
     offeredTo: (actor, isManager) =>
       mayCall(command, actor) && (only === undefined || actor.kind === 'owner' || (only === 'manager' && isManager)),
-    call: async (host, input) => text(await perform(command, host, input)),
+    call: async (runtime, input) => text(await perform(command, runtime, input)),
   };
 }
 

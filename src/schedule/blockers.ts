@@ -21,10 +21,10 @@ export type Blocker = z.infer<typeof blockerRow>;
 export const MOST_FREED: number = 3;
 
 /** Tasks that have waited past limits.blocked_time. Of a chain, only the link at its head counts. */
-export function overdueWaits({ tasks, statusOf, held, now, settings }: TeamState): Task[] {
+export function overdueWaits({ tasks, statusOf, faulty, now, settings }: TeamState): Task[] {
   const later = new Set(tasks.filter((task) => !isDue(task, now)).map(({ id }) => id));
   return tasks.filter((task) => {
-    if (task.status !== 'blocked' || task.blockedReason !== null || held.has(task.id)) return false;
+    if (task.status !== 'blocked' || task.blockedReason !== null || faulty.has(task.id)) return false;
     const since = task.blockedAt ?? task.createdAt;
     if (since === null || now - Date.parse(since) < settings.limits.blocked_time) return false;
     const unmet = unmetDependencies(task, statusOf);

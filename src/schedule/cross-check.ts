@@ -15,7 +15,7 @@ export interface CrossCheck {
   problems: FieldProblem[];
   doubled: Set<string>;
   /** Readable, but not to be started. */
-  held: Set<string>;
+  faulty: Set<string>;
 }
 
 function problemAt(task: Placed, message: string, ...help: string[]): Problem {
@@ -71,7 +71,7 @@ export function crossCheck(
   archiveOf: (id: string) => string | null,
   settings: Settings | null,
 ): CrossCheck {
-  const result: CrossCheck = { problems: [], doubled: new Set(), held: new Set() };
+  const result: CrossCheck = { problems: [], doubled: new Set(), faulty: new Set() };
   const first = new Map<string, Placed>();
   for (const task of [...tasks, ...broken]) {
     const twin = first.get(task.id);
@@ -96,7 +96,7 @@ export function crossCheck(
         }),
       ),
     ];
-    if (problems.length > 0) result.held.add(task.id);
+    if (problems.length > 0) result.faulty.add(task.id);
     result.problems.push(...problems);
   }
   for (const loop of findLoops(tasks)) {

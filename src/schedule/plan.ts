@@ -83,7 +83,7 @@ function gateStarts(submitted: Task[], state: TeamState): Start[] {
 export function planStarts(state: TeamState, agents: string[]): Start[] {
   const policy = reviewPolicy(state.settings, state.roles);
   const submitted = state.tasks
-    .filter((task) => task.status === 'in-review' && !state.held.has(task.id) && state.roles.has(task.agent))
+    .filter((task) => task.status === 'in-review' && !state.faulty.has(task.id) && state.roles.has(task.agent))
     .filter((task) => !state.running.some((run) => run.task === task.id))
     .sort((a, b) => a.priority - b.priority);
   const starts = gateStarts(

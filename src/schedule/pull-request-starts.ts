@@ -21,7 +21,7 @@ export function pullRequestStarts(state: TeamState, planned: Start[], agents: st
     const project = projectOf(task, state.settings);
     const forOwner = policy !== null && awaitsReview(task, policy) && reviewerOf(task, policy) === 'owner';
     const busy = taken.has(project) || state.running.some((run) => run.task === task.id);
-    const kept = state.held.has(task.id) || state.waitingAtGate.has(task.id) || pauseOn(task.agent, pauses);
+    const kept = state.faulty.has(task.id) || state.waitingAtGate.has(task.id) || pauseOn(task.agent, pauses);
     if (!forOwner || busy || kept) continue;
     taken.add(project);
     starts.push({ mode: 'gate', agent: task.agent, task, budgetUsd: 0 });

@@ -11,7 +11,7 @@ export function isDue(task: Task, now: number): boolean {
 /** Why no work session can take this task now, whoever is free. Null if one can. */
 export function whyNotReady(task: Task, state: TeamState): string | null {
   if (task.status !== 'queued' && task.status !== 'in-progress') return `it is ${task.status}`;
-  if (state.held.has(task.id)) return 'it or its queue has an error: see crewtab lint';
+  if (state.faulty.has(task.id)) return 'it or its queue has an error: see crewtab lint';
   if (task.claimedBy !== null) return `${task.claimedBy} has claimed it`;
   if (state.running.some((run) => run.task === task.id)) return 'a session holds it';
   const unmet = unmetDependencies(task, state.statusOf);

@@ -56,28 +56,28 @@ export interface Stats {
 
 const MOST_PERIODS: number = 366;
 
-type Fact = { at: number; agent: string } & (
+type Event = { at: number; agent: string } & (
   | { kind: 'completed'; cycle: number | null }
   | { kind: 'approved' | 'rejected' }
   | { kind: 'call'; model: string; usd: number | null }
 );
 type Wait = Span & { agent: string };
-type Call = Extract<Fact, { kind: 'call' }>;
+type Call = Extract<Event, { kind: 'call' }>;
 
-function factsOf({ tasks, steps, spending }: Records): Fact[] {
+function eventsOf({ tasks, steps, spending }: Records): Event[] {
   const agentOf = new Map(tasks.map(({ id, agent }) => [id, agent]));
-  const completions = tasks.flatMap(({ agent, status, startedAt, completedAt }): Fact[] => {
+  const completions = tasks.flatMap(({ agent, status, startedAt, completedAt }): Event[] => {
     const cycle = Date.parse(completedAt ?? '') - Date.parse(startedAt ?? '');
     // With no date, it counts in no period and in no `since`.
     const at = completedAt === null ? Number.MIN_SAFE_INTEGER : Date.parse(completedAt);
     return status === 'completed' ? [{ kind: 'completed', at, agent, cycle: cycle >= 0 ? cycle : null }] : [];
   });
-  const verdicts = steps.flatMap(({ at, task, kind }): Fact[] => {
+  const verdicts = steps.flatMap(({ at, task, kind }): Event[] => {
     const agent = agentOf.get(task);
     return agent !== undefined && (kind === 'approved' || kind === 'rejected') ? [{ kind, at, agent }] : [];
   });
   const calls = spending.map(
-    ({ ended, agent, model, usd }): Fact => ({ kind: 'call', at: Date.parse(ended), agent, model, usd }),
+    ({ ended, agent, model, usd }): Event => ({ kind: 'call', at: Date.parse(ended), agent, model, usd }),
   );
   return [...completions, ...verdicts, ...calls].sort((a, b) => a.at - b.at);
 }
@@ -107,15 +107,17 @@ function costOf(calls: Call[]): Cost {
   return { usd: known.length === 0 && unknownCalls > 0 ? null : total(known), calls: calls.length, unknownCalls };
 }
 
-function costsBy(facts: Fact[], key: 'agent' | 'model'): [string, Cost][] {
-  const calls = facts.filter((fact) => fact.kind === 'call');
+function costsBy(events: Event[], key: 'agent' | 'model'): [string, Cost][] {
+  const calls = events.filter((event) => event.kind === 'call');
   const names = [...new Set(calls.map((call) => call[key]))].sort();
   return names.map((name) => [name, costOf(calls.filter((call) => call[key] === name))]);
 }
 
-function figuresOf(facts: Fact[], waits: Wait[], span: Span): Figures {
-  const count = (kind: Fact['kind']): number => facts.filter((fact) => fact.kind === kind).length;
-  const cycles = facts.flatMap((fact) => (fact.kind === 'completed' ? (fact.cycle ?? []) : [])).sort((a, b) => a - b);
+function figuresOf(events: Event[], waits: Wait[], span: Span): Figures {
+  const count = (kind: Event['kind']): number => events.filter((event) => event.kind === kind).length;
+  const cycles = events
+    .flatMap((event) => (event.kind === 'completed' ? (event.cycle ?? []) : []))
+    .sort((a, b) => a - b);
   const cycle = (at: number): number => (cycles[at] ?? 0) / SECOND;
   const middle = (cycles.length - 1) / 2;
   const median = (cycle(Math.floor(middle)) + cycle(Math.ceil(middle))) / 2;
@@ -131,8 +133,8 @@ function figuresOf(facts: Fact[], waits: Wait[], span: Span): Figures {
     approvals,
     rejections,
     rejectionRate: approvals + rejections === 0 ? null : rejections / (approvals + rejections),
-    cost: costOf(facts.filter((fact) => fact.kind === 'call')),
-    costByModel: costsBy(facts, 'model').map(([model, cost]) => ({ model, ...cost })),
+    cost: costOf(events.filter((event) => event.kind === 'call')),
+    costByModel: costsBy(events, 'model').map(([model, cost]) => ({ model, ...cost })),
   };
 }
 
@@ -140,26 +142,26 @@ export function calculateStats(records: Records, { since, now, by, timezone, age
   const of = <T extends { agent: string }>(name: string | undefined, items: T[]): T[] =>
     name === undefined ? items : items.filter((item) => item.agent === name);
   const span = { from: since ?? Number.MIN_SAFE_INTEGER, to: now + 1 };
-  const facts = of(agent, factsOf(records)).filter(({ at }) => at >= span.from && at < span.to);
+  const events = of(agent, eventsOf(records)).filter(({ at }) => at >= span.from && at < span.to);
   const waits = of(agent, waitsOf(records, now)).filter(({ to }) => to > span.from);
 
-  const earliest = waits.reduce((time, { from }) => Math.min(time, from), facts.find(({ at }) => at > 0)?.at ?? now);
-  const indexAt = (time: number): number => firstWhere(0, facts.length, (at) => (facts[at]?.at ?? 0) >= time);
+  const earliest = waits.reduce((time, { from }) => Math.min(time, from), events.find(({ at }) => at > 0)?.at ?? now);
+  const indexAt = (time: number): number => firstWhere(0, events.length, (at) => (events[at]?.at ?? 0) >= time);
   const series = periodsOf({ ...span, from: since ?? earliest }, by, timezone, MOST_PERIODS).map((period) => {
-    const own = facts.slice(indexAt(period.from), indexAt(period.to));
+    const own = events.slice(indexAt(period.from), indexAt(period.to));
     const costByAgent = costsBy(own, 'agent').map(([agent, cost]) => ({ agent, ...cost }));
     return { period: period.period, ...figuresOf(own, waits, period), costByAgent };
   });
   // An agent that has left the team still has its past.
   const names =
-    agent === undefined ? new Set([...records.agents, ...[...facts, ...waits].map(({ agent }) => agent)]) : [agent];
+    agent === undefined ? new Set([...records.agents, ...[...events, ...waits].map(({ agent }) => agent)]) : [agent];
   return {
     since: since === null ? null : timestamp(since),
     until: timestamp(now),
     by,
     timezone,
-    total: figuresOf(facts, waits, span),
-    agents: [...names].map((name) => ({ name, ...figuresOf(of(name, facts), of(name, waits), span) })),
+    total: figuresOf(events, waits, span),
+    agents: [...names].map((name) => ({ name, ...figuresOf(of(name, events), of(name, waits), span) })),
     series,
   };
 }

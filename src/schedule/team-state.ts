@@ -25,7 +25,7 @@ export interface TeamState {
   tasks: Task[];
   statusOf: StatusOf;
   /** Tasks that must be left alone, because they or their queue have an error. */
-  held: Set<string>;
+  faulty: Set<string>;
   running: Running[];
   spending: Spending[];
   pauses: Pause[];
@@ -33,7 +33,7 @@ export interface TeamState {
   orders: Map<string, string[]>;
   /** Submitted tasks whose merge was tried, and had to wait, since their last heartbeat. */
   waitingAtGate: Set<string>;
-  /** Why the host has no room for another process, if so. */
+  /** Why the machine has no room for another process, if so. */
   shortage: string | null;
 }
 

@@ -40,9 +40,9 @@ function choreFor(task: Task, state: TeamState, loop: string[] | undefined): Cho
 }
 
 /** Tasks that are still blocked for a loop which has been broken elsewhere. */
-export function untangled({ tasks, held, statusOf }: TeamState): Task[] {
+export function untangled({ tasks, faulty, statusOf }: TeamState): Task[] {
   const told = tasks.filter((task) => task.status === 'blocked' && task.blockedReason?.startsWith(`${LOOP}: TASK-`));
-  const isLegible = (id: string): boolean => !held.has(id) && statusOf(id) !== null;
+  const isLegible = (id: string): boolean => !faulty.has(id) && statusOf(id) !== null;
   return told.filter(
     ({ id, dependsOn, blockedReason }) =>
       blockedReason?.match(/TASK-\d+/g)?.every(isLegible) && loopThrough(id, dependsOn, tasks) === null,
@@ -56,6 +56,6 @@ export function planUpkeep(state: TeamState): Chore[] {
   const untold = findLoops(open).filter((loop) => !loop.some((id) => told.has(id)));
   const loops = new Map(untold.map((loop) => [loop[0], loop]));
   return open
-    .filter((task) => !state.held.has(task.id) && !state.running.some((run) => run.task === task.id))
+    .filter((task) => !state.faulty.has(task.id) && !state.running.some((run) => run.task === task.id))
     .flatMap((task) => choreFor(task, state, loops.get(task.id)) ?? []);
 }

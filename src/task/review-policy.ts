@@ -61,3 +61,6 @@ export function unansweredItems(checklist: string[], lines: string[]): string[] 
     });
   return checklist.filter((item) => !lines.some((line) => answers(item, line)));
 }
+
+/** In Checked Commit, for a task whose project has no branch of its own. */
+export const NO_COMMIT: string = 'no changes';

@@ -146,7 +146,7 @@ export const settingsSchema = z.strictObject({
     'auto',
   ),
   heartbeat: about(z.prefault(heartbeat, {}), 'The schedule.', { every: '30m' }),
-  timezone: about(z.optional(z.string()), "The zone of dates and `Repeat`. Left out: the host's.", 'Europe/Berlin'),
+  timezone: about(z.optional(z.string()), "The zone of dates and `Repeat`. Left out: the machine's.", 'Europe/Berlin'),
   limits: about(z.prefault(limits, {}), 'Caps on time, load and money.', { sessions: 3, usd_per_day: 50 }),
   projects: about(
     z._default(z.record(z.string(), project), {}),

@@ -41,7 +41,7 @@ test("a person's own work: start claims, done completes and frees what waited, a
   await team.ok('add', 'kai', 'Second', '--depends-on', 'TASK-1');
   expect(await team.json('start', 'TASK-1')).toMatchObject({ status: 'in-progress', claimedBy: 'Owner' });
   expect((await team.run('start', 'TASK-1')).stderr).toContain('is claimed by Owner');
-  await team.settle();
+  await team.runUntilIdle();
   expect(await team.json('done', 'TASK-1', '--summary', 'By hand')).toMatchObject({
     status: 'completed',
     claimedBy: null,
@@ -60,7 +60,7 @@ test('block escalates once, a loop is refused by name, and unblock, edit, assign
   await team.ok('add', 'kai', 'Second', '--depends-on', 'TASK-1');
   expect((await team.run('block', 'TASK-1', '--on', 'TASK-2')).stderr).toContain('TASK-1 → TASK-2 → TASK-1');
   await team.ok('block', 'TASK-1', '--reason', 'The CMS refuses our key', '--need', 'a new key');
-  await team.settle();
+  await team.runUntilIdle();
   expect(team.notices()).toEqual([
     'ESCALATION: sage TASK-1 (First) — Blocker: The CMS refuses our key — Help needed: a new key, then crewtab unblock TASK-1',
   ]);

@@ -160,7 +160,7 @@ test('an outside agent polls, claims, delivers a branch through the gate, and ca
   expect((await sage('POST /tasks/1/checkpoint', { done: 'Wrote it' })).status).toBe(200);
   expect((await sage('POST /tasks/1/comment', { text: 'Pushed' })).body.comments).toMatchObject([{ by: 'sage' }]);
   expect((await sage('POST /tasks/1/done', { summary: 'A feed' })).body.status).toBe('in-review');
-  await team.settle();
+  await team.runUntilIdle();
   expect((await sage('GET /tasks/1')).body).toMatchObject({ status: 'completed', approvedBy: 'riley' });
   expect(git(team.site, 'show', 'main:feed.xml')).toBe('The feed.xml');
   expect(team.calls().filter((call) => call.startsWith('work'))).toEqual([]);

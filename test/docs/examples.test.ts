@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import Ajv from 'ajv';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { parseQueue } from '../../src/format/queue/parse-queue.ts';
+import { parseQueue } from '../../src/format/queue/read/parse-queue.ts';
 import { readRole } from '../../src/team/read-role.ts';
 import { readSettings } from '../../src/team/read-settings.ts';
 import { roleSchema } from '../../src/team/role.ts';

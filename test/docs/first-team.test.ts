@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { expect, onTestFinished, test } from 'vitest';
-import { endMarked } from '../../src/host/end-processes.ts';
+import { endMarked } from '../../src/os/end-processes.ts';
 import { makeMachine } from '../setup/machine.ts';
 import { git, makeRepository, TOOLS_BIN } from '../support/scratch.ts';
 import { inTurn, scriptedMessagesApi } from '../support/scripted-messages-api.ts';

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { openWorktree, saveWork } from '../../src/forge/worktree.ts';
-import { readText } from '../../src/host/files.ts';
+import { readText } from '../../src/os/files.ts';
 import { git, makeRepository, scratch, writeFiles } from '../support/scratch.ts';
 
 export const SAGE = { name: 'sage', email: 'sage@example.com' };

@@ -11,7 +11,7 @@ import {
   treeOf,
   withCheckout,
 } from '../../src/forge/worktree.ts';
-import { listFolder } from '../../src/host/files.ts';
+import { listFolder } from '../../src/os/files.ts';
 import { git, makeRepository, scratch, writeFiles } from '../support/scratch.ts';
 import { BRANCH, commitFiles, filesOf, gitAs, read, SAGE, site } from './site.ts';
 

@@ -1,11 +1,11 @@
 // test/fixtures/format-1 is a team as crewtab 0.1.0 stored it. Every release must open it, so never change its files.
+
 import { cpSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { list } from '../../src/commands/board/list.ts';
 import { show } from '../../src/commands/board/show.ts';
 import { status } from '../../src/commands/board/status.ts';
-import { perform } from '../../src/commands/command.ts';
 import { lint } from '../../src/commands/files/lint.ts';
 import { inbox } from '../../src/commands/inbox/inbox.ts';
 import { insights } from '../../src/commands/memory/insights.ts';
@@ -13,6 +13,7 @@ import { learn } from '../../src/commands/memory/learn.ts';
 import { poll } from '../../src/commands/polls/poll.ts';
 import { add } from '../../src/commands/tasks/add.ts';
 import { checkpoint } from '../../src/commands/tasks/checkpoint.ts';
+import { inProcess } from '../support/runtime.ts';
 import { git, makeRepository, PACKAGE_ROOT, scratch } from '../support/scratch.ts';
 
 test('a team in format 1 opens whole, and a write keeps what is there', async () => {
@@ -21,8 +22,8 @@ test('a team in format 1 opens whole, and a write keeps what is there', async ()
   makeRepository(root, {});
   const [day] = readdirSync(join(root, 'records/spending'));
   const now = () => Date.parse(day.replace('.md', 'T12:00:00Z'));
-  const host = { root, argv: [], now, warn: expect.fail, report() {} };
-  const call = (command, input = {}) => perform(command, host, input);
+  const { run: call, warnings } = inProcess(root, { now });
+  onTestFinished(() => expect(warnings).toEqual([]));
 
   expect(await call(lint)).toEqual([]);
   const tasks = (await call(list, { all: true })).sort((a, b) => a.id.localeCompare(b.id));

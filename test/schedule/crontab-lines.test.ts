@@ -2,8 +2,8 @@ import { spawnSync } from 'node:child_process';
 import { cpSync, existsSync, mkdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { teamCrontab } from '../../src/commands/setup/crontab-lines.ts';
 import { readBlock } from '../../src/schedule/crontab.ts';
+import { teamCrontab } from '../../src/setup/crontab-lines.ts';
 import { readSettings } from '../../src/team/read-settings.ts';
 import { PACKAGE_ROOT, scratch, writeFiles } from '../support/scratch.ts';
 

@@ -2,10 +2,10 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { exampleCrontab } from '../../src/commands/setup/crontab-lines.ts';
-import { readUserCrontab, writeUserCrontab } from '../../src/host/user-crontab.ts';
+import { readUserCrontab, writeUserCrontab } from '../../src/os/user-crontab.ts';
 import { crontabBlock, installedBlock, readBlock, withBlock } from '../../src/schedule/crontab.ts';
 import { stagger } from '../../src/schedule/stagger.ts';
+import { exampleCrontab } from '../../src/setup/crontab-lines.ts';
 import { readSettings } from '../../src/team/read-settings.ts';
 import { PACKAGE_ROOT, scratch, writeFiles } from '../support/scratch.ts';
 

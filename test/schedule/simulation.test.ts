@@ -17,7 +17,7 @@ test.each([
   ['forgets what was spent', ({ spending }) => ({ spending: spending.map(free) }), /usd_per_\w*day is passed/],
   ['ignores pauses', () => ({ pauses: [] }), /retried without end/],
   ['ignores dependencies', () => ({ statusOf: () => 'completed' }), /before its dependency/],
-  ['overlooks a task', () => ({ held: new Set(['TASK-7']) }), /TASK-7 is starved/],
+  ['overlooks a task', () => ({ faulty: new Set(['TASK-7']) }), /TASK-7 is starved/],
 ])('the simulation catches a planner that %s', (_, blind, fault) => {
   const plan = (state, agents) => planStarts({ ...state, ...blind(state) }, agents);
   expect(() => simulate({ plan })).toThrow(fault);

@@ -1,8 +1,8 @@
 // Two months of a team, with the product's own planning and settling. The world around them is drawn from a seed.
 // Each rule is checked against the world's own books, never against what the planner was told.
 import assert from 'node:assert';
+import { countedUsd, countSession, pausesAfter } from '../../src/schedule/after-call.ts';
 import { planStarts } from '../../src/schedule/plan.ts';
-import { countedUsd, pausesAfter, settle } from '../../src/schedule/settle.ts';
 import { reviewPolicy } from '../../src/schedule/team-state.ts';
 import { planUpkeep } from '../../src/schedule/upkeep.ts';
 import { awaitsReview } from '../../src/task/review-policy.ts';
@@ -44,7 +44,7 @@ export function simulate({ seed = 1, tasks: taskCount = 2500, days = 60, plan = 
     ...{ now: now(), settings, roles, tasks: open, running, pauses, shortage: null },
     spending: spending.filter((row) => row.at > now() - DAY),
     statusOf: (id) => all.get(id).status,
-    ...{ held: new Set(), orders: new Map(), waitingAtGate: new Set() },
+    ...{ faulty: new Set(), orders: new Map(), waitingAtGate: new Set() },
   });
   const move = (task, name, changes = {}) =>
     Object.assign(task, changes, { status: statusAfter(name, task, ['crewtab', 'assignee']) });
@@ -137,9 +137,9 @@ export function simulate({ seed = 1, tasks: taskCount = 2500, days = 60, plan = 
     seen[ending]++;
     if (mode === 'gate') return ending === 'exited' && passGate(task);
     work(task, run);
-    const settlement = settle(task, run, limits, now());
-    Object.assign(task, settlement?.changes);
-    if (settlement?.exhausted) escalate(task, settlement.exhausted);
+    const count = countSession(task, run, limits, now());
+    Object.assign(task, count?.changes);
+    if (count?.exhausted) escalate(task, count.exhausted);
 
     // A killed call reports nothing, but its money is gone.
     const usage = { usd: ['exited', 'budget'].includes(ending) ? run.usd : null, outputTokens: run.usd > 0 ? 1 : 0 };

@@ -2,7 +2,7 @@ import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { listFolder } from '../../src/host/files.ts';
+import { listFolder } from '../../src/os/files.ts';
 import { git, TOOLS_BIN, until } from '../support/scratch.ts';
 import { scriptedMessagesApi } from '../support/scripted-messages-api.ts';
 import { BIN } from '../support/team.ts';

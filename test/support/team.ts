@@ -3,9 +3,9 @@ import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
 import { stringify } from 'yaml';
-import { endMarked, endProcesses } from '../../src/host/end-processes.ts';
-import { listFolder } from '../../src/host/files.ts';
-import { tryLock } from '../../src/host/lock.ts';
+import { endMarked, endProcesses } from '../../src/os/end-processes.ts';
+import { listFolder } from '../../src/os/files.ts';
+import { tryLock } from '../../src/os/lock.ts';
 import { git, makeRepository, PACKAGE_ROOT, scratch, TOOLS_BIN, until, writeFiles } from './scratch.ts';
 
 export const BIN = join(PACKAGE_ROOT, 'bin/crewtab.js');
@@ -115,7 +115,7 @@ export function makeTeam(options: TeamOptions = {}) {
     json,
     task: (id: string) => json('show', id),
     /** Beats every agent and waits until nothing more can happen. */
-    settle: () => ok('run', '--until-idle'),
+    runUntilIdle: () => ok('run', '--until-idle'),
     /** Waits until no session is open, without a heartbeat. */
     async quiet() {
       // Under the team's lock, because a supervisor closes one session and opens the next in one step.

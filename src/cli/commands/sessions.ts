@@ -1,8 +1,9 @@
-import { run } from '../../commands/heartbeat/run.ts';
-import { dispatch } from '../../commands/sessions/dispatch.ts';
-import { pause, resume } from '../../commands/sessions/pause.ts';
+import { pause } from '../../commands/sessions/pause.ts';
+import { resume } from '../../commands/sessions/resume.ts';
 import { stop } from '../../commands/sessions/stop.ts';
-import { supervise } from '../../commands/sessions/supervise.ts';
+import { dispatch } from '../../engine/commands/dispatch.ts';
+import { run } from '../../engine/commands/run.ts';
+import { supervise } from '../../engine/commands/supervise.ts';
 import { mcp } from '../../mcp/command.ts';
 import { describePause, type Pause } from '../../schedule/pauses.ts';
 import { type CliCommand, cliCommand } from '../cli-command.ts';

@@ -1,7 +1,7 @@
-import { crontab } from '../../commands/setup/crontab.ts';
-import { demo } from '../../commands/setup/demo/demo.ts';
-import { doctor } from '../../commands/setup/doctor/doctor.ts';
-import { init } from '../../commands/setup/init.ts';
+import { crontab } from '../../setup/crontab.ts';
+import { demo } from '../../setup/demo/demo.ts';
+import { doctor } from '../../setup/doctor/doctor.ts';
+import { init } from '../../setup/init.ts';
 import { type CliCommand, cliCommand } from '../cli-command.ts';
 import { demoEnding, terminalAudience } from '../views/demo.ts';
 import { diagnosisPage, newTeamPage, schedulePage } from '../views/setup.ts';

@@ -1,4 +1,3 @@
-import { publish } from '../../commands/gate/publish.ts';
 import { add } from '../../commands/tasks/add.ts';
 import { approve } from '../../commands/tasks/approve.ts';
 import { assign } from '../../commands/tasks/assign.ts';
@@ -11,6 +10,7 @@ import { edit } from '../../commands/tasks/edit.ts';
 import { reject } from '../../commands/tasks/reject.ts';
 import { start } from '../../commands/tasks/start.ts';
 import { unblock } from '../../commands/tasks/unblock.ts';
+import { publish } from '../../engine/commands/publish.ts';
 import { type CliCommand, cliCommand } from '../cli-command.ts';
 import { taskLine as text } from '../views/task.ts';
 

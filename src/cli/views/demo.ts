@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { styleText } from 'node:util';
-import type { Host } from '../../commands/command.ts';
-import type { Audience, Opening, Performance, Screen } from '../../commands/setup/demo/demo.ts';
-import type { Scene } from '../../commands/setup/demo/story.ts';
 import { startDashboard } from '../../dashboard/command.ts';
-import { shellWord } from '../../host/shell-word.ts';
+import { shellWord } from '../../os/shell-word.ts';
+import type { Runtime } from '../../rules/runtime.ts';
+import type { Audience, Opening, Performance, Screen } from '../../setup/demo/demo.ts';
+import type { Scene } from '../../setup/demo/story.ts';
 import { SECOND } from '../../task/time.ts';
 import { columns, indented, printable } from '../terminal.ts';
 
@@ -65,8 +65,8 @@ function watch({ commit, subject, said, notices }: Scene): void {
   for (const notice of notices) write([['            '], [`» ${notice}`, ['magenta', 'bold']]]);
 }
 
-async function openScreen(host: Host): Promise<Screen> {
-  const dashboard = await startDashboard(host, 0);
+async function openScreen(runtime: Runtime): Promise<Screen> {
+  const dashboard = await startDashboard(runtime, 0);
   write([['Open this link. The demo starts when you do, or in 30 seconds:\n\n'], [`  ${dashboard.link}\n`, 'bold']]);
   await Promise.race([dashboard.visited, sleep(30 * SECOND, null, { ref: false })]);
   return dashboard;

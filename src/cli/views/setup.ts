@@ -1,7 +1,7 @@
-import type { Schedule } from '../../commands/setup/crontab.ts';
-import type { Diagnosis } from '../../commands/setup/doctor/doctor.ts';
-import type { NewTeam } from '../../commands/setup/init.ts';
-import { shellWord } from '../../host/shell-word.ts';
+import { shellWord } from '../../os/shell-word.ts';
+import type { Schedule } from '../../setup/crontab.ts';
+import type { Diagnosis } from '../../setup/doctor/doctor.ts';
+import type { NewTeam } from '../../setup/init.ts';
 import { describeProblem } from '../../task/problem.ts';
 import { columns, indented } from '../terminal.ts';
 

@@ -1,5 +1,6 @@
 import { describeCost } from '../../commands/board/stats-words.ts';
-import type { AgentStatus, Need, TeamStatus } from '../../commands/board/status.ts';
+import type { Need, TeamStatus } from '../../commands/board/status.ts';
+import type { AgentStatus } from '../../commands/board/status-needs.ts';
 import { oneLine } from '../../task/notices.ts';
 import { STATUSES } from '../../task/task.ts';
 import { describeDuration } from '../../task/time.ts';
@@ -25,7 +26,7 @@ function doing({ session, next, waiting, paused }: AgentStatus, now: number): Pi
   return next ? `next: ${next}` : toned('dim', 'idle');
 }
 
-function pulse({ lastHeartbeat, overdue }: AgentStatus, now: number): Piece {
+function lastBeat({ lastHeartbeat, overdue }: AgentStatus, now: number): Piece {
   if (lastHeartbeat === null) return '';
   const age = ago(lastHeartbeat, now).split(' ')[0];
   return overdue ? toned('red', `OVERDUE ${age}`) : toned('dim', `beat ${age} ago`);
@@ -41,9 +42,9 @@ function agentLines(agents: AgentStatus[], now: number, width: number): Line[] {
   const late = agents.some(({ overdue }) => overdue);
   const beats = agents.some(({ lastHeartbeat }) => lastHeartbeat !== null);
   const layouts: ((agent: AgentStatus) => Line)[] = [
-    (agent) => [...(beats ? [pulse(agent, now)] : []), openCounts(agent), oneLine(agent.title ?? '', 100)],
-    (agent) => [...(late ? [pulse(agent, now)] : []), openCounts(agent), oneLine(agent.title ?? '', 100)],
-    (agent) => [...(late ? [pulse(agent, now)] : []), oneLine(agent.title ?? '', 100)],
+    (agent) => [...(beats ? [lastBeat(agent, now)] : []), openCounts(agent), oneLine(agent.title ?? '', 100)],
+    (agent) => [...(late ? [lastBeat(agent, now)] : []), openCounts(agent), oneLine(agent.title ?? '', 100)],
+    (agent) => [...(late ? [lastBeat(agent, now)] : []), oneLine(agent.title ?? '', 100)],
   ];
   const tables = layouts.map((rest) => table(agents.map((agent) => [agent.name, doing(agent, now), ...rest(agent)])));
   const fits = (lines: Line[]): boolean => lines.every((line) => lineWidth([...line.slice(0, -1), '.']) + 15 <= width);
@@ -99,11 +100,11 @@ export function statusPage(team: TeamStatus, now: number, { width, height }: Scr
   const room = height - middle.length - 2;
   const needs = needLines(needsYou, room, width);
   const latest = [...notices].sort((a, b) => b.at.localeCompare(a.at)).slice(0, Math.max(0, room - needs.length - 2));
-  const news = table(latest.map(({ at, text }) => [toned('dim', `${ago(at, now).split(' ')[0]} ago`), text]));
+  const recent = table(latest.map(({ at, text }) => [toned('dim', `${ago(at, now).split(' ')[0]} ago`), text]));
   return [
     [toned('bold', needsYou.length > 0 ? `Needs you (${needsYou.length})` : 'Needs you')],
     ...needs,
     ...middle,
-    ...(news.length > 0 ? [[], [toned('bold', 'Notices')], ...news] : []),
+    ...(recent.length > 0 ? [[], [toned('bold', 'Notices')], ...recent] : []),
   ];
 }

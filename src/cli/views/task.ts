@@ -25,7 +25,7 @@ export function taskTable(tasks: Task[]): string {
 }
 
 export function taskPage(task: TaskDetail): string {
-  const facts: [string, string | number | null][] = [
+  const details: [string, string | number | null][] = [
     ['Priority', task.priority],
     ['Depends on', task.dependsOn.join(', ') || null],
     ['Blocked', task.blockedReason],
@@ -61,7 +61,7 @@ export function taskPage(task: TaskDetail): string {
   ];
   return [
     taskLine(task),
-    columns(facts.flatMap(([label, value]) => (value === null ? [] : [[label, String(value)]]))),
+    columns(details.flatMap(([label, value]) => (value === null ? [] : [[label, String(value)]]))),
     ...parts.flatMap(([title, body]) => (body ? [`${title}\n${indented(body)}`] : [])),
   ].join('\n\n');
 }

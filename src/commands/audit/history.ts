@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import { type Revision, taskRevisions, type Version } from '../../store/history.ts';
+import { type Revision, taskRevisions, type Version } from '../../store/history/revisions.ts';
 import { Refusal } from '../../task/problem.ts';
 import { type Task, taskFields } from '../../task/task.ts';
 import { command } from '../command.ts';

@@ -1,11 +1,11 @@
 import * as z from 'zod/mini';
-import { readDate } from '../../format/queue/dates.ts';
-import { commitAt, queuesAt } from '../../store/history-files.ts';
-import { queueAgent } from '../../store/layout.ts';
+import { readDate } from '../../format/queue/read/words/dates.ts';
+import type { Runtime } from '../../rules/runtime.ts';
+import { queueAgent } from '../../store/files/layout.ts';
+import { commitAt, queuesAt } from '../../store/history/past-queues.ts';
 import { describeProblem, Refusal } from '../../task/problem.ts';
 import type { Task } from '../../task/task.ts';
 import { DAY, readDuration, timestamp } from '../../task/time.ts';
-import type { Host } from '../command.ts';
 
 export const moment = z.string().check(z.trim(), z.maxLength(100));
 
@@ -25,16 +25,16 @@ function readMoment(spelling: string, now: number): number {
 }
 
 /** The tasks as the last commit before that time has them. */
-export async function pastTasks(host: Host, spelling: string, withArchives: boolean): Promise<Task[]> {
-  const time = readMoment(spelling, host.now());
-  const commit = await commitAt(host.root, time);
+export async function pastTasks(runtime: Runtime, spelling: string, withArchives: boolean): Promise<Task[]> {
+  const time = readMoment(spelling, runtime.now());
+  const commit = await commitAt(runtime.root, time);
   if (commit === null) {
-    host.warn(`The team's history starts after ${timestamp(time)}.`);
+    runtime.warn(`The team's history starts after ${timestamp(time)}.`);
     return [];
   }
-  host.warn(`The board at ${timestamp(time)}, from commit ${commit.slice(0, 8)}:`);
-  const queues = await queuesAt(host.root, commit, ({ path }) => withArchives || queueAgent(path) !== null);
+  runtime.warn(`The board at ${timestamp(time)}, from commit ${commit.slice(0, 8)}:`);
+  const queues = await queuesAt(runtime.root, commit, ({ path }) => withArchives || queueAgent(path) !== null);
   const errors = queues.flatMap(({ problems }) => problems).filter(({ severity }) => severity === 'error');
-  for (const problem of errors) host.warn(describeProblem({ ...problem, help: [] }));
+  for (const problem of errors) runtime.warn(describeProblem({ ...problem, help: [] }));
   return queues.flatMap(({ tasks }) => tasks);
 }

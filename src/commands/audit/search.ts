@@ -1,13 +1,13 @@
 import { join } from 'node:path';
 import * as z from 'zod/mini';
-import { listFolder, readText } from '../../host/files.ts';
-import { logFolder, queuePath } from '../../store/layout.ts';
-import { listSessions, readLiveLog } from '../../store/sessions.ts';
-import { openView, type View } from '../../store/view.ts';
+import { listFolder, readText } from '../../os/files.ts';
+import { logFolder, queuePath } from '../../store/files/layout.ts';
+import { logPath } from '../../store/local/session-log.ts';
+import { listSessions, readLiveLog } from '../../store/local/sessions.ts';
+import { openView, type View } from '../../store/read/view.ts';
 import { oneLine } from '../../task/notices.ts';
 import { command } from '../command.ts';
 import { described, optional, text } from '../inputs.ts';
-import { logPath } from '../sessions/account.ts';
 
 export interface Match {
   kind: 'task' | 'archive' | 'checkpoint' | 'review' | 'log';

@@ -1,14 +1,15 @@
 import * as z from 'zod/mini';
+import { requireAgent } from '../../rules/known-names.ts';
+import { type Message, unreadMessages } from '../../rules/messages/send.ts';
+import { teamState } from '../../rules/state/team-state.ts';
 import { activePauses, pauseOn } from '../../schedule/pauses.ts';
 import { readyTasks } from '../../schedule/ready-tasks.ts';
-import { openView } from '../../store/view.ts';
+import { openView } from '../../store/read/view.ts';
 import { oneLine } from '../../task/notices.ts';
 import { Refusal } from '../../task/problem.ts';
 import type { Task } from '../../task/task.ts';
 import { command } from '../command.ts';
-import { type Message, unreadMessages } from '../inbox/send.ts';
-import { described, name, requireAgent } from '../inputs.ts';
-import { teamState } from '../team-state.ts';
+import { described, name } from '../inputs.ts';
 
 export interface BriefTask extends Pick<Task, 'id' | 'title' | 'status' | 'priority' | 'returned'> {
   /** Whoever claimed it, or `a session`. Null if it is free to claim. */
@@ -53,8 +54,8 @@ export const brief = command({
     const active =
       begun.find((task) => holder(task) === agent) ?? begun.find((task) => holder(task) === null) ?? begun[0];
     const ready = pauseOn(agent, activePauses(state.pauses, state.now)) ? [] : (readyTasks(state).get(agent) ?? []);
-    const mail = unreadMessages(view, agent).slice(0, MOST_MESSAGES);
-    const inbox = mail.map(({ from, text }) => ({ from, text: oneLine(text, 100) }));
+    const messages = unreadMessages(view, agent).slice(0, MOST_MESSAGES);
+    const inbox = messages.map(({ from, text }) => ({ from, text: oneLine(text, 100) }));
     return { active: inBrief(active), next: inBrief(ready.find(({ task }) => task !== active)?.task), inbox };
   },
 });

@@ -3,15 +3,15 @@ import * as z from 'zod/mini';
 import { diffOf } from '../../forge/changes.ts';
 import { landedDiff } from '../../forge/landed-diff.ts';
 import { branchTip } from '../../forge/worktree.ts';
-import { git } from '../../host/git.ts';
+import { outputFiles } from '../../job/output-folder.ts';
+import { git } from '../../os/git.ts';
 import { projectOf } from '../../schedule/team-state.ts';
-import { outputFiles } from '../../session/output-folder.ts';
-import { outputFolder } from '../../store/layout.ts';
-import { teamRedactor } from '../../store/team.ts';
-import { anyTask, openView } from '../../store/view.ts';
+import { outputFolder } from '../../store/files/layout.ts';
+import { openProject, taskBranch } from '../../store/read/projects.ts';
+import { teamRedactor } from '../../store/read/team.ts';
+import { anyTask, openView } from '../../store/read/view.ts';
 import { command } from '../command.ts';
 import { id } from '../inputs.ts';
-import { openProject, taskBranch } from '../projects.ts';
 
 export interface Diff {
   /** What merging the task's branch would change or, once it is merged, what it changed. */

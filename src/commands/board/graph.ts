@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import { openView } from '../../store/view.ts';
+import { openView } from '../../store/read/view.ts';
 import { findLoops } from '../../task/dependencies.ts';
 import { oneLine } from '../../task/notices.ts';
 import { isFinished, type Status } from '../../task/task.ts';

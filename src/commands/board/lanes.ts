@@ -1,14 +1,14 @@
 import { basename } from 'node:path';
 import * as z from 'zod/mini';
+import { reviewerFor } from '../../rules/tasks/move.ts';
 import { stage } from '../../schedule/ready-tasks.ts';
-import { isAlive, listSessions, type Session } from '../../store/sessions.ts';
-import { archivedTasks, openView } from '../../store/view.ts';
+import { isAlive, listSessions, type Session } from '../../store/local/sessions.ts';
+import { archivedTasks, openView } from '../../store/read/view.ts';
 import { unmetDependencies } from '../../task/dependencies.ts';
 import { oneLine } from '../../task/notices.ts';
 import { isFinished, STATUSES, type Status, type Task } from '../../task/task.ts';
 import { command } from '../command.ts';
 import { name, optional } from '../inputs.ts';
-import { reviewerFor } from '../tasks/move.ts';
 
 export interface Card extends Pick<Task, 'id' | 'title' | 'priority' | 'claimedBy'> {
   /** The kind of session that is alive on it. */

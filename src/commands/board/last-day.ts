@@ -1,9 +1,9 @@
 import * as z from 'zod/mini';
 import { lastDay, type Spending } from '../../schedule/spending.ts';
-import { Draft } from '../../store/draft.ts';
-import { readSpending } from '../../store/records.ts';
-import { isAlive, listSessions } from '../../store/sessions.ts';
-import { openTeam } from '../../store/team.ts';
+import { Draft } from '../../store/files/draft.ts';
+import { isAlive, listSessions } from '../../store/local/sessions.ts';
+import { openTeam } from '../../store/read/team.ts';
+import { readSpending } from '../../store/records/records.ts';
 import { DAY, timestamp } from '../../task/time.ts';
 import { command } from '../command.ts';
 

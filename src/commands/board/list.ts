@@ -1,15 +1,17 @@
 import * as z from 'zod/mini';
-import { archivedTasks, openView, type View } from '../../store/view.ts';
+import { requireOneOf } from '../../rules/known-names.ts';
+import type { Runtime } from '../../rules/runtime.ts';
+import { archivedTasks, openView, type View } from '../../store/read/view.ts';
 import { describeProblem } from '../../task/problem.ts';
 import { isFinished, STATUSES, type Task } from '../../task/task.ts';
 import { moment, pastTasks } from '../audit/past-board.ts';
-import { command, type Host } from '../command.ts';
-import { name, optional, requireOneOf } from '../inputs.ts';
+import { command } from '../command.ts';
+import { name, optional } from '../inputs.ts';
 
 /** A task that cannot be read is never left out in silence. */
-export function warnOfErrors(host: Host, { team, board }: View): void {
+export function warnOfErrors(runtime: Runtime, { team, board }: View): void {
   for (const problem of [...team.problems, ...board.problems])
-    if (problem.severity === 'error') host.warn(describeProblem(problem));
+    if (problem.severity === 'error') runtime.warn(describeProblem(problem));
 }
 
 const status = z.pipe(

@@ -2,13 +2,15 @@ import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod/mini';
-import { listFolder, readText } from '../../host/files.ts';
-import { logFolder } from '../../store/layout.ts';
-import { isAlive, listSessions, readLiveLog } from '../../store/sessions.ts';
-import { anyTask, openView } from '../../store/view.ts';
-import { command, type Host } from '../command.ts';
-import { name, optional, requireAgent, spelledId } from '../inputs.ts';
-import { logPath } from '../sessions/account.ts';
+import { listFolder, readText } from '../../os/files.ts';
+import { requireAgent } from '../../rules/known-names.ts';
+import type { Runtime } from '../../rules/runtime.ts';
+import { logFolder } from '../../store/files/layout.ts';
+import { logPath } from '../../store/local/session-log.ts';
+import { isAlive, listSessions, readLiveLog } from '../../store/local/sessions.ts';
+import { anyTask, openView } from '../../store/read/view.ts';
+import { command } from '../command.ts';
+import { name, optional, spelledId } from '../inputs.ts';
 
 export interface Log {
   /** Where it is committed, or will be. */
@@ -66,7 +68,7 @@ export const latestLogs = command({
   run: async ({ root }, { of, last = 5 }): Promise<Log[]> => readLogs(root, await filterFor(root, of), last),
 });
 
-async function followLogs({ root, report }: Host, filter: Filter, last: number): Promise<never> {
+async function followLogs({ root, report }: Runtime, filter: Filter, last: number): Promise<never> {
   // A long session is still followed when many shorter ones have started after it.
   const read = (): Log[] => readLogs(root, filter, last + 50);
   const first = read();

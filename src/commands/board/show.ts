@@ -1,12 +1,12 @@
 import * as z from 'zod/mini';
-import { checkpointPath, feedbackPath } from '../../store/layout.ts';
-import { isAlive, type Session } from '../../store/sessions.ts';
-import { anyTask, openView } from '../../store/view.ts';
+import { sessionsOn } from '../../rules/sessions/on-task.ts';
+import { reviewerFor } from '../../rules/tasks/move.ts';
+import { checkpointPath, feedbackPath } from '../../store/files/layout.ts';
+import { isAlive, type Session } from '../../store/local/sessions.ts';
+import { anyTask, openView } from '../../store/read/view.ts';
 import type { Task } from '../../task/task.ts';
 import { command } from '../command.ts';
 import { id } from '../inputs.ts';
-import { sessionsOn } from '../sessions/hold.ts';
-import { reviewerFor } from '../tasks/move.ts';
 
 export interface TaskDetail extends Task {
   /** Who would review it now: the named reviewer, or the one that the settings give. */

@@ -1,11 +1,12 @@
 import * as z from 'zod/mini';
+import { requireOneOf } from '../../rules/known-names.ts';
 import { calculateStats, type Question, type Records, type Stats } from '../../schedule/stats-figures.ts';
-import { readSteps } from '../../store/history-steps.ts';
-import { readSpending } from '../../store/records.ts';
-import { archivedTasks, openView, type View } from '../../store/view.ts';
+import { readSteps } from '../../store/history/steps.ts';
+import { archivedTasks, openView, type View } from '../../store/read/view.ts';
+import { readSpending } from '../../store/records/records.ts';
 import { duration } from '../../team/values.ts';
 import { command } from '../command.ts';
-import { name, optional, requireOneOf } from '../inputs.ts';
+import { name, optional } from '../inputs.ts';
 import { warnOfErrors } from './list.ts';
 
 export type { Cost, Figures, Stats } from '../../schedule/stats-figures.ts';

@@ -1,14 +1,12 @@
-// What needs the owner. What stops the whole team comes before what stops one task.
-
+import { conditions } from '../../rules/state/alerts.ts';
 import type { Need } from '../../schedule/needs.ts';
 import type { TeamState } from '../../schedule/team-state.ts';
-import { deliveryFailure } from '../../store/outbox.ts';
-import { isAlive, readSession, type Session } from '../../store/sessions.ts';
-import type { View } from '../../store/view.ts';
+import { isAlive, readSession, type Session } from '../../store/local/sessions.ts';
+import { deliveryFailure } from '../../store/outbox/notices.ts';
+import type { View } from '../../store/read/view.ts';
+import { paceOf } from '../../store/records/pace.ts';
+import type { Status } from '../../task/task.ts';
 import { isFinished } from '../../task/task.ts';
-import { paceOf } from '../gate/pace.ts';
-import { conditions } from '../heartbeat/alerts.ts';
-import type { AgentStatus } from './status.ts';
 
 export const alert = (text: string, action: string): Need => ({ kind: 'alert', task: null, text, action });
 
@@ -50,7 +48,7 @@ function actionFor(key: string): string {
 }
 
 export async function alertNeeds(view: View, state: TeamState): Promise<Need[]> {
-  const { syncDelay } = await import('../../store/sync.ts');
+  const { syncDelay } = await import('../../store/sync/sync.ts');
   const { root } = view.team;
   const [slack, sync] = [deliveryFailure(root), syncDelay(root)];
   return [
@@ -62,4 +60,20 @@ export async function alertNeeds(view: View, state: TeamState): Promise<Need[]> 
     ...(sync ? [alert(sync, 'crewtab sync')] : []),
     ...(slack ? [alert(`Slack has notices waiting: ${slack}`, 'crewtab doctor')] : []),
   ];
+}
+
+export interface AgentStatus {
+  name: string;
+  /** Only while its supervisor is alive. */
+  session: Session | null;
+  next: string | null;
+  /** With nothing ready: the task whose Not Before comes first. */
+  waiting: { task: string; until: string } | null;
+  /** Of the session's task, or else of the next, or of the one that waits. */
+  title: string | null;
+  counts: Partial<Record<Status, number>>;
+  paused: boolean;
+  lastHeartbeat: string | null;
+  /** No heartbeat for longer than the interval: cron may be dead. */
+  overdue: boolean;
 }

@@ -1,40 +1,25 @@
 import * as z from 'zod/mini';
+import type { Runtime } from '../../rules/runtime.ts';
+import { teamState } from '../../rules/state/team-state.ts';
 import { type Need, pauseNeed } from '../../schedule/needs.ts';
 import { activePauses, type Pause, pauseOn } from '../../schedule/pauses.ts';
 import { isDue, readyTasks } from '../../schedule/ready-tasks.ts';
 import { lastDay, type Spending, total } from '../../schedule/spending.ts';
-import { Draft } from '../../store/draft.ts';
-import { otherHost } from '../../store/host-clone.ts';
-import { type Notice, recentNotices } from '../../store/outbox.ts';
-import { ownerNeeds } from '../../store/owner-needs.ts';
-import { readSpending } from '../../store/records.ts';
-import { isAlive, listSessions, type Session } from '../../store/sessions.ts';
-import { openView } from '../../store/view.ts';
+import { Draft } from '../../store/files/draft.ts';
+import { lastHeartbeat } from '../../store/local/heartbeats.ts';
+import { isAlive, listSessions, type Session } from '../../store/local/sessions.ts';
+import { type Notice, recentNotices } from '../../store/outbox/notices.ts';
+import { openView } from '../../store/read/view.ts';
+import { otherHost } from '../../store/records/host-clone.ts';
+import { ownerNeeds } from '../../store/records/owner-needs.ts';
+import { readSpending } from '../../store/records/records.ts';
 import { Refusal } from '../../task/problem.ts';
-import type { Status, Task } from '../../task/task.ts';
+import type { Task } from '../../task/task.ts';
 import { DAY, MINUTE } from '../../task/time.ts';
-import { command, type Host } from '../command.ts';
-import { lastHeartbeat } from '../heartbeat/heartbeat.ts';
-import { teamState } from '../team-state.ts';
-import { alert, alertNeeds, deadSessionNeeds, heartbeatNeeds } from './status-needs.ts';
+import { command } from '../command.ts';
+import { type AgentStatus, alert, alertNeeds, deadSessionNeeds, heartbeatNeeds } from './status-needs.ts';
 
 export type { Need } from '../../schedule/needs.ts';
-
-export interface AgentStatus {
-  name: string;
-  /** Only while its supervisor is alive. */
-  session: Session | null;
-  next: string | null;
-  /** With nothing ready: the task whose Not Before comes first. */
-  waiting: { task: string; until: string } | null;
-  /** Of the session's task, or else of the next, or of the one that waits. */
-  title: string | null;
-  counts: Partial<Record<Status, number>>;
-  paused: boolean;
-  lastHeartbeat: string | null;
-  /** No heartbeat for longer than the interval: cron may be dead. */
-  overdue: boolean;
-}
 
 export interface TeamStatus {
   needsYou: Need[];
@@ -81,7 +66,7 @@ function firstToComeDue(tasks: Task[], agent: string, now: number): AgentStatus[
   return first ?? null;
 }
 
-async function wholePicture({ root, now }: Host): Promise<Picture> {
+async function wholePicture({ root, now }: Runtime): Promise<Picture> {
   const view = await openView(root);
   const elsewhere = await otherHost(view);
   const state = teamState(view, now());
@@ -117,7 +102,7 @@ async function wholePicture({ root, now }: Host): Promise<Picture> {
 }
 
 /** Sessions that had started go on, and go on spending, so they are still shown. */
-function brokenPicture({ root, now, warn }: Host, { message }: Refusal): Picture {
+function brokenPicture({ root, now, warn }: Runtime, { message }: Refusal): Picture {
   const spending = spentOf(readSpending(new Draft(root), now() - DAY), now(), 0);
   const sessions = listSessions(root);
   const agents = [...new Set(sessions.map(({ agent }) => agent))].map((name) => runningAgent(root, name, sessions));

@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
 import { type Markup, renderMarkdown } from '../../format/render-markdown.ts';
-import { Draft } from '../../store/draft.ts';
-import { openTeam } from '../../store/team.ts';
+import { Draft } from '../../store/files/draft.ts';
+import { openTeam } from '../../store/read/team.ts';
 import { command } from '../command.ts';
 import { id } from '../inputs.ts';
 import { show, type TaskDetail } from './show.ts';

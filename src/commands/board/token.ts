@@ -1,12 +1,13 @@
 // Tokens for agents that crewtab does not start. Only their hashes are kept, where no sandboxed session can look.
 import { createHash, randomBytes, timingSafeEqual } from 'node:crypto';
 import * as z from 'zod/mini';
-import { Draft } from '../../store/draft.ts';
-import { ignoreLocalFiles, readNote, writeNote } from '../../store/local-state.ts';
-import { openTeam } from '../../store/team.ts';
+import { requireAgent } from '../../rules/known-names.ts';
+import { Draft } from '../../store/files/draft.ts';
+import { ignoreLocalFiles, readNote, writeNote } from '../../store/local/notes.ts';
+import { openTeam } from '../../store/read/team.ts';
 import type { Actor } from '../../task/actor.ts';
 import { command } from '../command.ts';
-import { described, name, optional, requireAgent } from '../inputs.ts';
+import { described, name, optional } from '../inputs.ts';
 
 const noteOf = (agent: string): string => `api-tokens/${encodeURIComponent(agent)}`;
 

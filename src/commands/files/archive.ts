@@ -1,12 +1,13 @@
 import * as z from 'zod/mini';
-import { lineEnding } from '../../format/queue/lines.ts';
-import { listIds } from '../../store/commit-message.ts';
-import { commitAt, queuesAt } from '../../store/history-files.ts';
-import { archiveFolder } from '../../store/layout.ts';
-import { loadQueueFormat } from '../../store/queue-files.ts';
-import { listSessions } from '../../store/sessions.ts';
-import type { Transaction } from '../../store/transaction.ts';
-import type { View } from '../../store/view.ts';
+import { lineEnding } from '../../format/queue/read/lines.ts';
+import { followUpTypedCompletions } from '../../rules/tasks/follow-ups.ts';
+import { archiveFolder } from '../../store/files/layout.ts';
+import { loadQueueFormat } from '../../store/files/queue-files.ts';
+import { listIds } from '../../store/git/commit-message.ts';
+import { commitAt, queuesAt } from '../../store/history/past-queues.ts';
+import { listSessions } from '../../store/local/sessions.ts';
+import type { View } from '../../store/read/view.ts';
+import type { Transaction } from '../../store/write/transaction.ts';
 import { Refusal } from '../../task/problem.ts';
 import { isFinished, type Task } from '../../task/task.ts';
 import { timestamp } from '../../task/time.ts';
@@ -14,7 +15,6 @@ import { duration } from '../../team/values.ts';
 import { change } from '../change.ts';
 import { type Context, command } from '../command.ts';
 import { optional } from '../inputs.ts';
-import { followUpTypedCompletions } from '../tasks/follow-ups.ts';
 
 export interface Archived {
   id: string;
@@ -27,7 +27,7 @@ export interface Archived {
 /** The finished tasks that neither a session nor an error holds. */
 export function archivable({ team, board }: View): Task[] {
   const inSession = new Set(listSessions(team.root).map(({ task }) => task));
-  return board.tasks.filter((task) => isFinished(task) && !board.held.has(task.id) && !inSession.has(task.id));
+  return board.tasks.filter((task) => isFinished(task) && !board.faulty.has(task.id) && !inSession.has(task.id));
 }
 
 /** With no Completed At, a task is old enough if git shows that it was finished by then. */
@@ -63,8 +63,8 @@ export async function archiveFinished(context: Context, tx: Transaction, olderTh
   const cutoff = Math.max(0, context.now() - olderThan);
   // Nothing looks in an archive for a next run or a follow-up that is still owed.
   const owing = await followUpTypedCompletions(context, tx);
-  const settled = archivable(tx).filter(({ id }) => !owing.has(id));
-  const due = olderThan === 0 ? settled : await finishedBy(context.root, settled, cutoff);
+  const owingNothing = archivable(tx).filter(({ id }) => !owing.has(id));
+  const due = olderThan === 0 ? owingNothing : await finishedBy(context.root, owingNothing, cutoff);
   const groups = new Map<string, { agent: string; from: string; month: string; tasks: Task[] }>();
   for (const task of due) {
     const month = (task.completedAt ?? timestamp(cutoff)).slice(0, 7);

@@ -1,12 +1,12 @@
 import { BrokenRow } from '../../format/table.ts';
-import { ANSWERS, BLOCKERS, DIRECTIVES, POLLS, TRIAGES, WATCHES } from '../../store/coordination.ts';
-import { HOST } from '../../store/host-clone.ts';
-import { PROPOSALS } from '../../store/memory/proposals.ts';
-import { readReflections } from '../../store/memory/reflections.ts';
-import { ALERTS, PAUSES, type RecordFile, readRecords, readSpending } from '../../store/records.ts';
-import type { View } from '../../store/view.ts';
+import type { View } from '../../store/read/view.ts';
+import { ANSWERS, BLOCKERS, DIRECTIVES, POLLS, TRIAGES, WATCHES } from '../../store/records/coordination.ts';
+import { HOST } from '../../store/records/host-clone.ts';
+import { paceOf } from '../../store/records/pace.ts';
+import { PROPOSALS } from '../../store/records/proposals.ts';
+import { ALERTS, PAUSES, type RecordFile, readRecords, readSpending } from '../../store/records/records.ts';
+import { readReflections } from '../../store/records/reflections.ts';
 import type { Problem } from '../../task/problem.ts';
-import { paceOf } from '../gate/pace.ts';
 
 const TABLES: RecordFile<unknown>[] = [
   PAUSES,

@@ -4,11 +4,11 @@ import { isUtf8 } from 'node:buffer';
 import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import type { ForeignQueue } from '../../format/import/foreign-task.ts';
-import { LIMITS } from '../../format/queue/parsed-queue.ts';
-import { listFolder } from '../../host/files.ts';
-import { redactAll } from '../../host/redact.ts';
-import { placeOf } from '../../store/history-files.ts';
-import { teamRedactor } from '../../store/team.ts';
+import { LIMITS } from '../../format/queue/read/parsed-queue.ts';
+import { listFolder } from '../../os/files.ts';
+import { redactAll } from '../../os/redact.ts';
+import { placeOf } from '../../store/history/past-queues.ts';
+import { teamRedactor } from '../../store/read/team.ts';
 import { Refusal } from '../../task/problem.ts';
 
 export type ImportFormat = typeof import('../../format/import/index.ts');

@@ -1,15 +1,16 @@
 import * as z from 'zod/mini';
 import type { ImportPlan } from '../../format/import/plan-import.ts';
-import { hashOf } from '../../store/cache.ts';
-import { listIds } from '../../store/commit-message.ts';
-import { highestIdInHistory } from '../../store/id-history.ts';
-import { queuePath } from '../../store/layout.ts';
-import { archivedTasks, openView, type View } from '../../store/view.ts';
+import { requireAgent } from '../../rules/known-names.ts';
+import { hashOf } from '../../store/files/cache.ts';
+import { queuePath } from '../../store/files/layout.ts';
+import { listIds } from '../../store/git/commit-message.ts';
+import { highestIdInHistory } from '../../store/git/id-history.ts';
+import { archivedTasks, openView, type View } from '../../store/read/view.ts';
 import type { Task } from '../../task/task.ts';
 import { timestamp } from '../../task/time.ts';
 import { change } from '../change.ts';
 import { command } from '../command.ts';
-import { described, name, optional, requireAgent, text } from '../inputs.ts';
+import { described, name, optional, text } from '../inputs.ts';
 import { readSource } from './import-source.ts';
 
 export interface ImportReport extends Pick<ImportPlan, 'skipped' | 'warnings'> {

@@ -1,11 +1,11 @@
 import * as z from 'zod/mini';
-import type { QueuePlace } from '../../format/queue/parsed-queue.ts';
-import { git } from '../../host/git.ts';
-import { queueAgents } from '../../store/board.ts';
-import { queuePath } from '../../store/layout.ts';
-import { loadQueueFormat } from '../../store/queue-files.ts';
-import { textAt } from '../../store/repository.ts';
-import type { Transaction } from '../../store/transaction.ts';
+import type { QueuePlace } from '../../format/queue/read/parsed-queue.ts';
+import { git } from '../../os/git.ts';
+import { queuePath } from '../../store/files/layout.ts';
+import { loadQueueFormat } from '../../store/files/queue-files.ts';
+import { textAt } from '../../store/git/repository.ts';
+import { queueAgents } from '../../store/read/board.ts';
+import type { Transaction } from '../../store/write/transaction.ts';
 import { taskId } from '../../task/task.ts';
 import { change } from '../change.ts';
 import { command } from '../command.ts';
@@ -72,7 +72,7 @@ export const fixTeam = command({
   input: z.strictObject({ path: z.nullable(z.string()) }),
   run: (context, { path: only }): Promise<string[]> =>
     change(context, async (tx) => {
-      const agents = queueAgents(tx.team, tx.files).filter((agent) => !tx.board.unsettled.has(agent));
+      const agents = queueAgents(tx.team, tx.files).filter((agent) => !tx.board.unreadable.has(agent));
       const places = agents.map((agent) => ({ agent, path: queuePath(agent) }));
       const { fixQueue } = await loadQueueFormat();
       const fixed: string[] = [];

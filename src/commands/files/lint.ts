@@ -1,14 +1,14 @@
 import { statSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import * as z from 'zod/mini';
-import { readText } from '../../host/files.ts';
+import { readText } from '../../os/files.ts';
 import { crossCheck } from '../../schedule/cross-check.ts';
-import { Draft } from '../../store/draft.ts';
-import { placeOf } from '../../store/history-files.ts';
-import { queuePath, SETTINGS } from '../../store/layout.ts';
-import { loadQueueFormat } from '../../store/queue-files.ts';
-import { locateTeam } from '../../store/team.ts';
-import { openView } from '../../store/view.ts';
+import { Draft } from '../../store/files/draft.ts';
+import { queuePath, SETTINGS } from '../../store/files/layout.ts';
+import { loadQueueFormat } from '../../store/files/queue-files.ts';
+import { placeOf } from '../../store/history/past-queues.ts';
+import { locateTeam } from '../../store/read/team.ts';
+import { openView } from '../../store/read/view.ts';
 import { type Problem, Refusal } from '../../task/problem.ts';
 import { command, perform } from '../command.ts';
 import { optional, several, text } from '../inputs.ts';
@@ -72,8 +72,8 @@ export const lint = command({
     fix: optional(z.boolean(), 'Mend what has one right answer, and commit it'),
   }),
   /** `root` is the folder that the command was given, which need not be in a team. */
-  async run({ actor: _, ...host }, { files = [], fix }): Promise<Problem[]> {
-    const targets = files.length > 0 ? files.map((name) => locateFile(host.root, name)) : [wholeTeam(host.root)];
+  async run({ actor: _, ...runtime }, { files = [], fix }): Promise<Problem[]> {
+    const targets = files.length > 0 ? files.map((name) => locateFile(runtime.root, name)) : [wholeTeam(runtime.root)];
     const found: Problem[] = [];
     const teams = new Map<string, Problem[]>();
     for (const { name, root, real, path } of targets) {
@@ -83,7 +83,7 @@ export const lint = command({
           'Bring it in with crewtab import.',
         ]);
       if (root !== null && (fix || !teams.has(root))) {
-        if (fix) for (const line of await perform(fixTeam, { ...host, root }, { path })) host.report(line);
+        if (fix) for (const line of await perform(fixTeam, { ...runtime, root }, { path })) runtime.report(line);
         teams.set(root, await lintTeam(root));
       }
       const own = (teams.get(root ?? '') ?? []).filter((problem) => path === null || problem.path === path);

@@ -1,35 +1,16 @@
 import * as z from 'zod/mini';
-import { Draft } from '../../store/draft.ts';
-import { takeHost } from '../../store/host-clone.ts';
-import { findRemote, type Remote, sharesWithCode } from '../../store/remote.ts';
-import type { Synced } from '../../store/sync.ts';
-import { openTeam } from '../../store/team.ts';
+import { Draft } from '../../store/files/draft.ts';
+import { findRemote } from '../../store/git/remote.ts';
+import { sharesWithCode } from '../../store/read/shares-with-code.ts';
+import { openTeam } from '../../store/read/team.ts';
+import { takeHost } from '../../store/records/host-clone.ts';
+import { loadSync, syncQuietly } from '../../store/sync/at-heartbeat.ts';
+import type { Synced } from '../../store/sync/sync.ts';
 import { Refusal } from '../../task/problem.ts';
-import { MINUTE, SECOND } from '../../task/time.ts';
-import { change, deliver } from '../change.ts';
+import { MINUTE } from '../../task/time.ts';
+import { change } from '../change.ts';
 import { command } from '../command.ts';
 import { optional } from '../inputs.ts';
-
-const loadSync = (): Promise<typeof import('../../store/sync.ts')> => import('../../store/sync.ts');
-
-/** Null where heartbeats do not sync. */
-export async function heartbeatRemote(root: string): Promise<Remote | null> {
-  const remote = await findRemote(root);
-  if (remote === null) return null;
-  const team = await openTeam(new Draft(root));
-  return (team.settings.sync ?? !(await sharesWithCode(team))) ? remote : null;
-}
-
-/** False after a delay, which `status` shows: a heartbeat goes on without the remote, and says nothing. */
-export async function syncQuietly(root: string, remote: Remote, push: boolean): Promise<boolean> {
-  try {
-    await (await loadSync()).syncWith(root, remote, { timeoutMs: 20 * SECOND, push });
-    return true;
-  } catch (error) {
-    if (error instanceof Refusal) return false;
-    throw error;
-  }
-}
 
 export const sync = command({
   name: 'sync',
@@ -59,7 +40,7 @@ export const sync = command({
       ]);
     }
     const synced = await (await loadSync()).syncWith(root, remote, { timeoutMs: 2 * MINUTE, push: true });
-    await deliver(context, { team });
+    await context.carryOut({ kind: 'post', team });
     return synced;
   },
 });

@@ -1,8 +1,9 @@
 import * as z from 'zod/mini';
-import { openView } from '../../store/view.ts';
+import { requireAgent } from '../../rules/known-names.ts';
+import { type Message, OWNER_INBOX, unreadMessages } from '../../rules/messages/send.ts';
+import { openView } from '../../store/read/view.ts';
 import { command } from '../command.ts';
-import { described, name, requireAgent } from '../inputs.ts';
-import { type Message, OWNER_INBOX, unreadMessages } from './send.ts';
+import { described, name } from '../inputs.ts';
 
 export const inbox = command({
   name: 'inbox',

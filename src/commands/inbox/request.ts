@@ -1,15 +1,16 @@
 import * as z from 'zod/mini';
-import { liveTask } from '../../store/view.ts';
+import { requireAgent } from '../../rules/known-names.ts';
+import { keepOffOwnersBlock } from '../../rules/messages/blockers.ts';
+import { LONGEST_MESSAGE, sendMessage } from '../../rules/messages/send.ts';
+import { keepOutOfSession } from '../../rules/sessions/on-task.ts';
+import { escalate } from '../../rules/tasks/move.ts';
+import { liveTask } from '../../store/read/view.ts';
 import { nameOf } from '../../task/actor.ts';
 import { oneLine } from '../../task/notices.ts';
 import { Refusal } from '../../task/problem.ts';
 import { change } from '../change.ts';
 import { command } from '../command.ts';
-import { anyId, described, name, optional, requireAgent, several, text, title } from '../inputs.ts';
-import { keepOutOfSession } from '../sessions/hold.ts';
-import { escalate } from '../tasks/move.ts';
-import { keepOffOwnersBlock } from './blockers.ts';
-import { LONGEST_MESSAGE, sendMessage } from './send.ts';
+import { anyId, described, name, optional, several, text, title } from '../inputs.ts';
 
 export interface Requested {
   manager: string;

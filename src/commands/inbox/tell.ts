@@ -1,13 +1,14 @@
 import * as z from 'zod/mini';
+import { requireAgent } from '../../rules/known-names.ts';
+import { answerQuestions } from '../../rules/messages/questions.ts';
+import { asReply, LONGEST_MESSAGE, OWNER_INBOX, SENT_TRAILER, sendMessage } from '../../rules/messages/send.ts';
 import { nameOf } from '../../task/actor.ts';
 import { oneLine } from '../../task/notices.ts';
 import { Refusal } from '../../task/problem.ts';
 import { timestamp } from '../../task/time.ts';
 import { change } from '../change.ts';
 import { callerOf, command } from '../command.ts';
-import { described, name, requireAgent, text } from '../inputs.ts';
-import { answerQuestions } from './raise.ts';
-import { asReply, LONGEST_MESSAGE, OWNER_INBOX, SENT_TRAILER, sendMessage } from './send.ts';
+import { described, name, text } from '../inputs.ts';
 
 export const tell = command({
   name: 'tell',

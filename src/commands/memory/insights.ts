@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
-import { type Reflection, readReflections } from '../../store/memory/reflections.ts';
-import { openView } from '../../store/view.ts';
+import { openView } from '../../store/read/view.ts';
+import { type Reflection, readReflections } from '../../store/records/reflections.ts';
 import { oneLine } from '../../task/notices.ts';
 import { DAY } from '../../task/time.ts';
 import { duration } from '../../team/values.ts';

@@ -1,15 +1,16 @@
 import * as z from 'zod/mini';
 import { isStale, type MemorySection, marked, type Piece, textOf } from '../../format/memory/learnings.ts';
 import { bullet } from '../../format/sections.ts';
-import { learningsPath } from '../../store/layout.ts';
-import { entryKey, openMemory, remember, saveMemory } from '../../store/memory/memory-file.ts';
-import type { View } from '../../store/view.ts';
+import { requireAgent } from '../../rules/known-names.ts';
+import { learningsPath } from '../../store/files/layout.ts';
+import type { View } from '../../store/read/view.ts';
+import { entryKey, openMemory, remember, saveMemory } from '../../store/records/memory-file.ts';
 import type { Actor } from '../../task/actor.ts';
 import { oneLine } from '../../task/notices.ts';
 import { Refusal } from '../../task/problem.ts';
 import { change } from '../change.ts';
 import { command } from '../command.ts';
-import { described, name, optional, requireAgent, several, text } from '../inputs.ts';
+import { described, name, optional, several, text } from '../inputs.ts';
 
 export const brief = text.check(z.maxLength(2000, 'must be at most 2000 characters'));
 const agent = optional(name, 'Owner only: whose memory');

@@ -1,12 +1,12 @@
 import * as z from 'zod/mini';
-import { type Reflection, readReflections, recordReflection } from '../../store/memory/reflections.ts';
+import { sendMessage } from '../../rules/messages/send.ts';
+import { type Reflection, readReflections, recordReflection } from '../../store/records/reflections.ts';
 import { nameOf } from '../../task/actor.ts';
 import { oneLine } from '../../task/notices.ts';
 import { Refusal } from '../../task/problem.ts';
 import { timestamp } from '../../task/time.ts';
 import { change } from '../change.ts';
 import { command } from '../command.ts';
-import { sendMessage } from '../inbox/send.ts';
 import { anyId, described, optional } from '../inputs.ts';
 import { findInsights, type Insight, RECENT } from './insights.ts';
 import { brief, taskInHand } from './learn.ts';
@@ -62,13 +62,13 @@ export const reflect = command({
         reported: '',
       };
       const insight = (await findInsights([...earlier, reflection])).find((it) => it.reflections.includes(reflection));
-      const isNews = insight !== undefined && insight.agents.length > 1 && insight.reportedAt === null;
+      const isUntold = insight !== undefined && insight.agents.length > 1 && insight.reportedAt === null;
       // Each later reflection carries the date on, so it outlasts the first ones' leaving the window.
-      reflection.reported = isNews ? reflection.at : (insight?.reportedAt ?? '');
+      reflection.reported = isUntold ? reflection.at : (insight?.reportedAt ?? '');
       recordReflection(tx.files, reflection);
       const { manager } = tx.team.settings;
-      if (isNews) sendMessage(tx, manager, { from: 'crewtab', text: report(insight), now });
-      await tx.commit({ actor, task, what: 'reflected', after: isNews ? `, tells ${manager} of a shared pain` : '' });
+      if (isUntold) sendMessage(tx, manager, { from: 'crewtab', text: report(insight), now });
+      await tx.commit({ actor, task, what: 'reflected', after: isUntold ? `, tells ${manager} of a shared pain` : '' });
       return reflection;
     }),
 });

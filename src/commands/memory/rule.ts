@@ -1,16 +1,16 @@
 import * as z from 'zod/mini';
 import { hasRule, type Rule, withRule } from '../../format/memory/rules.ts';
-import { RULES } from '../../store/layout.ts';
-import { dayOf } from '../../store/memory/memory-file.ts';
-import { openProposals, PROPOSALS, type Proposal } from '../../store/memory/proposals.ts';
-import { readRecords, writeRecords } from '../../store/records.ts';
-import type { Transaction } from '../../store/transaction.ts';
-import { openView } from '../../store/view.ts';
+import { OWNER_INBOX, sendMessage } from '../../rules/messages/send.ts';
+import { RULES } from '../../store/files/layout.ts';
+import { openView } from '../../store/read/view.ts';
+import { dayOf } from '../../store/records/memory-file.ts';
+import { openProposals, PROPOSALS, type Proposal } from '../../store/records/proposals.ts';
+import { readRecords, writeRecords } from '../../store/records/records.ts';
+import type { Transaction } from '../../store/write/transaction.ts';
 import { alertNotice, oneLine } from '../../task/notices.ts';
 import { Refusal } from '../../task/problem.ts';
 import { change } from '../change.ts';
 import { type Context, command } from '../command.ts';
-import { OWNER_INBOX, sendMessage } from '../inbox/send.ts';
 import { described, optional, text } from '../inputs.ts';
 import { brief, taskInHand } from './learn.ts';
 

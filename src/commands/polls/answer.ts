@@ -1,25 +1,12 @@
 import * as z from 'zod/mini';
-import { type Answer, awaits } from '../../schedule/polls.ts';
-import { ANSWERS } from '../../store/coordination.ts';
-import { readRecords, writeRecords } from '../../store/records.ts';
-import type { Transaction } from '../../store/transaction.ts';
+import { readPolls, record } from '../../rules/messages/polls.ts';
+import { awaits } from '../../schedule/polls.ts';
 import { nameOf } from '../../task/actor.ts';
 import { oneLine } from '../../task/notices.ts';
 import { Refusal } from '../../task/problem.ts';
 import { change } from '../change.ts';
 import { command } from '../command.ts';
 import { longText, text } from '../inputs.ts';
-import { readPolls } from './polls.ts';
-
-function record(tx: Transaction, answer: Answer): void {
-  writeRecords(tx.files, ANSWERS, [...readRecords(tx.files, ANSWERS), answer]);
-}
-
-/** An agent that was shown a poll and gave no answer is not asked again. */
-export function passOver(tx: Transaction, agent: string, shown: string[]): void {
-  for (const { id } of readPolls(tx).filter((poll) => shown.includes(poll.id) && awaits(poll, agent)))
-    record(tx, { poll: id, agent, answer: '', reason: '' });
-}
 
 export const answerPoll = command({
   name: 'answer',

@@ -1,9 +1,11 @@
 import * as z from 'zod/mini';
+import { requireAgent } from '../../rules/known-names.ts';
+import { readPolls } from '../../rules/messages/polls.ts';
 import { assemblePoll, type Poll, type PollRow } from '../../schedule/polls.ts';
-import { ANSWERS, POLLS } from '../../store/coordination.ts';
-import { readRecords, writeRecords } from '../../store/records.ts';
-import type { Transaction } from '../../store/transaction.ts';
-import { openView } from '../../store/view.ts';
+import { openView } from '../../store/read/view.ts';
+import { ANSWERS, POLLS } from '../../store/records/coordination.ts';
+import { readRecords, writeRecords } from '../../store/records/records.ts';
+import type { Transaction } from '../../store/write/transaction.ts';
 import { nameOf } from '../../task/actor.ts';
 import { oneLine } from '../../task/notices.ts';
 import { Refusal } from '../../task/problem.ts';
@@ -11,8 +13,7 @@ import { DAY, timestamp } from '../../task/time.ts';
 import { durationThat } from '../../team/values.ts';
 import { change } from '../change.ts';
 import { command } from '../command.ts';
-import { name, optional, requireAgent, several, text, title } from '../inputs.ts';
-import { readPolls } from './polls.ts';
+import { name, optional, several, text, title } from '../inputs.ts';
 
 const CLOSED_KEPT: number = 100;
 const EXAMPLE = 'Example: crewtab poll "Tabs or spaces?" --option tabs --option spaces';

@@ -1,13 +1,13 @@
 import * as z from 'zod/mini';
+import { requireAgent } from '../../rules/known-names.ts';
 import { activePauses, type Pause } from '../../schedule/pauses.ts';
-import { PAUSES, readRecords, writeRecords } from '../../store/records.ts';
-import { listSessions, type Session, writeFact } from '../../store/sessions.ts';
+import { listSessions, type Session, writeSessionNote } from '../../store/local/sessions.ts';
+import { PAUSES, readRecords, writeRecords } from '../../store/records/records.ts';
 import { oneLine } from '../../task/notices.ts';
 import { timestamp } from '../../task/time.ts';
 import { change } from '../change.ts';
 import { command } from '../command.ts';
-import { name, optional, requireAgent, text } from '../inputs.ts';
-import { waitForEnd } from './stop.ts';
+import { name, optional, text } from '../inputs.ts';
 
 export const pause = command({
   name: 'pause',
@@ -25,7 +25,7 @@ export const pause = command({
       stopped = listSessions(context.root).filter(
         (session) => session.mode !== 'triage' && (agent ?? session.agent) === session.agent,
       );
-      for (const session of stopped) writeFact(context.root, session.id, 'stop', 'The owner paused the work');
+      for (const session of stopped) writeSessionNote(context.root, session.id, 'stop', 'The owner paused the work');
     };
     const pauses = await change(context, async (tx) => {
       const scope = agent === undefined ? 'team' : 'agent';
@@ -45,23 +45,7 @@ export const pause = command({
       return active;
       // Also when the pause cannot be written: stopping must always work.
     }).finally(stopAll);
-    if (now) await waitForEnd(context, stopped);
+    if (now) await context.carryOut({ kind: 'close', sessions: stopped });
     return pauses;
   },
-});
-
-export const resume = command({
-  name: 'resume',
-  summary: "Lift an agent's pause or, with no agent, every pause, those of runners too",
-  callers: ['owner'],
-  input: z.strictObject({ agent: optional(name, 'The agent; by default everything') }),
-  run: (context, { agent }): Promise<Pause[]> =>
-    change(context, async (tx) => {
-      if (agent !== undefined) requireAgent(agent, tx.team.settings);
-      const active = activePauses(readRecords(tx.files, PAUSES), context.now());
-      const left = agent === undefined ? [] : active.filter(({ scope, name }) => scope !== 'agent' || name !== agent);
-      if (left.length < active.length) writeRecords(tx.files, PAUSES, left);
-      await tx.commit({ actor: context.actor, what: `${agent ?? 'team'}: resumed` });
-      return left;
-    }),
 });

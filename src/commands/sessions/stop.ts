@@ -1,29 +1,13 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod/mini';
-import { isAlive, type Session } from '../../store/sessions.ts';
-import { liveTask, openView } from '../../store/view.ts';
+import { sessionsOn, stopSessionsOn } from '../../rules/sessions/on-task.ts';
+import { move } from '../../rules/tasks/move.ts';
+import { liveTask, openView } from '../../store/read/view.ts';
 import { Refusal } from '../../task/problem.ts';
 import type { Task } from '../../task/task.ts';
-import { MINUTE, timestamp } from '../../task/time.ts';
+import { timestamp } from '../../task/time.ts';
 import { change } from '../change.ts';
-import { command, type Host } from '../command.ts';
+import { command } from '../command.ts';
 import { id } from '../inputs.ts';
-import { move } from '../tasks/move.ts';
-import { sessionsOn, stopSessionsOn } from './hold.ts';
-import { recoverDeadSessions } from './recover.ts';
-
-/** Returns once these sessions, which were told to stop, have ended and their work is saved. */
-export async function waitForEnd(host: Host, sessions: Session[]): Promise<void> {
-  for (
-    const deadline = performance.now() + MINUTE;
-    sessions.some((session) => isAlive(host.root, session));
-    await sleep(50)
-  ) {
-    if (performance.now() > deadline)
-      throw new Refusal('A session was told to stop, but is still ending', ['See crewtab status.']);
-  }
-  await recoverDeadSessions(host);
-}
 
 export const stop = command({
   name: 'stop',
@@ -44,7 +28,7 @@ export const stop = command({
       // Also when the queue cannot be written: stopping must always work.
       stopSessionsOn(root, id, `The owner stopped ${id}`);
     }
-    await waitForEnd(context, sessions);
+    await context.carryOut({ kind: 'close', sessions });
     return liveTask(await openView(root), id);
   },
 });

@@ -1,26 +1,19 @@
 import * as z from 'zod/mini';
-import type { Transaction } from '../../store/transaction.ts';
-import { unmetDependencies } from '../../task/dependencies.ts';
-import { Refusal } from '../../task/problem.ts';
-import type { NewTask, Task } from '../../task/task.ts';
-import { timestamp } from '../../task/time.ts';
-import { change } from '../change.ts';
-import { command } from '../command.ts';
-import { anyId, described, longText, name, optional, priority, requireAgent, several, text, title } from '../inputs.ts';
-import { REPEAT_INPUT, requireRepeat } from '../recurrence/require-repeat.ts';
+import { requireAgent } from '../../rules/known-names.ts';
+import { createTask } from '../../rules/tasks/create.ts';
 import {
   NEXT_TASK_HELP,
   requireDependencies,
   requireNextTasks,
   requireProject,
   requireReviewer,
-} from './references.ts';
-
-/** A new task is blocked from the start if a dependency is unfinished. */
-export function createTask(tx: Transaction, agent: string, task: NewTask, now: number): Promise<Task> {
-  const waits = unmetDependencies({ dependsOn: task.dependsOn ?? [] }, tx.board.statusOf).length > 0;
-  return tx.add(agent, { ...task, status: waits ? 'blocked' : 'queued', createdAt: timestamp(now) });
-}
+} from '../../rules/tasks/references.ts';
+import { REPEAT_INPUT, requireRepeat } from '../../rules/tasks/require-repeat.ts';
+import { Refusal } from '../../task/problem.ts';
+import type { NewTask, Task } from '../../task/task.ts';
+import { change } from '../change.ts';
+import { command } from '../command.ts';
+import { anyId, described, longText, name, optional, priority, several, text, title } from '../inputs.ts';
 
 function requireAgentMayAdd(
   caller: string,

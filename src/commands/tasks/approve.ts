@@ -1,24 +1,22 @@
 import * as z from 'zod/mini';
+import { sessionsOn, stopSessionsOn } from '../../rules/sessions/on-task.ts';
+import { stopWaiting } from '../../rules/state/waiting.ts';
+import { complete } from '../../rules/tasks/complete.ts';
+import { move, reviewerFor, standings } from '../../rules/tasks/move.ts';
+import { recordFeedback } from '../../rules/tasks/send-back.ts';
 import { projectOf } from '../../schedule/team-state.ts';
-import { writeFact } from '../../store/sessions.ts';
-import { liveTask } from '../../store/view.ts';
+import { authorsOf, vouchFor } from '../../store/history/provenance.ts';
+import { writeSessionNote } from '../../store/local/sessions.ts';
+import { unmergedCommit } from '../../store/read/projects.ts';
+import { liveTask } from '../../store/read/view.ts';
 import { nameOf } from '../../task/actor.ts';
 import { Refusal } from '../../task/problem.ts';
-import { unansweredItems } from '../../task/review-policy.ts';
+import { NO_COMMIT, unansweredItems } from '../../task/review-policy.ts';
 import type { Task } from '../../task/task.ts';
 import { statusAfter } from '../../task/transitions.ts';
 import { change } from '../change.ts';
 import { command } from '../command.ts';
-import { authorsOf, vouchFor } from '../gate/provenance.ts';
-import { NO_COMMIT } from '../gate/submission.ts';
-import { stopWaiting } from '../gate/waiting.ts';
 import { id, optional, several, text } from '../inputs.ts';
-import { unmergedCommit } from '../projects.ts';
-import { sessionsOn, stopSessionsOn } from '../sessions/hold.ts';
-import { startGate } from '../sessions/start-sessions.ts';
-import { complete } from './complete.ts';
-import { move, reviewerFor, standings } from './move.ts';
-import { recordFeedback } from './send-back.ts';
 
 export const approve = command({
   name: 'approve',
@@ -46,7 +44,8 @@ export const approve = command({
       const { review } = tx.team.settings;
       const silent = task.tier === 3 && review !== 'none' ? unansweredItems(review.checklist, checklist) : [];
       if (silent.length > 0) {
-        if (actor.kind === 'agent' && actor.session) writeFact(root, actor.session.id, 'incomplete-approval', silent);
+        if (actor.kind === 'agent' && actor.session)
+          writeSessionNote(root, actor.session.id, 'incomplete-approval', silent);
         const example = `Example: --checklist "${silent[0]}: N/A, because it changes only a message"`;
         throw new Refusal(`${id} is tier 3, and the approval is silent on: ${silent.join(', ')}`, [example]);
       }
@@ -69,7 +68,7 @@ export const approve = command({
       else await tx.commit({ actor, task: id, what: overridden ? 'approved by override' : 'approved', body });
       if (actor.kind === 'owner') {
         stopSessionsOn(root, id, `The owner approved ${id}`);
-        await startGate(context, tx, id);
+        tx.afterwards({ kind: 'start-gate', task: id });
       }
       return liveTask(tx, id);
     }),

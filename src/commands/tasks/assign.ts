@@ -1,14 +1,15 @@
 import * as z from 'zod/mini';
-import { queuePath } from '../../store/layout.ts';
-import { liveTask } from '../../store/view.ts';
+import { requireAgent } from '../../rules/known-names.ts';
+import { keepOutOfSession, stopSessionsOn } from '../../rules/sessions/on-task.ts';
+import { move, standings, UNCHECKED } from '../../rules/tasks/move.ts';
+import { queuePath } from '../../store/files/layout.ts';
+import { liveTask } from '../../store/read/view.ts';
 import { Refusal } from '../../task/problem.ts';
 import { isFinished, type Task } from '../../task/task.ts';
 import { requireStanding } from '../../task/transitions.ts';
 import { change } from '../change.ts';
 import { command } from '../command.ts';
-import { described, id, name, requireAgent } from '../inputs.ts';
-import { keepOutOfSession, stopSessionsOn } from '../sessions/hold.ts';
-import { move, standings, UNCHECKED } from './move.ts';
+import { described, id, name } from '../inputs.ts';
 
 export const assign = command({
   name: 'assign',

@@ -1,5 +1,9 @@
 import * as z from 'zod/mini';
-import { liveTask } from '../../store/view.ts';
+import { isOwnersBlock, keepOffOwnersBlock, recordBlock } from '../../rules/messages/blockers.ts';
+import { keepOutOfSession, stopSessionsOn } from '../../rules/sessions/on-task.ts';
+import { escalate, move } from '../../rules/tasks/move.ts';
+import { requireDependencies } from '../../rules/tasks/references.ts';
+import { liveTask } from '../../store/read/view.ts';
 import { unmetDependencies } from '../../task/dependencies.ts';
 import { oneLine } from '../../task/notices.ts';
 import { Refusal } from '../../task/problem.ts';
@@ -7,11 +11,7 @@ import type { Task } from '../../task/task.ts';
 import { timestamp } from '../../task/time.ts';
 import { change } from '../change.ts';
 import { command } from '../command.ts';
-import { isOwnersBlock, keepOffOwnersBlock, recordBlock } from '../inbox/blockers.ts';
 import { anyId, id, optional, several, text } from '../inputs.ts';
-import { keepOutOfSession, stopSessionsOn } from '../sessions/hold.ts';
-import { escalate, move } from './move.ts';
-import { requireDependencies } from './references.ts';
 
 export const block = command({
   name: 'block',

@@ -1,13 +1,13 @@
 import * as z from 'zod/mini';
-import { liveTask } from '../../store/view.ts';
+import { keepOffOwnersBlock } from '../../rules/messages/blockers.ts';
+import { keepOutOfSession, stopSessionsOn } from '../../rules/sessions/on-task.ts';
+import { move, UNBLOCKED } from '../../rules/tasks/move.ts';
+import { liveTask } from '../../store/read/view.ts';
 import type { Task } from '../../task/task.ts';
 import { timestamp } from '../../task/time.ts';
 import { change } from '../change.ts';
 import { command } from '../command.ts';
-import { keepOffOwnersBlock } from '../inbox/blockers.ts';
 import { id, optional, text } from '../inputs.ts';
-import { keepOutOfSession, stopSessionsOn } from '../sessions/hold.ts';
-import { move, UNBLOCKED } from './move.ts';
 
 export const cancel = command({
   name: 'cancel',

@@ -1,14 +1,14 @@
 import * as z from 'zod/mini';
 import { updateCheckpoint } from '../../format/checkpoint.ts';
-import { checkpointPath } from '../../store/layout.ts';
-import { liveTask } from '../../store/view.ts';
+import { keepOutOfSession } from '../../rules/sessions/on-task.ts';
+import { standings } from '../../rules/tasks/move.ts';
+import { checkpointPath } from '../../store/files/layout.ts';
+import { liveTask } from '../../store/read/view.ts';
 import { Refusal } from '../../task/problem.ts';
 import { requireStanding } from '../../task/transitions.ts';
 import { change } from '../change.ts';
 import { command } from '../command.ts';
 import { id, several, text } from '../inputs.ts';
-import { keepOutOfSession } from '../sessions/hold.ts';
-import { standings } from './move.ts';
 
 export const checkpoint = command({
   name: 'checkpoint',

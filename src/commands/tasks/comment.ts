@@ -1,18 +1,13 @@
 import * as z from 'zod/mini';
-import { personIdentity } from '../../store/repository.ts';
-import { liveTask } from '../../store/view.ts';
+import { standings } from '../../rules/tasks/move.ts';
+import { liveTask } from '../../store/read/view.ts';
 import type { Task } from '../../task/task.ts';
 import { timestamp } from '../../task/time.ts';
 import { requireStanding } from '../../task/transitions.ts';
 import { change } from '../change.ts';
-import { type Context, command } from '../command.ts';
+import { command } from '../command.ts';
 import { described, id, text } from '../inputs.ts';
-import { standings } from './move.ts';
-
-/** An agent's name, or the name that git knows the person by. */
-export async function signature({ actor, root }: Context): Promise<string> {
-  return actor.kind === 'owner' ? (await personIdentity(root, 'AUTHOR')).name : actor.name;
-}
+import { signature } from '../signature.ts';
 
 export const comment = command({
   name: 'comment',

@@ -1,18 +1,18 @@
 import * as z from 'zod/mini';
-import { liveTask } from '../../store/view.ts';
+import { logSession } from '../../rules/memory/notes.ts';
+import { keepOutOfSession, sessionsOn, stopSessionsOn } from '../../rules/sessions/on-task.ts';
+import { stopWaiting } from '../../rules/state/waiting.ts';
+import { complete } from '../../rules/tasks/complete.ts';
+import { FRESH_SUBMISSION, move, standings, UNBLOCKED } from '../../rules/tasks/move.ts';
+import { OVERRIDE, vouchFor } from '../../store/history/provenance.ts';
+import { unmergedCommit } from '../../store/read/projects.ts';
+import { liveTask } from '../../store/read/view.ts';
 import { Refusal } from '../../task/problem.ts';
 import { isFinished, type Task } from '../../task/task.ts';
 import { statusAfter } from '../../task/transitions.ts';
 import { change } from '../change.ts';
 import { command } from '../command.ts';
-import { OVERRIDE, vouchFor } from '../gate/provenance.ts';
-import { stopWaiting } from '../gate/waiting.ts';
 import { id, optional, text } from '../inputs.ts';
-import { logSession } from '../memory/upkeep.ts';
-import { unmergedCommit } from '../projects.ts';
-import { keepOutOfSession, sessionsOn, stopSessionsOn } from '../sessions/hold.ts';
-import { complete } from './complete.ts';
-import { FRESH_SUBMISSION, move, standings, UNBLOCKED } from './move.ts';
 
 export const done = command({
   name: 'done',

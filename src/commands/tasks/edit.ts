@@ -1,7 +1,18 @@
 import * as z from 'zod/mini';
+import { move, release, standings } from '../../rules/tasks/move.ts';
+import { dueAfter, originOf } from '../../rules/tasks/next-run.ts';
+import {
+  NEXT_TASK_HELP,
+  requireDependencies,
+  requireNextTasks,
+  requireProject,
+  requireReviewer,
+} from '../../rules/tasks/references.ts';
+import { REPEAT_INPUT, requireRepeat } from '../../rules/tasks/require-repeat.ts';
 import { isCreated } from '../../schedule/chains.ts';
 import { isDue } from '../../schedule/ready-tasks.ts';
-import { liveTask, type View } from '../../store/view.ts';
+import { unmergedCommit } from '../../store/read/projects.ts';
+import { liveTask, type View } from '../../store/read/view.ts';
 import type { Actor } from '../../task/actor.ts';
 import { unmetDependencies } from '../../task/dependencies.ts';
 import { Refusal } from '../../task/problem.ts';
@@ -10,17 +21,6 @@ import { requireStanding } from '../../task/transitions.ts';
 import { change } from '../change.ts';
 import { command } from '../command.ts';
 import { anyId, id, longText, name, optional, priority, several, text, title } from '../inputs.ts';
-import { unmergedCommit } from '../projects.ts';
-import { dueAfter, originOf } from '../recurrence/next-run.ts';
-import { REPEAT_INPUT, requireRepeat } from '../recurrence/require-repeat.ts';
-import { move, release, standings } from './move.ts';
-import {
-  NEXT_TASK_HELP,
-  requireDependencies,
-  requireNextTasks,
-  requireProject,
-  requireReviewer,
-} from './references.ts';
 
 const clearable = z.enum([
   'description',
@@ -86,8 +86,8 @@ function requireAgentMayEdit(agent: string, before: Task, changes: TaskChanges):
     throw new Refusal('An agent may change only the priority of its own task', [], 'forbidden');
   }
   // A manager may have written part of it, and would then be choosing who judges that.
-  const settled = before.startedAt !== null || before.reviewer === 'owner';
-  if (changes.reviewer !== undefined && settled) {
+  const isFixed = before.startedAt !== null || before.reviewer === 'owner';
+  if (changes.reviewer !== undefined && isFixed) {
     throw new Refusal(`Only the owner can change who reviews ${before.id} now`, [], 'forbidden');
   }
 }

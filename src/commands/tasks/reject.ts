@@ -1,11 +1,11 @@
 import * as z from 'zod/mini';
-import { liveTask } from '../../store/view.ts';
+import { stopSessionsOn } from '../../rules/sessions/on-task.ts';
+import { rejectWork } from '../../rules/tasks/send-back.ts';
+import { liveTask } from '../../store/read/view.ts';
 import type { Task } from '../../task/task.ts';
 import { change } from '../change.ts';
 import { command } from '../command.ts';
 import { described, id, text } from '../inputs.ts';
-import { stopSessionsOn } from '../sessions/hold.ts';
-import { rejectWork } from './send-back.ts';
 
 export const reject = command({
   name: 'reject',

@@ -1,5 +1,7 @@
 import * as z from 'zod/mini';
-import { liveTask } from '../../store/view.ts';
+import { sessionsOn } from '../../rules/sessions/on-task.ts';
+import { move, UNCHECKED } from '../../rules/tasks/move.ts';
+import { liveTask } from '../../store/read/view.ts';
 import { unmetDependencies } from '../../task/dependencies.ts';
 import { Refusal } from '../../task/problem.ts';
 import type { Task } from '../../task/task.ts';
@@ -7,9 +9,7 @@ import { timestamp } from '../../task/time.ts';
 import { change } from '../change.ts';
 import { command } from '../command.ts';
 import { id } from '../inputs.ts';
-import { sessionsOn } from '../sessions/hold.ts';
-import { signature } from './comment.ts';
-import { move, UNCHECKED } from './move.ts';
+import { signature } from '../signature.ts';
 
 export const start = command({
   name: 'start',

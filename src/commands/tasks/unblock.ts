@@ -1,5 +1,8 @@
 import * as z from 'zod/mini';
-import { liveTask } from '../../store/view.ts';
+import { keepOffOwnersBlock, recordFreed } from '../../rules/messages/blockers.ts';
+import { keepOutOfSession } from '../../rules/sessions/on-task.ts';
+import { release, standings } from '../../rules/tasks/move.ts';
+import { liveTask } from '../../store/read/view.ts';
 import { loopThrough, unmetDependencies } from '../../task/dependencies.ts';
 import { Refusal } from '../../task/problem.ts';
 import type { Task } from '../../task/task.ts';
@@ -7,11 +10,8 @@ import { timestamp } from '../../task/time.ts';
 import { statusAfter } from '../../task/transitions.ts';
 import { change } from '../change.ts';
 import { command } from '../command.ts';
-import { keepOffOwnersBlock, recordFreed } from '../inbox/blockers.ts';
 import { anyId, id, optional, several, text } from '../inputs.ts';
-import { keepOutOfSession } from '../sessions/hold.ts';
-import { signature } from './comment.ts';
-import { release, standings } from './move.ts';
+import { signature } from '../signature.ts';
 
 export const unblock = command({
   name: 'unblock',

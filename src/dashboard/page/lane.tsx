@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
 import type { Card, Lane } from '../../commands/board/lanes.ts';
-import type { AgentStatus, TeamStatus } from '../../commands/board/status.ts';
+import type { TeamStatus } from '../../commands/board/status.ts';
+import type { AgentStatus } from '../../commands/board/status-needs.ts';
 import type { Status } from '../../task/task.ts';
 import { ActionButton } from './action-dialog.tsx';
 import { pause, resume, tell } from './actions.ts';

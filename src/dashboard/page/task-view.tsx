@@ -39,7 +39,7 @@ function Facts({ task, history }: { task: TaskPage['task']; history: TaskHistory
       {id}
     </a>
   ));
-  const facts: [string, ComponentChildren][] = [
+  const details: [string, ComponentChildren][] = [
     ['Agent', task.agent],
     ['Claimed by', task.claimedBy],
     ['Priority', `P${task.priority}`],
@@ -57,8 +57,8 @@ function Facts({ task, history }: { task: TaskPage['task']; history: TaskHistory
     ['File', `${task.path}:${task.line}`],
   ];
   return (
-    <dl class="facts">
-      {facts
+    <dl class="details">
+      {details
         .filter(([, value]) => value)
         .map(([name, value]) => (
           <div key={name}>

@@ -1,4 +1,4 @@
-import type { Session } from '../../store/sessions.ts';
+import type { Session } from '../../store/local/sessions.ts';
 import type { Status } from '../../task/task.ts';
 import { describeDuration, MINUTE } from '../../task/time.ts';
 

@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import { fail, type Probe, pass } from '../../host/probe.ts';
+import { fail, type Probe, pass } from '../../os/probe.ts';
 import { messageOf } from '../../task/problem.ts';
 import type { GitHubSettings } from '../../team/settings.ts';
 import { connect, GitHubError, NEW_TOKEN } from './api.ts';

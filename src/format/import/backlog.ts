@@ -1,14 +1,14 @@
 // A Backlog.md folder: a file for each task, with its fields in the frontmatter.
 import { parseDocument } from 'yaml';
 import { splitRoleFile } from '../../team/frontmatter.ts';
-import { normalText } from '../queue/lines.ts';
-import { readPriority } from '../queue/priority-words.ts';
+import { normalText } from '../queue/read/lines.ts';
+import { readPriority } from '../queue/read/words/priority-words.ts';
 import { findFields, timeOf, valuesOf } from './fields.ts';
 import type { ForeignQueue, ForeignStatus, ForeignTask } from './foreign-task.ts';
 import { readPage } from './page.ts';
 import { groupBy, referenceFinder } from './references.ts';
 import { linkSubtask } from './subtasks.ts';
-import { settleStatus } from './words.ts';
+import { chooseStatus } from './words.ts';
 
 export interface BacklogFile {
   /** From the backlog folder, as in `tasks/task-1 - A title.md`. */
@@ -42,7 +42,7 @@ function readTask({ path, text }: BacklogFile): { task: ForeignTask; parent: str
     (entries ?? []).flatMap((entry) => (entry.key.toLowerCase() === key ? readValues(entry.text) : []));
   const [, folder = '', fileId = null, fileTitle = path] = /^(.*)\/(?:(\S+\d) - )?(.*)\.md$/i.exec(path) ?? [];
   const oldId = values('id')[0] ?? fileId;
-  const own = settleStatus(values('status'));
+  const own = chooseStatus(values('status'));
   const others = (entries ?? []).filter(({ key, text }) => !['id', 'title'].includes(key) && text.trim() !== '[]');
   const criteria = valuesOf(findFields(readPage(body).lines), 'criteria');
   const task: ForeignTask = {

@@ -1,14 +1,15 @@
 // The fields that a foreign task's text has: labelled lines, subheadings, a table of two columns, or a line of marks.
-import { readDate } from '../queue/dates.ts';
-import { readItems } from '../queue/items.ts';
-import { splitLabelLine } from '../queue/labels.ts';
-import { indentOf, isBlank } from '../queue/lines.ts';
-import { readPriority } from '../queue/priority-words.ts';
-import { meansNothing, splitRemark, withoutMarkup } from '../queue/spelling.ts';
+
+import { readItems } from '../queue/read/items.ts';
+import { splitLabelLine } from '../queue/read/labels.ts';
+import { indentOf, isBlank } from '../queue/read/lines.ts';
+import { readDate } from '../queue/read/words/dates.ts';
+import { readPriority } from '../queue/read/words/priority-words.ts';
+import { meansNothing, splitRemark, withoutMarkup } from '../queue/read/words/spelling.ts';
 import type { ForeignTask } from './foreign-task.ts';
 import { BULLET, findTables, type Line } from './page.ts';
 import type { TitleLine } from './title-line.ts';
-import { type Label, labelOf, settleStatus, statusOf } from './words.ts';
+import { chooseStatus, type Label, labelOf, statusOf } from './words.ts';
 
 export type Fields = [label: Label, value: string][];
 
@@ -107,7 +108,7 @@ export function taskFrom(
     oldId: head.oldId ?? (withoutMarkup(first('id') ?? '') || null),
     title: head.title,
     section,
-    state: settleStatus(own, statusSection),
+    state: chooseStatus(own, statusSection),
     priority: readPriority(first('priority') ?? '') ?? head.priority,
     dependsOn: references(valuesOf(fields, 'dependsOn')),
     blocks: references(valuesOf(fields, 'blocks')),

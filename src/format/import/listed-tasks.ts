@@ -1,6 +1,6 @@
 // Tasks that have no heading of their own: the rows of a table and the items of a list.
-import { dedent, indentOf } from '../queue/lines.ts';
-import { meansNothing, withoutMarkup, wordsOf } from '../queue/spelling.ts';
+import { dedent, indentOf } from '../queue/read/lines.ts';
+import { meansNothing, withoutMarkup, wordsOf } from '../queue/read/words/spelling.ts';
 import { cellFields, type Fields, findFields, type Surroundings, taskFrom, valuesOf } from './fields.ts';
 import type { ForeignTask } from './foreign-task.ts';
 import { BULLET, findTables, type Line, textOf } from './page.ts';

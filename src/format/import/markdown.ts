@@ -1,12 +1,12 @@
 // Decides which headings of a foreign file are tasks, and which are sections that hold tasks.
-import { isBlank } from '../queue/lines.ts';
+import { isBlank } from '../queue/read/lines.ts';
 import { findFields, type Surroundings, taskFrom } from './fields.ts';
 import type { ForeignQueue } from './foreign-task.ts';
 import { type FoundTask, itemTasks, rowTasks } from './listed-tasks.ts';
 import { type Line, readClosedPage, textOf } from './page.ts';
 import { idKey } from './references.ts';
 import { readTitleLine, type TitleLine } from './title-line.ts';
-import { isGuidance, labelOf, NO_STATUS, sectionStatus, settleStatus } from './words.ts';
+import { chooseStatus, isGuidance, labelOf, NO_STATUS, sectionStatus } from './words.ts';
 
 interface Section {
   /** Null for the file as a whole. */
@@ -114,7 +114,7 @@ function withoutOverview(found: FoundTask[]): FoundTask[] {
     const [own, listed] = [full.state, task.state];
     if (own.status === null && own.why === NO_STATUS) full.state = listed;
     else if (own.status !== null && listed.status !== null && own.status !== listed.status) {
-      full.state = settleStatus([own.status, listed.status]);
+      full.state = chooseStatus([own.status, listed.status]);
     }
     full.priority ??= task.priority;
     full.dependsOn.push(...task.dependsOn);

@@ -1,9 +1,9 @@
 // Foreign markdown as lines, headings and tables.
 import { Refusal } from '../../task/problem.ts';
-import { isNestedTooDeep } from '../queue/line-shape.ts';
-import { isBlank, splitLines } from '../queue/lines.ts';
-import { outline } from '../queue/outline.ts';
-import { LIMITS } from '../queue/parsed-queue.ts';
+import { isNestedTooDeep } from '../queue/read/line-shape.ts';
+import { isBlank, splitLines } from '../queue/read/lines.ts';
+import { outline } from '../queue/read/outline.ts';
+import { LIMITS } from '../queue/read/parsed-queue.ts';
 
 export interface Line {
   /** From 1. */

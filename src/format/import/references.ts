@@ -1,5 +1,5 @@
 // Finds the tasks that a dependency means, however it is spelt.
-import { wordsOf } from '../queue/spelling.ts';
+import { wordsOf } from '../queue/read/words/spelling.ts';
 import type { ForeignTask } from './foreign-task.ts';
 
 /** `OPS-007`, `ops 7` and `Ops7` are one ID. */

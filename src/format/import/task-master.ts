@@ -1,13 +1,13 @@
 // task-master's tasks.json: `{ tag: { tasks } }`, or `{ tasks }` from before it had tags.
 import * as z from 'zod/mini';
 import { messageOf, Refusal } from '../../task/problem.ts';
-import { readItems } from '../queue/items.ts';
-import { splitLines } from '../queue/lines.ts';
-import { readPriority } from '../queue/priority-words.ts';
+import { readItems } from '../queue/read/items.ts';
+import { splitLines } from '../queue/read/lines.ts';
+import { readPriority } from '../queue/read/words/priority-words.ts';
 import { timeOf } from './fields.ts';
 import type { ForeignQueue, ForeignTask } from './foreign-task.ts';
 import { linkSubtask } from './subtasks.ts';
-import { settleStatus } from './words.ts';
+import { chooseStatus } from './words.ts';
 
 const id = z.union([z.string(), z.number()]);
 const entry = z.looseObject({ id, title: z.nullish(z.string()), dependencies: z.nullish(z.array(id)) });
@@ -30,7 +30,7 @@ function taskOf(source: Entry, oldId: string, dependsOn: string[], place: string
     oldId,
     title: source.title?.trim() || oldId,
     section: null,
-    state: settleStatus(status ? [asText(status)] : []),
+    state: chooseStatus(status ? [asText(status)] : []),
     priority: readPriority(asText(priority)),
     dependsOn,
     blocks: [],

@@ -1,5 +1,5 @@
 // What a heading or a list item says in its one line: an ID, a title, and marks of status and priority.
-import { readPriority } from '../queue/priority-words.ts';
+import { readPriority } from '../queue/read/words/priority-words.ts';
 import { statusOf } from './words.ts';
 
 export interface TitleLine {

@@ -1,9 +1,9 @@
 // The words of other people's queues, beyond those that a live queue accepts.
 import { oneLine } from '../../task/notices.ts';
 import type { Status } from '../../task/task.ts';
-import { readLabel } from '../queue/labels.ts';
-import { synonymTable, withoutMarkup, wordsOf } from '../queue/spelling.ts';
-import { FOREIGN_STATUS_LABELS, readStatus } from '../queue/status-words.ts';
+import { readLabel } from '../queue/read/labels.ts';
+import { synonymTable, withoutMarkup, wordsOf } from '../queue/read/words/spelling.ts';
+import { FOREIGN_STATUS_LABELS, readStatus } from '../queue/read/words/status-words.ts';
 import type { ForeignStatus } from './foreign-task.ts';
 
 const STATUSES = synonymTable<Status>([
@@ -71,7 +71,7 @@ export function isGuidance(heading: string): boolean {
 }
 
 /** What a task says of itself beats its section. An empty checkbox says only that it is not finished. */
-export function settleStatus(own: string[], section: string | null = null): ForeignStatus {
+export function chooseStatus(own: string[], section: string | null = null): ForeignStatus {
   const quoted = (spelling: string): string => `"${oneLine(spelling, 200)}"`;
   const unreadable = own.find((spelling) => statusOf(spelling) === null);
   if (unreadable !== undefined) return { status: null, why: `Its status ${quoted(unreadable)} could not be read` };

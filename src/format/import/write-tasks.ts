@@ -1,6 +1,6 @@
 import { Refusal } from '../../task/problem.ts';
-import { appendTask, pasteTasks } from '../queue/move-tasks.ts';
-import type { BlockCache } from '../queue/parsed-queue.ts';
+import type { BlockCache } from '../queue/read/parsed-queue.ts';
+import { appendTask, pasteTasks } from '../queue/write/move-tasks.ts';
 import type { PlannedTask } from './plan-import.ts';
 
 /** Each task is written by itself, so that the queue is read once and not once for each. */

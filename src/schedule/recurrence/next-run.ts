@@ -7,7 +7,7 @@ export interface Timing {
   /** An interval is counted from here, never from the last run, so it cannot drift. */
   origin: number;
   after: number;
-  /** Left out: the host's. */
+  /** Left out: the machine's. */
   timezone: string | undefined;
 }
 

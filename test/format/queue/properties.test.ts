@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { remark } from 'remark';
 import { expect, test } from 'vitest';
 import { addComment, appendTask, updateTask } from '../../../src/format/queue/index.ts';
-import { normalText, oneLine } from '../../../src/format/queue/lines.ts';
+import { normalText, oneLine } from '../../../src/format/queue/read/lines.ts';
 import { AT, parse, SAVES, sample, taskIn } from './queues.ts';
 
 const RUNS = { seed: 35, numRuns: Number(process.env.PROPERTY_RUNS ?? 150) };

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { appendTask, fixQueue, parseQueue, updateTask } from '../../../src/format/queue/index.ts';
-import { LIMITS } from '../../../src/format/queue/parsed-queue.ts';
+import { LIMITS } from '../../../src/format/queue/read/parsed-queue.ts';
 import { idsIn, parse, place, SAVES, sample, taskIn } from './queues.ts';
 
 const one = (body) => `## TASK-1: A title\n\n${body}\n`;
@@ -175,7 +175,7 @@ test.each([
   ['lines', '\n'.repeat(LIMITS.queueLines)],
   ['characters', 'x'.repeat(LIMITS.queueCharacters)],
 ])('a file is unsettled by %s', (cause, body) => {
-  expect(parse(one(body))).toMatchObject({ tasks: [], highestId: 1, unsettled: expect.stringContaining(cause) });
+  expect(parse(one(body))).toMatchObject({ tasks: [], highestId: 1, unreadable: expect.stringContaining(cause) });
   expect(() => appendTask(one(body), 'TASK-2', { title: 'x' })).toThrow(cause);
 });
 

@@ -8,7 +8,7 @@ import {
   renumberTask,
   updateTask,
 } from '../../../src/format/queue/index.ts';
-import { FIELDS } from '../../../src/format/queue/labels.ts';
+import { FIELDS } from '../../../src/format/queue/read/labels.ts';
 import { taskFields } from '../../../src/task/task.ts';
 import { AT, idsIn, parse, SAVES, sample, taskIn } from './queues.ts';
 

@@ -1,0 +1,72 @@
+import * as z from 'zod/mini';
+import { sameCode } from '../../forge/local.ts';
+import type { Project } from '../../forge/project.ts';
+import type { CommandsResult } from '../../forge/run-commands.ts';
+import { withCheckout } from '../../forge/worktree.ts';
+import { readNote, writeNote } from '../../store/local/notes.ts';
+import { checkedNote } from '../../store/local/task-notes.ts';
+import { worktreeFolder } from '../../store/read/projects.ts';
+import type { Team } from '../../store/read/team.ts';
+import { runProjectCommands } from '../session/project-commands.ts';
+import type { Supervision } from '../session/supervision.ts';
+
+export type CheckResult =
+  | { kind: 'passed'; output: string }
+  | { kind: 'failed' | 'fails-on-main'; command: string; output: string }
+  | { kind: 'stopped' };
+
+export const NOTHING_TO_CHECK: CheckResult = { kind: 'passed', output: '' };
+
+const passedSchema = z.object({
+  candidate: z.string(),
+  checks: z.array(z.string()),
+  output: z._default(z.string(), ''),
+});
+
+/** Whether today's checks have passed on this very code. */
+export async function hasPassed(root: string, project: Project, id: string, candidate: string): Promise<boolean> {
+  if (project.checks.length === 0) return true;
+  const passed = readNote(root, checkedNote(id), passedSchema);
+  if (passed === null || passed.checks.join('\0') !== project.checks.join('\0')) return false;
+  // git may have pruned an old candidate.
+  return sameCode(project, passed.candidate, candidate).catch(() => false);
+}
+
+/** Runs the checks on what the branch would become, in a fresh checkout: nothing uncommitted can make them pass. */
+export async function runChecks(
+  run: Supervision,
+  team: Team,
+  project: Project,
+  merge: { base: string; candidate: string },
+): Promise<CheckResult> {
+  const id = run.session.task ?? '';
+  if (await hasPassed(team.root, project, id, merge.candidate)) {
+    return { kind: 'passed', output: readNote(team.root, checkedNote(id), passedSchema)?.output ?? '' };
+  }
+  const dir = worktreeFolder(team.root, project.name, `${id}-checks`);
+
+  const { fenceFor } = await import('../session/fence.ts');
+  const check = (commit: string, commands: string[]): Promise<CommandsResult> =>
+    withCheckout(project, dir, commit, async (cwd) => {
+      const fence = await fenceFor(team, run.session.agent, project, dir);
+      return runProjectCommands(run, team, { cwd, commands, fence });
+    });
+  const commands = [...project.setup, ...project.checks];
+  const result = await check(merge.candidate, commands);
+  if (result.ok) {
+    writeNote(team.root, checkedNote(id), {
+      candidate: merge.candidate,
+      checks: project.checks,
+      output: result.output,
+    });
+    return { kind: 'passed', output: result.output };
+  }
+  const onMain = run.signal.aborted
+    ? null
+    : await check(merge.base, commands.slice(0, commands.indexOf(result.command) + 1));
+  if (onMain === null || run.signal.aborted) return { kind: 'stopped' };
+  const { command, output } = result;
+  return !onMain.ok && onMain.command === command
+    ? { kind: 'fails-on-main', command, output }
+    : { kind: 'failed', command, output };
+}

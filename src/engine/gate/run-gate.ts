@@ -1,0 +1,119 @@
+// The gate: the only way from a submission to a project's branch. The checks and the network run outside the team's
+// lock, and each decision is made under it, from the task as it is then.
+
+import * as z from 'zod/mini';
+import { change } from '../../commands/change.ts';
+import { land } from '../../forge/local.ts';
+import type { Project } from '../../forge/project.ts';
+import { branchTip, removeMergedWorktree } from '../../forge/worktree.ts';
+import { isVouchedFor } from '../../store/history/provenance.ts';
+import { readNote, writeNote } from '../../store/local/notes.ts';
+import { type Session, stopReason } from '../../store/local/sessions.ts';
+import { checkedNote, landingNote, pushedNote, setupNote } from '../../store/local/task-notes.ts';
+import { localProjectFor, openProject, taskBranch, worktreeFolder } from '../../store/read/projects.ts';
+import { openView, type View } from '../../store/read/view.ts';
+import type { Transaction } from '../../store/write/transaction.ts';
+import { crewtabFor } from '../../task/actor.ts';
+import { messageOf } from '../../task/problem.ts';
+import type { Task } from '../../task/task.ts';
+import { runPublish } from '../publish/run-publish.ts';
+import type { Close, Supervision } from '../session/supervision.ts';
+import { NOTHING_TO_CHECK } from './checks.ts';
+import { check, finish, type Pass, type Round, vet } from './decide.ts';
+import { waitAtGate } from './outcomes.ts';
+import { readSubmission } from './submission.ts';
+
+/** How often one pass runs the checks again for a branch that keeps moving. */
+const ROUNDS: number = 4;
+
+async function localRound(pass: Pass, project: Project | null): Promise<Round> {
+  const { root } = pass.team;
+  const submission = await readSubmission(pass.team, pass.task, project);
+  const { commit } = submission;
+  const checks = (await check(pass, submission)) ?? NOTHING_TO_CHECK;
+  return pass.locked(async (tx, task, now) => {
+    const vetted = await vet(tx, task, submission, checks, now);
+    if (typeof vetted === 'string') return vetted;
+    const { merge } = vetted;
+    if (project === null || merge === null) {
+      const landed = project !== null && readNote(root, landingNote(task.id), z.string()) === commit;
+      return finish(tx, task.id, landed ? { project, commit } : null, now);
+    }
+    writeNote(root, landingNote(task.id), commit);
+    const landing = await land(project, merge.base, merge.candidate);
+    if (landing.kind === 'moved') return 'again';
+    if (landing.kind === 'landed') return finish(tx, task.id, { project, commit: merge.candidate }, now);
+    await waitAtGate(tx, tx.board.byId.get(task.id) ?? task, landing.reason);
+    return 'over';
+  });
+}
+
+async function dropTypedApproval(tx: Transaction, task: Task): Promise<Round> {
+  await tx.update(task.id, { approvedBy: null, commit: null, tier: null });
+  const body = `"Approved By: ${task.approvedBy}" did not come from crewtab approve or done --override.`;
+  await tx.commit({ actor: crewtabFor(task.agent), task: task.id, what: 'approval dropped', body });
+  return 'again';
+}
+
+async function round(pass: Pass): Promise<Round> {
+  const { team, task } = pass;
+  if (task.approvedBy !== null && !(await isVouchedFor(team.root, task))) return pass.locked(dropTypedApproval);
+  const project = await localProjectFor(team, task);
+  if (!project?.github) return localRound(pass, project);
+  return (await import('./github-round.ts')).githubRound(pass, project, project.github);
+}
+
+/** Returns the last step, which the supervisor takes under the same lock as it starts what is then ready. */
+export async function runGate(run: Supervision): Promise<Close> {
+  const { runtime, session } = run;
+  const id = session.task;
+  if (id === null) return runPublish(run);
+  const stillSubmitted = ({ board }: View): Task | null => {
+    const task = board.byId.get(id);
+    const holds = task?.status === 'in-review' && task.agent === session.agent && !board.faulty.has(id);
+    return holds && !run.signal.aborted && stopReason(runtime.root, session.id) === null ? task : null;
+  };
+  const lockedOn =
+    (seen: Task): Pass['locked'] =>
+    (step) =>
+      change(
+        runtime,
+        async (tx) => {
+          const task = stillSubmitted(tx);
+          // An approval that this round has not looked into is for the next pass.
+          const known = task?.approvedBy === null || task?.approvedBy === seen.approvedBy;
+          return task && known ? step(tx, task, runtime.now()) : 'over';
+        },
+        { post: false },
+      );
+  const wait =
+    (reason: string): Close =>
+    async (tx) => {
+      await tx.discard();
+      const task = stillSubmitted(tx);
+      if (task) await waitAtGate(tx, task, reason);
+    };
+  try {
+    for (let count = 0; count < ROUNDS; count++) {
+      const view = await openView(runtime.root);
+      const task = stillSubmitted(view);
+      if (task === null || (await round({ run, team: view.team, task, locked: lockedOn(task) })) === 'over') {
+        return async () => {};
+      }
+    }
+    return wait("the project's branch keeps moving while the checks run");
+  } catch (error) {
+    return wait(messageOf(error));
+  }
+}
+
+/** After the next sessions have started, since nothing waits for this. */
+export async function tidyAfterMerge({ team, board }: View, { task: id, project: name }: Session): Promise<void> {
+  if (id === null || name === null || board.statusOf(id) !== 'completed') return;
+  const project = await openProject(team, name);
+  const branch = taskBranch(id);
+  // A squash or a rebase on GitHub merges the work, and leaves its commits off the project's branch.
+  const squashed = project.github && board.byId.get(id)?.commit === (await branchTip(project, branch));
+  await removeMergedWorktree(squashed ? { ...project, branch } : project, worktreeFolder(team.root, name, id), branch);
+  for (const note of [checkedNote, setupNote, landingNote, pushedNote]) writeNote(team.root, note(id), null);
+}

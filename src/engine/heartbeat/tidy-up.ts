@@ -1,0 +1,45 @@
+import * as z from 'zod/mini';
+import { change } from '../../commands/change.ts';
+import { archivable, archiveFinished } from '../../commands/files/archive.ts';
+import type { Runtime } from '../../rules/runtime.ts';
+import { readNote, writeNote } from '../../store/local/notes.ts';
+import { openView, type View } from '../../store/read/view.ts';
+import { crewtabFor } from '../../task/actor.ts';
+import { messageOf } from '../../task/problem.ts';
+import { DAY } from '../../task/time.ts';
+import { prune } from './prune.ts';
+
+async function tidy(runtime: Runtime, recent?: View): Promise<string[]> {
+  const now = runtime.now();
+  const isDue = (note: string): boolean => Math.abs(now - (readNote(runtime.root, note, z.number()) ?? 0)) >= DAY;
+  const [mayPrune, mayArchive] = [isDue('pruned'), isDue('archived')];
+  if (!mayPrune && !mayArchive) return [];
+  // Pruning deletes, so it looks again.
+  const view = recent && !mayPrune ? recent : await openView(runtime.root);
+  const { keep, manager } = view.team.settings;
+  if (mayPrune) {
+    writeNote(runtime.root, 'pruned', now);
+    await prune(runtime, view);
+  }
+  // The age of a task with no date takes a look into git, so it waits for the daily round.
+  const mayBeOld = archivable(view).some(({ completedAt }) =>
+    completedAt === null ? mayPrune : Date.parse(completedAt) <= now - keep.finished_tasks,
+  );
+  if (!mayArchive || !mayBeOld) return [];
+  writeNote(runtime.root, 'archived', now);
+  return change(runtime, async (tx) => {
+    await archiveFinished({ ...runtime, actor: crewtabFor(manager) }, tx, keep.finished_tasks);
+    return tx.made;
+  });
+}
+
+/**
+ * Archives and prunes by age, each at most once a day, and returns the messages of its commits. It is for the
+ * manager's heartbeat, outside the team's lock, and a failure is only a warning.
+ */
+export function tidyUp(runtime: Runtime, recent?: View): Promise<string[]> {
+  return tidy(runtime, recent).catch((error: unknown) => {
+    runtime.warn(`Old tasks and files were not cleared away: ${messageOf(error)}`);
+    return [];
+  });
+}

@@ -1,0 +1,54 @@
+import type { Message } from '../../format/inbox.ts';
+import type { Task } from '../../task/task.ts';
+import { describeDuration } from '../../task/time.ts';
+import { describeMessages } from './messages.ts';
+import { abridged, type Background, describeTask, latest, REPORTING, sections, systemPrompt } from './parts.ts';
+
+export interface WorkBrief extends Background {
+  task: Task;
+  checkpoint: string | null;
+  feedback: string | null;
+  /** The finished tasks that this one waited on, each with where its work is. */
+  groundwork: string[];
+  /** Null without a project. */
+  project: { branch: string; checks: string[]; conflicts: string[] } | null;
+  timeMs: number;
+  messages: Message[];
+}
+
+function duty({ task, project, timeMs, role }: WorkBrief): string {
+  const checks = project?.checks.length
+    ? ` crewtab then runs these itself, so run them first: ${project.checks.join('; ')}.`
+    : '';
+  return [
+    `You have ${describeDuration(timeMs)} for one task, ${task.id}. ${REPORTING}`,
+    project
+      ? `- Work in the current folder, a git worktree of your own. Do not commit, push or merge: crewtab commits all of it when you exit, and merges it into ${project.branch}.`
+      : '- Put what you make in the current folder. crewtab commits it when you exit.',
+    ...(role.paths ? [`- You may change only: ${role.paths.join(', ') || 'nothing'}.`] : []),
+    '- `checkpoint` after each meaningful step: what is done, what is next, findings, decisions with their reasons, dead ends. It is all that a later session will know.',
+    `- When every criterion is met, call \`done\` with a summary, and exit. Exiting without \`done\` submits nothing.${checks}`,
+    '- Before `done`, use `learn` for what a later session should know, and `reflect` on what hurt and what helped.',
+    "- `request` work that is another agent's to do, and `tell` an agent only what it must act on.",
+    '- If you cannot go on, `block` the task on another task, or with a reason and the help that you need, and exit.',
+  ].join('\n');
+}
+
+export function workPrompt(brief: WorkBrief): { system: string; prompt: string } {
+  const { task, project } = brief;
+  const conflicts = project?.conflicts.length
+    ? `${project.branch} was merged into your worktree. Resolve the conflict markers in: ${project.conflicts.join(', ')}`
+    : null;
+  const prompt = sections(
+    ['Your checkpoint: go on from here', abridged(brief.checkpoint, 24_000)],
+    ['Your task', describeTask(task)],
+    ['Messages for you, shown once: act on each, or add a task for it', describeMessages(brief.messages)],
+    ['What it builds on', brief.groundwork.join('\n')],
+    [
+      'Why your last submission came back',
+      task.returned && `${task.returned}\n\n${latest(brief.feedback, 16_000) ?? ''}`,
+    ],
+    ['Conflicts', conflicts],
+  );
+  return { system: systemPrompt(brief, duty(brief)), prompt };
+}

@@ -1,0 +1,61 @@
+// A publish is a pass through the gate with no task: claimed in a commit, run by a supervisor, closed in a commit.
+
+import { join } from 'node:path';
+import { openRepository } from '../../forge/project.ts';
+import type { CommandsResult } from '../../forge/run-commands.ts';
+import { withCheckout } from '../../forge/worktree.ts';
+import { allowedEnvironment } from '../../job/environment.ts';
+import { waitForLock } from '../../os/lock.ts';
+import { fetchProject, openProject, worktreeFolder } from '../../store/read/projects.ts';
+import { ownerEnvironment, teamRedactor } from '../../store/read/team.ts';
+import { openView } from '../../store/read/view.ts';
+import { updatePace } from '../../store/records/pace.ts';
+import { messageOf, Refusal } from '../../task/problem.ts';
+import { timestamp } from '../../task/time.ts';
+import { runProjectCommands } from '../session/project-commands.ts';
+import type { Close, Supervision } from '../session/supervision.ts';
+import { CREWTAB, recordFailure } from '../start/claim-publish.ts';
+
+async function publishTip(run: Supervision, name: string): Promise<CommandsResult & { tip: string }> {
+  const { team } = await openView(run.runtime.root);
+  const { root, settings } = team;
+  const publish = settings.projects[name]?.publish;
+  if (publish === undefined) throw new Refusal(`${name} has no publish command any more`);
+  const project = await openProject(team, name);
+  await fetchProject(root, project);
+  const { common, tip } = await openRepository(project);
+  // In the project, where it outlasts the team's local state and holds for every team.
+  const lock = await waitForLock(join(common, `crewtab-landing/publish-${encodeURIComponent(name)}`), 5000);
+  if (lock === null) throw new Refusal('another publish is still running');
+  try {
+    const env = { ...allowedEnvironment(ownerEnvironment(root), [...settings.env, ...publish.env]), CI: 'true' };
+    const commands = [...project.setup, publish.command];
+    const result = await withCheckout(project, worktreeFolder(root, name, 'publish'), tip, (cwd) =>
+      runProjectCommands(run, team, { cwd, commands, env }),
+    );
+    return { ...result, tip };
+  } finally {
+    lock.release();
+  }
+}
+
+/** Publishes the project's branch as it is now, from a fresh checkout. Returns the step that records it. */
+export async function runPublish(run: Supervision): Promise<Close> {
+  const { runtime } = run;
+  const name = run.session.project ?? '';
+  try {
+    const result = await publishTip(run, name);
+    if (!result.ok) return (tx) => recordFailure(tx, name, result.output, result.stopped, runtime.now());
+    return async (tx) => {
+      updatePace(tx, name, { running: '', published: timestamp(runtime.now()), failures: 0, failed: '', error: '' });
+      tx.addTrailer('Published', `${name} ${result.tip}`);
+      await tx.commit({
+        actor: CREWTAB,
+        what: `${name}: published`,
+        body: teamRedactor(runtime.root)(result.output).slice(-4000),
+      });
+    };
+  } catch (error) {
+    return (tx) => recordFailure(tx, name, messageOf(error), false, runtime.now());
+  }
+}

@@ -1,0 +1,70 @@
+// What a finished call leaves in the records: its cost, its log, and a pause if its runner or project is out.
+
+import { countedUsd, pausesAfter } from '../../schedule/after-call.ts';
+import { describePause } from '../../schedule/pauses.ts';
+import type { Spending } from '../../schedule/spending.ts';
+import { projectOf } from '../../schedule/team-state.ts';
+import { exactCost } from '../../store/local/session-log.ts';
+import type { Session } from '../../store/local/sessions.ts';
+import { teamRedactor } from '../../store/read/team.ts';
+import { PAUSES, readRecords, readSpending, recordSpending, writeRecords } from '../../store/records/records.ts';
+import type { Transaction } from '../../store/write/transaction.ts';
+import { alertNotice, oneLine } from '../../task/notices.ts';
+import { DAY, timestamp } from '../../task/time.ts';
+import { runnerName } from '../../team/values.ts';
+import { describeEnding, type Result } from './result.ts';
+
+const MEND: Record<string, string> = {
+  unavailable: '. Mend it with crewtab doctor, then crewtab resume',
+  unprepared: '. Mend the project or its setup, then crewtab resume',
+};
+
+/** True if an earlier close got as far as its commit. */
+export function isAccounted(tx: Transaction, session: Session): boolean {
+  return readSpending(tx.files, Date.parse(session.startedAt) - DAY).some((row) => row.session === session.id);
+}
+
+function pauseAfter(tx: Transaction, call: Spending, { ending }: Result, now: number): void {
+  const { root, settings } = tx.team;
+  const paused = pausesAfter(
+    {
+      call,
+      reason: oneLine(teamRedactor(root)(describeEnding(ending)), 400),
+      resetsAt: ending.resetsAt ?? null,
+      projectOf: (id) => projectOf(tx.board.byId.get(id) ?? { project: 'none' }, settings),
+    },
+    { pauses: readRecords(tx.files, PAUSES), spending: readSpending(tx.files, now - 8 * DAY) },
+    settings.limits,
+    now,
+  );
+  if (paused === null) return;
+  writeRecords(tx.files, PAUSES, paused.pauses);
+  if (paused.fresh) tx.notify(alertNotice(describePause(paused.fresh) + (MEND[ending.kind] ?? '')));
+}
+
+/** Returns the trailers that say what the call cost. */
+export function account(tx: Transaction, session: Session, result: Result, now: number): [string, string][] {
+  const { engine, mode, budgetUsd } = session;
+  if (engine === null || mode === 'gate') return [];
+  const { ending, usage, started } = result;
+  const call: Spending = {
+    ...usage,
+    ended: timestamp(now),
+    started: session.startedAt,
+    agent: session.agent,
+    mode,
+    task: session.task ?? '',
+    runner: runnerName(engine.runner),
+    model: engine.model,
+    outcome: ending.kind,
+    countedUsd: countedUsd({ ending: ending.kind, started, budgetUsd }, engine, usage, tx.team.settings.prices),
+    session: session.id,
+  };
+  // A failed triage pauses nothing: work goes on in priority order, and finds out for itself.
+  if (mode !== 'triage' && ending.kind !== 'exited') pauseAfter(tx, call, result, now);
+  recordSpending(tx.files, call);
+  return [
+    ['Session', session.id],
+    ['Cost', exactCost(usage.usd)],
+  ];
+}

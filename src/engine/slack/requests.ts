@@ -1,0 +1,52 @@
+// A notice that asks the owner something, and whether it still stands.
+import { queuePath } from '../../store/files/layout.ts';
+import { loadQueueFormat } from '../../store/files/queue-files.ts';
+import { textAt } from '../../store/git/repository.ts';
+import type { Ask } from '../../store/outbox/slack-state.ts';
+import type { View } from '../../store/read/view.ts';
+import { openQuestions } from '../../store/records/owner-needs.ts';
+import type { Task } from '../../task/task.ts';
+
+interface Kind {
+  isOpen(task: Task): boolean;
+  pin(task: Task): string;
+  hint: string;
+}
+
+export type TaskAsk = Exclude<Ask['kind'], 'question'>;
+
+export const KINDS: Record<TaskAsk, Kind> = {
+  escalation: {
+    isOpen: ({ status }) => status === 'blocked',
+    pin: ({ blockedAt, blockedReason }) => `${blockedAt} ${blockedReason}`,
+    hint: 'Reply in this thread with "unblock: what has changed" or "cancel: why".',
+  },
+  review: {
+    isOpen: ({ status, approvedBy }) => status === 'in-review' && approvedBy === null,
+    // Work outside a project has no commit to tell one submission from the next.
+    pin: ({ commit, rejections }) => `${commit} ${rejections}`,
+    hint: 'Reply in this thread with "approve", "reject: what must change" or "cancel: why".',
+  },
+};
+
+export function stands({ kind, pin, task: id }: Ask, view: View): boolean {
+  if (kind === 'question') return openQuestions(view).some(({ from }) => from === pin);
+  const task = view.board.byId.get(id);
+  return task !== undefined && KINDS[kind].isOpen(task) && KINDS[kind].pin(task) === pin;
+}
+
+/** The task is read as the notice's commit left it: it may have moved on while Slack was down. */
+export async function askOf(root: string, commit: string, notice: string): Promise<{ ask: Ask; text: string } | null> {
+  const asker = /^ESCALATION: (\S+) — /.exec(notice)?.[1];
+  if (asker) return { ask: { kind: 'question', task: '', pin: asker }, text: `${notice}\nOr reply in this thread.` };
+  const [, word, agent, id] = /^(ESCALATION|REVIEW): (\S+) (TASK-\d+) /.exec(notice) ?? [];
+  if (agent === undefined) return null;
+  const place = { agent, path: queuePath(agent) };
+  const queue = (await loadQueueFormat()).parseQueue((await textAt(root, commit, place.path)) ?? '', place);
+  const task = queue.tasks.find((one) => one.id === id);
+  const kind = word === 'REVIEW' ? 'review' : 'escalation';
+  if (task === undefined || !KINDS[kind].isOpen(task)) return null;
+  const named =
+    kind === 'review' && /^[\da-f]{7,}$/.test(task.commit ?? '') ? `It is commit ${task.commit?.slice(0, 12)}. ` : '';
+  return { ask: { kind, task: task.id, pin: KINDS[kind].pin(task) }, text: `${notice}\n${named}${KINDS[kind].hint}` };
+}

@@ -1,0 +1,93 @@
+import { change } from '../../commands/change.ts';
+import type { Runtime } from '../../rules/runtime.ts';
+import { keepUp } from '../../rules/state/upkeep.ts';
+import { openLiveLog } from '../../store/local/session-log.ts';
+import { liveLogPath, type OpenSession, readSession, removeSession, type Session } from '../../store/local/sessions.ts';
+import { teamRedactor } from '../../store/read/team.ts';
+import type { View } from '../../store/read/view.ts';
+import { whoHas } from '../../store/records/blockers.ts';
+import { messageOf } from '../../task/problem.ts';
+import { keepSignOfLife } from '../close/liveness.ts';
+import { runGate, tidyAfterMerge } from '../gate/run-gate.ts';
+import { beat } from '../heartbeat/beat.ts';
+import type { Close, Supervision } from '../session/supervision.ts';
+import { SUPERVISION_MARK } from '../start/launch.ts';
+import { startReady } from '../start/start-sessions.ts';
+import { runSession } from './run-session.ts';
+import { watchSession } from './watch.ts';
+
+/** Does the session's work, for as long as nothing tells it to stop. */
+async function runWatched(runtime: Runtime, session: Session, shutdown: AbortSignal): Promise<Close> {
+  const [stop, over] = [new AbortController(), new AbortController()];
+  const log = openLiveLog(liveLogPath(runtime.root, session.id), teamRedactor(runtime.root));
+  const run: Supervision = { runtime, session, log, signal: AbortSignal.any([stop.signal, shutdown]) };
+  const watching = watchSession(run, () => stop.abort(), over.signal);
+  try {
+    return await (session.mode === 'work' || session.mode === 'review' ? runSession(run, session.mode) : runGate(run));
+  } finally {
+    over.abort();
+    await watching;
+  }
+}
+
+/** One step under the lock, so the team never looks idle in between. The task's gate is kept for this process. */
+async function closeAndStartNext(
+  runtime: Runtime,
+  session: Session,
+  close: Close,
+  shutdown: AbortSignal,
+): Promise<{ view: View; gate: OpenSession | null }> {
+  let gate: OpenSession | null = null;
+  const carryOut: Runtime['carryOut'] = async (effect) => {
+    const open = effect.kind === 'launch' ? effect.open : null;
+    if (open?.session.mode === 'gate' && session.task !== null && open.session.task === session.task) gate = open;
+    else await runtime.carryOut(effect);
+  };
+  const view = await change(
+    { ...runtime, carryOut },
+    async (tx) => {
+      if (session.mode !== 'gate' || readSession(runtime.root, session.id) !== null) await close(tx);
+      removeSession(runtime.root, session.id);
+      if (shutdown.aborted) return tx;
+      await keepUp(runtime, tx);
+      await startReady(runtime, tx, tx.team.settings.agents);
+      return tx;
+    },
+    { post: false },
+  );
+  return { view, gate };
+}
+
+/** A task that waits on a request need not wait for the manager's next heartbeat as well. */
+async function wakeManager(runtime: Runtime, view: View, session: Session): Promise<void> {
+  const task = view.board.byId.get(session.task ?? '');
+  if (task && whoHas(view, task) === 'manager') await beat(runtime, view.team.settings.manager);
+}
+
+/** Runs a claimed session to its end. Returns its task's pass through the gate, if this process should run that too. */
+export async function superviseSession(
+  runtime: Runtime,
+  { session, lock }: OpenSession,
+  shutdown: AbortSignal,
+): Promise<OpenSession | null> {
+  const closed = new AbortController();
+  const warn = (error: unknown): void => runtime.warn(messageOf(error));
+  process.env[SUPERVISION_MARK] = session.id;
+  keepSignOfLife(runtime.root, session, closed.signal);
+  try {
+    const { view, gate } = await closeAndStartNext(
+      runtime,
+      session,
+      await runWatched(runtime, session, shutdown),
+      shutdown,
+    );
+    // Slack is never waited for while there is work to get on with.
+    void runtime.carryOut({ kind: 'post', team: view.team });
+    if (session.mode === 'gate') await tidyAfterMerge(view, session).catch(warn);
+    if (gate === null && !shutdown.aborted) await wakeManager(runtime, view, session).catch(warn);
+    return gate;
+  } finally {
+    closed.abort();
+    lock.release();
+  }
+}

@@ -1,0 +1,75 @@
+import { passOver } from '../../rules/messages/polls.ts';
+import { askOwner } from '../../rules/messages/questions.ts';
+import { markRead } from '../../rules/messages/send.ts';
+import { keepTriageRecord, triageRecord } from '../../rules/state/unread.ts';
+import { isOutage } from '../../schedule/spending.ts';
+import { readNote } from '../../store/local/notes.ts';
+import { endLine, logLine, logPath, startLine, usageLine } from '../../store/local/session-log.ts';
+import { readLiveLog, removeSession, type Session } from '../../store/local/sessions.ts';
+import { teamRedactor } from '../../store/read/team.ts';
+import type { Transaction } from '../../store/write/transaction.ts';
+import { crewtabFor } from '../../task/actor.ts';
+import { oneLine } from '../../task/notices.ts';
+import type { TriageBrief } from '../prompts/triage.ts';
+import { account, isAccounted } from '../session/account.ts';
+import { describeEnding, type Result, readResult } from '../session/result.ts';
+import type { Applied } from './apply-actions.ts';
+import { askedSchema, noteOf } from './asked.ts';
+
+/** An answer that was read and carried out, as far as it could be. */
+export interface Answered extends Applied {
+  brief: TriageBrief;
+}
+
+/** Messages are read only once an answer to them was used. An answer that was refused in full is none. */
+function recordReading(tx: Transaction, agent: string, result: Result, answered: Answered | null, now: number): void {
+  const asked = readNote(tx.team.root, noteOf(agent), askedSchema);
+  const before = triageRecord(tx, agent);
+  const record = { ...before, choice: asked?.choice ?? before.choice };
+  const { ending, usage } = result;
+  const redact = teamRedactor(tx.team.root);
+  if (answered && (answered.done.length > 0 || answered.refused.length === 0)) {
+    const { brief, refused } = answered;
+    markRead(tx, agent, brief.messages);
+    const polls = brief.polls.map(({ id }) => id);
+    passOver(tx, agent, polls);
+    if (brief.messages.length > 0 && refused.length > 0)
+      askOwner(tx, agent, redact(['Part of what my messages called for was not done.', ...refused].join('\n')), now);
+    if (asked?.unread) Object.assign(record, { unread: '', failures: 0, why: '' });
+  } else if (asked?.unread && !(isOutage(ending.kind) && !usage.outputTokens && !usage.usd)) {
+    const why = answered?.refused.join('; ') ?? `no list of actions came back: ${describeEnding(ending)}`;
+    const failures = before.unread === asked.unread ? before.failures + 1 : 1;
+    Object.assign(record, { unread: asked.unread, failures, why: oneLine(redact(why), 400) });
+  }
+  if (JSON.stringify(record) !== JSON.stringify(before)) keepTriageRecord(tx, record);
+}
+
+/** Records a triage call, and opens its heartbeat's log. Returns that log so far, without its last line. */
+export async function closeTriage(
+  tx: Transaction,
+  session: Session,
+  notes: string[],
+  now: number,
+  answered: Answered | null = null,
+): Promise<string> {
+  const { root } = tx.team;
+  const result = readResult(root, session.id);
+  const redact = teamRedactor(root);
+  const start = startLine('triage', session.agent, Date.parse(session.startedAt));
+  const log = [
+    start,
+    readLiveLog(root, session.id),
+    usageLine(result.usage),
+    ...notes.map((note) => logLine(redact(note))),
+  ].join('');
+  if (!isAccounted(tx, session)) {
+    const actions =
+      result.ending.kind === 'exited' ? 'Triaged' : redact(`Triage failed: ${describeEnding(result.ending)}`);
+    tx.files.write(logPath(session), log + endLine(actions, now));
+    recordReading(tx, session.agent, result, answered, now);
+    const trailers = account(tx, session, result, now);
+    await tx.commit({ actor: crewtabFor(session.agent), what: 'triage', body: notes.join('\n') || actions, trailers });
+  }
+  removeSession(root, session.id);
+  return log;
+}

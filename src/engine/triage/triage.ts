@@ -1,0 +1,106 @@
+import * as z from 'zod/mini';
+import type { Runtime } from '../../rules/runtime.ts';
+import { teamState } from '../../rules/state/team-state.ts';
+import { hasUntriaged, marksOf, rememberTriaged } from '../../rules/state/triage-order.ts';
+import { triageRecord, unreadFor } from '../../rules/state/unread.ts';
+import { admit, triageBudget } from '../../schedule/plan.ts';
+import { type ReadyTask, readyTasks, stage } from '../../schedule/ready-tasks.ts';
+import type { TeamState } from '../../schedule/team-state.ts';
+import { hashOf } from '../../store/files/cache.ts';
+import { openLiveLog } from '../../store/local/session-log.ts';
+import { callFolder, liveLogPath, type OpenSession, openSession } from '../../store/local/sessions.ts';
+import { type Team, teamRedactor } from '../../store/read/team.ts';
+import type { Transaction } from '../../store/write/transaction.ts';
+import { timestamp } from '../../task/time.ts';
+import { type TriageBrief, triagePrompt } from '../prompts/triage.ts';
+import { callAgent, roleOf } from '../session/call-agent.ts';
+import { describeEnding, keepResult } from '../session/result.ts';
+import { answerSchema } from './actions.ts';
+import { noteAsked } from './asked.ts';
+import { triageBrief } from './brief.ts';
+
+const MOST_SHOWN: number = 12;
+
+export interface Triage extends OpenSession {
+  team: Team;
+  brief: TriageBrief;
+}
+
+interface Choice {
+  shown: ReadyTask[];
+  key: string;
+  /** Of all the agent's queued tasks. */
+  marks: string[];
+}
+
+/** A choice that triage has not made yet, if a session could start on the strength of it. */
+function newChoice(tx: Transaction, state: TeamState, agent: string): Choice | null {
+  const shown = (readyTasks(state).get(agent) ?? []).slice(0, MOST_SHOWN);
+  // Begun work goes first whatever triage says.
+  if (shown.length < 2 || shown.some(({ task }) => stage(task) < 2) || 'refused' in admit(agent, state)) return null;
+  const marks = marksOf(agent, state.tasks);
+  const own = shown.flatMap(({ task }) => marks.get(task.id) ?? []).sort();
+  const key = hashOf(own.join()).slice(0, 8);
+  const isNew = key !== triageRecord(tx, agent).choice && hasUntriaged(tx.team.root, agent, own);
+  return isNew ? { shown, key, marks: [...marks.values()] } : null;
+}
+
+/** Opens a call if there is a new choice to make, or a message or a poll to read. */
+export function openTriage(tx: Transaction, agent: string, now: number): Triage | null {
+  const { team } = tx;
+  const state = teamState(tx, now);
+  // The last call could not be recorded, as when commits fail. Nor could this one, so each heartbeat would pay again.
+  if (state.running.some((run) => run.mode === 'triage' && run.agent === agent)) return null;
+  const budgetUsd = triageBudget(agent, state);
+  if (budgetUsd === null) return null;
+  const choice = newChoice(tx, state, agent);
+  const waiting = unreadFor(tx, agent);
+  const unread = waiting?.isStuck ? null : waiting;
+  if (choice === null && unread === null) return null;
+
+  // Before the call, so that one which keeps failing is not made again at each heartbeat.
+  if (choice) rememberTriaged(team.root, agent, choice.marks);
+  noteAsked(team.root, agent, { choice: choice?.key ?? null, unread: unread?.key ?? null });
+  const role = roleOf(team, agent);
+  const record = triageRecord(tx, agent);
+  const lastFailure = record.unread === unread?.key ? record.why : null;
+  const brief = { ...triageBrief(state, role, choice?.shown ?? [], unread), lastFailure };
+  const open = openSession(team.root, {
+    mode: 'triage',
+    agent,
+    task: null,
+    project: null,
+    engine: { runner: role.runner ?? team.settings.runner, model: team.settings.models.heartbeat },
+    startedAt: timestamp(now),
+    budgetUsd,
+    attempt: 0,
+    resumed: false,
+  });
+  return { ...open, team, brief };
+}
+
+/** Outside the lock. Returns the actions, not yet validated, or null if the call gave none that can be read. */
+export async function askTriage(runtime: Runtime, { session, team, brief }: Triage): Promise<unknown[] | null> {
+  const log = openLiveLog(liveLogPath(runtime.root, session.id), teamRedactor(runtime.root));
+  const matters = [
+    ...brief.ready.map(({ task }) => task.id),
+    ...brief.messages.map(({ from }) => `a message from ${from}`),
+    ...brief.polls.map(({ id }) => id),
+  ];
+  log.write(`Asking ${session.engine?.model} to triage ${matters.join(', ')}`);
+  const { ending, usage, answer } = await callAgent(
+    { runtime, session, log, signal: new AbortController().signal },
+    team,
+    {
+      ...triagePrompt(brief),
+      answerSchema: answerSchema(brief.offered),
+      cwd: callFolder(runtime.root, session.id),
+      start: { tree: '', checkpoint: '' },
+    },
+  );
+  keepResult(runtime.root, session.id, { ending, usage, started: true });
+  const actions = z.object({ actions: z.array(z.unknown()) }).safeParse(answer).data?.actions;
+  if (actions !== undefined && ending.kind === 'exited') return actions;
+  log.write(`No usable answer, so priority decides and messages wait: ${describeEnding(ending)}`, null, 'WARN');
+  return null;
+}

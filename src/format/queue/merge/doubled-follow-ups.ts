@@ -1,0 +1,38 @@
+// Two clones that each complete a task each create its next run and its follow-ups. A doubled series would run for ever.
+import { createdId, declared } from '../../../schedule/chains.ts';
+import { isNextRun } from '../../../schedule/recurrence/series.ts';
+import type { Task } from '../../../task/task.ts';
+
+type Tasks = Map<string, Task>;
+
+const purpose = (entry: string): string => (isNextRun(entry) ? '' : declared(entry));
+
+const wording = ({ title, description, criteria, notes, priority, repeat, reviewer }: Task): string =>
+  JSON.stringify([title, description, criteria, notes, priority, repeat, reviewer]);
+
+export interface Double {
+  /** The guest's copy, and the host's. */
+  copy: Task;
+  kept: Task;
+  /** The copy holds nothing that the host's lacks. */
+  isSpare: boolean;
+}
+
+export function doubledFollowUps(base: Tasks, host: Tasks, guest: Tasks): Double[] {
+  const fresh = (side: Tasks, parent: string): [purpose: string, child: Task][] =>
+    (side.get(parent)?.nextTasks ?? []).flatMap((entry): [string, Task][] => {
+      const child = side.get(createdId(entry) ?? '');
+      return child && !base.has(child.id) ? [[purpose(entry), child]] : [];
+    });
+  return [...guest.keys()]
+    .filter((parent) => base.has(parent))
+    .flatMap((parent) =>
+      fresh(guest, parent).flatMap(([why, copy]): Double[] => {
+        const kept = new Map(fresh(host, parent)).get(why);
+        if (kept === undefined) return [];
+        const waits = copy.dependsOn.some((id) => id !== parent);
+        const untouched = copy.status === 'queued' && copy.startedAt === null && copy.comments.length === 0 && !waits;
+        return [{ copy, kept, isSpare: untouched && wording(copy) === wording(kept) }];
+      }),
+    );
+}

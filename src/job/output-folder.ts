@@ -1,0 +1,53 @@
+// A task with no project works in a plain folder, whose files are committed with the team's.
+import { createHash } from 'node:crypto';
+import { lstatSync, readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { tryGit } from '../os/git.ts';
+
+const LARGEST_COMMITTED: number = 5 * 2 ** 20;
+const NOT_OUTPUT: string[] = ['.git', 'node_modules'];
+
+export function outputFiles(folder: string, within: string = ''): string[] {
+  if (!lstatSync(join(folder, within), { throwIfNoEntry: false })?.isDirectory()) return [];
+  return readdirSync(join(folder, within), { withFileTypes: true })
+    .filter(({ name }) => !NOT_OUTPUT.includes(name))
+    .flatMap((entry) => {
+      const path = join(within, entry.name);
+      return entry.isDirectory() ? outputFiles(folder, path) : entry.isFile() ? [path] : [];
+    })
+    .sort();
+}
+
+/** Stands for the folder's content as a tree hash does for a worktree's. */
+export function fingerprint(folder: string): string {
+  const hash = createHash('sha1');
+  for (const path of outputFiles(folder)) {
+    const { size, mtimeMs } = lstatSync(join(folder, path));
+    hash
+      .update(`${path}\0${size}\0`)
+      .update(size > LARGEST_COMMITTED ? String(mtimeMs) : readFileSync(join(folder, path)));
+  }
+  return hash.digest('hex');
+}
+
+export interface Output {
+  /** Changed files to commit, from the team's root. */
+  commit: string[];
+  /** Files that stay on disk only, each with the reason. */
+  leftOut: string[];
+}
+
+export async function changedOutput(root: string, folder: string, redact: (text: string) => string): Promise<Output> {
+  const flags = ['-z', '--modified', '--others', '--exclude-standard', '--exclude=node_modules'];
+  const { stdout } = await tryGit(root, ['ls-files', ...flags, '--', `:(literal)${folder}`]);
+  const output: Output = { commit: [], leftOut: [] };
+  for (const path of new Set(stdout.split('\0').filter(Boolean))) {
+    const stats = lstatSync(join(root, path), { throwIfNoEntry: false });
+    const text = stats?.isFile() && stats.size <= LARGEST_COMMITTED ? readFileSync(join(root, path), 'utf8') : '';
+    if (stats?.isDirectory()) output.leftOut.push(`${path} (a git repository of its own)`);
+    else if ((stats?.size ?? 0) > LARGEST_COMMITTED) output.leftOut.push(`${path} (over 5 MB)`);
+    else if (redact(text) !== text || redact(path) !== path) output.leftOut.push(`${path} (holds a secret)`);
+    else output.commit.push(path);
+  }
+  return output;
+}

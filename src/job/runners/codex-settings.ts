@@ -1,0 +1,139 @@
+// A role as Codex's flags and settings. The user's own config.toml and rules are left out.
+import { existsSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { Refusal } from '../../task/problem.ts';
+import type { Hook } from './hook.ts';
+import type { Run } from './run.ts';
+import { cacheEnvironment, scratchFolder, unreadable, unwritable } from './sandbox.ts';
+import { writePrivate } from './scripts.ts';
+import { VARIABLES } from './session-environment.ts';
+import { allowedHosts, grantedTools, grants } from './tools.ts';
+
+const FLAGS = [
+  ...['--json', '--skip-git-repo-check', '--ignore-user-config', '--ignore-rules'],
+  // Codex asks a person to review each new hook. Ours is new in every session, and an untrusted project's do not load.
+  '--dangerously-bypass-hook-trust',
+];
+
+/** Each would give a session tools, files or helpers that no role names, or keep it waiting. */
+const FEATURES_OFF = [
+  ...['apps', 'plugins', 'tool_suggest', 'multi_agent', 'goals', 'memories', 'image_generation', 'browser_use'],
+  ...[
+    'computer_use',
+    'sleep_tool',
+    'shell_snapshot',
+    'daemon_auto_start',
+    'unbounded_connection_retries',
+    'api_key_model_discovery',
+  ],
+];
+
+type Table = Record<string, unknown>;
+
+/** JSON's strings, numbers and booleans are also TOML's, but for the DEL character. */
+function toToml(value: unknown): string {
+  if (Array.isArray(value)) return `[${value.map(toToml).join(',')}]`;
+  if (typeof value !== 'object' || value === null) return JSON.stringify(value).replaceAll('\x7f', '\\u007f');
+  const entries = Object.entries(value).map(([key, item]) => `${toToml(key)}=${toToml(item)}`);
+  return `{${entries.join(',')}}`;
+}
+
+function provider({ call, env }: Run): Table {
+  const url = env.OPENAI_BASE_URL;
+  if (call.auth === 'login') return url ? { openai_base_url: url } : {};
+  const crewtab = {
+    name: 'OpenAI API',
+    base_url: url || 'https://api.openai.com/v1',
+    env_key: VARIABLES.codex.keys.find((name) => env[name]),
+    wire_api: 'responses',
+    request_max_retries: 1,
+    stream_max_retries: 2,
+  };
+  return { model_provider: 'crewtab', model_providers: { crewtab } };
+}
+
+function permissions(run: Run, isSandboxed: boolean): Table {
+  const { call } = run;
+  if (!isSandboxed) return { default_permissions: call.mode === 'triage' ? ':read-only' : ':danger-full-access' };
+  const filesystem = Object.fromEntries([
+    [':root', 'read'],
+    [scratchFolder(run), 'write'],
+    [call.cwd, call.mode === 'work' ? 'write' : 'read'],
+    ...unwritable(run).map((path) => [path, 'read']),
+    ...unreadable(run).map((path) => [path, 'deny']),
+  ]);
+  const odd = Object.keys(filesystem).find((path) => /[*?[\]]/.test(path));
+  if (odd) throw new Refusal(`Codex's sandbox would take ${odd} for a pattern.`, ['Rename it without * ? [ or ].']);
+  const hosts = allowedHosts(grantedTools(call.role, call.mode));
+  // With the network simply off, a test could not even listen on loopback. The proxy lets through these hosts only.
+  const domains = Object.fromEntries(hosts.map((owner) => [owner, 'allow']));
+  const network = { enabled: true, allow_local_binding: true, domains };
+  return { default_permissions: 'crewtab', permissions: { crewtab: { filesystem, network } } };
+}
+
+/** `$name` in a task's text would pull in the skill of that name, and Codex has no switch for all of them. */
+function disabledSkills({ call, env }: Run): Table[] {
+  const { HOME = '/', CODEX_HOME = join(HOME, '.codex') } = env;
+  const homes = [join(call.cwd, '.agents'), join(call.cwd, '.codex'), join(HOME, '.agents'), CODEX_HOME, '/etc/codex'];
+  return homes
+    .map((home) => join(home, 'skills'))
+    .filter((folder) => existsSync(folder))
+    .flatMap((folder) => readdirSync(folder, { recursive: true, encoding: 'utf8' }).map((name) => join(folder, name)))
+    .filter((path) => path.endsWith('/SKILL.md'))
+    .map((path) => ({ path, enabled: false }));
+}
+
+function instructions({ call, env }: Run, system: string): Table {
+  if (call.crewtab === null) {
+    // Not --output-schema: the API takes only schemas in which every field is required.
+    const form = `Answer with one JSON object and nothing else. Its JSON Schema:\n${JSON.stringify(call.answerSchema)}`;
+    return { model_instructions_file: writePrivate(call, 'system.md', `${system}\n\n${form}`) };
+  }
+  const [command, ...args] = [...call.crewtab.argv, 'mcp'];
+  const crewtab = {
+    command,
+    args,
+    env_vars: Object.keys(env).filter((name) => !VARIABLES.codex.keys.includes(name)),
+    required: true,
+    startup_timeout_sec: 60,
+    default_tools_approval_mode: 'approve',
+  };
+  return { developer_instructions: system, mcp_servers: { crewtab } };
+}
+
+export function codexFlags(run: Run, session: { hook: Hook; isSandboxed: boolean; system: string }): string[] {
+  const { call } = run;
+  const { hook, isSandboxed, system } = session;
+  const tools = grantedTools(call.role, call.mode);
+  const settings = {
+    approval_policy: 'never',
+    check_for_update_on_startup: false,
+    analytics: { enabled: false },
+    projects: { [call.cwd]: { trust_level: 'untrusted' } },
+    project_doc_max_bytes: 0,
+    project_root_markers: [],
+    skills: { include_instructions: false, bundled: { enabled: false }, config: disabledSkills(run) },
+    agents: { enabled: false },
+    web_search: grants(tools, 'WebSearch') ? 'live' : 'disabled',
+    features: {
+      ...Object.fromEntries(FEATURES_OFF.map((name) => [name, false])),
+      shell_tool: grants(tools, 'Bash'),
+      view_image: grants(tools, 'Read'),
+      network_proxy: isSandboxed,
+    },
+    // A login shell would read the user's profile, with whatever secrets that exports.
+    allow_login_shell: false,
+    shell_environment_policy: {
+      inherit: 'all',
+      ignore_default_excludes: true,
+      exclude: VARIABLES.codex.keys,
+      set: isSandboxed ? { ...cacheEnvironment(run), TMPDIR: scratchFolder(run) } : {},
+    },
+    hooks: hook.settings,
+    ...provider(run),
+    ...permissions(run, isSandboxed),
+    ...instructions(run, system),
+  };
+  const overrides = Object.entries(settings).flatMap(([key, value]) => ['-c', `${key}=${toToml(value)}`]);
+  return [...FLAGS, `--model=${call.model}`, ...overrides];
+}

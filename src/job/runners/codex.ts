@@ -1,0 +1,68 @@
+import { join } from 'node:path';
+import { readCodex } from './codex-output.ts';
+import { codexFlags } from './codex-settings.ts';
+import { isFree, makeGuard, type Verdict } from './guard.ts';
+import { type HookInput, serveHook } from './hook.ts';
+import type { Launch, Run } from './run.ts';
+import { chooseSandbox, withLimits } from './sandbox.ts';
+import { writeSignpost } from './scripts.ts';
+import { EDIT_TOOLS, grantedTools, grants, READ_TOOLS } from './tools.ts';
+
+/** Codex's tools, and which of a role's tools grant each. Any other is refused, whatever a model or version adds. */
+const GRANTED_BY: Record<string, string[]> = {
+  Bash: ['Bash'],
+  write_stdin: ['Bash'],
+  apply_patch: EDIT_TOOLS,
+  view_image: READ_TOOLS,
+  update_plan: ['Bash', ...EDIT_TOOLS],
+};
+
+const PATCHED_FILE = /^\s*\*\*\* (?:Add File|Update File|Delete File|Move to): (.+)$/gm;
+/** Codex takes its instructions as one argument, and Linux allows an argument 128 KB. */
+const ARGUMENT_BYTES = 100_000;
+
+export async function launchCodex(run: Run): Promise<Launch> {
+  const { call } = run;
+  const tools = grantedTools(call.role, call.mode);
+  const isSandboxed = chooseSandbox('codex', run);
+  const guard = makeGuard(run);
+
+  function verdictOn(tool: string, command: string): Verdict {
+    if (!isFree(tool) && !grants(tools, ...(GRANTED_BY[tool] ?? []))) {
+      return { refusal: `This session may not use ${tool}.` };
+    }
+    const files = tool === 'apply_patch' ? [...command.matchAll(PATCHED_FILE)] : [];
+    return guard(
+      tool,
+      files.map(([, path = '']) => path.trim()),
+    );
+  }
+
+  // Calls are reported from here, as Codex's output leaves out each command that the sandbox hindered.
+  function decide({ tool_name: name, tool_input: input }: HookInput): Verdict {
+    reader.catchUp();
+    const detail = typeof input.command === 'string' ? input.command : JSON.stringify(input);
+    const verdict = verdictOn(name, detail);
+    if ('refusal' in verdict) run.report({ type: 'denied', name, detail });
+    else if (name === 'Bash') run.report({ type: 'command', command: detail });
+    else if (name !== 'apply_patch') run.report({ type: 'tool', name, detail });
+    return verdict;
+  }
+
+  const hook = await serveHook(run, decide);
+  const reader = readCodex(run, hook);
+  if (call.price === null && call.mode !== 'triage') {
+    const text = `Codex reports no dollars, so this session's cost is unknown and uncapped. Add ${call.model} to prices in crewtab.yaml.`;
+    run.report({ type: 'warning', text });
+  }
+  const signpost = join(run.temp, 'bin');
+  if (isSandboxed) writeSignpost(signpost);
+  const system = call.mode === 'triage' ? call.system : withLimits(run, isSandboxed);
+  const fits = call.mode === 'triage' || Buffer.byteLength(JSON.stringify(system)) < ARGUMENT_BYTES;
+  return {
+    argv: ['codex', 'exec', ...codexFlags(run, { hook, isSandboxed, system: fits ? system : '' }), '-'],
+    env: isSandboxed ? { ...run.env, PATH: `${signpost}:${run.env.PATH}` } : run.env,
+    input: fits ? call.prompt : `${call.prompt}\n\n${system}`,
+    ...reader,
+  };
+}

@@ -1,0 +1,137 @@
+import { findMarked, MARKS_VARIABLE, markOf, readMarks, type SecretMark } from './secret-marks.ts';
+
+type Span = [start: number, end: number];
+
+/** A token starts a word, or follows an escape that ends in a letter or digit: \n in JSON, %3D, a colour code. */
+const START = String.raw`(?<!(?<!\\|%[0-9A-F]|\[[\d;]{0,12})[A-Za-z0-9])`;
+
+/** Its length is written as `{n}` and then `*`, because `{n,}` overflows the regex stack on a very long word. */
+function token(prefix: string, characters: string, least: number): RegExp {
+  return new RegExp(`${START}(?:${prefix})[${characters}]{${least}}[${characters}]*`, 'dg');
+}
+
+const KEY_LABEL = '[A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----';
+const KEY_TO_ITS_END = `(?:(?!-----)[^]){0,20000}-----END ${KEY_LABEL}`;
+const KEY_CUT_SHORT = String.raw`(?:(?:\s|\\[rn]){1,16}[A-Za-z0-9+/=]{16,5000}){1,300}`;
+
+/** Where a shape has a group, only that is secret. None may search the same text again from a later start. */
+const SHAPES = [
+  token('sk-ant-', '\\w-', 8),
+  token('sk-(?:proj|svcacct|admin|or-v1)-', '\\w-', 16),
+  token('sk-|[sr]k_(?:live|test)_', 'A-Za-z0-9', 20),
+  token('xox[a-z](?:\\.xox[a-z])?-|xapp-', '\\w-', 10),
+  token('gh[pousr]_|npm_|hf_', 'A-Za-z0-9', 30),
+  token('github_pat_|glpat-', '\\w-', 20),
+  token('AKIA|ASIA', 'A-Z0-9', 16),
+  token('AIza', '\\w-', 35),
+  token('(?<![_-])eyJ[\\w-]+\\.eyJ', '\\w.-', 8),
+  /hooks\.slack\.com\/(?:services|workflows|triggers)\/([\w/-]+)/dg,
+  /(?:aws_?)?(?:secret_?access_?key|session_?token)[\s"'\\=:]{1,10}([A-Za-z0-9/+]{40}[A-Za-z0-9/+=]*)/dgi,
+  /[Aa]uthorization[\s"'\\=:]{1,10}(?:[Bb]earer|[Bb]asic|[Tt]oken) +(?![a-z]{1,12}[.,]?(?:\s|$))([\w.~+/=-]+)/dg,
+  /bearer {1,4}(?=[\w.~+/-]{0,40}\d|\w{24})([\w.~+/=-]{12}[\w.~+/=-]*)/dgi,
+  /:\/\/[^\s/:@"]*:(?!\$)([^\s/?#"]+)@/dg,
+  new RegExp(`-----BEGIN ${KEY_LABEL}(?:${KEY_TO_ITS_END}|${KEY_CUT_SHORT})`, 'dg'),
+];
+
+const SECRET_NAME =
+  /(?:KEY|TOKEN|SECRET|PASS(?:WORD|WD|PHRASE)|CREDENTIAL|COOKIE|WEBHOOK)S?(?:_|\d|$)|(?:^|_)(?:PASS|PAT|AUTH|DSN|SALT)$|_PWD?$/i;
+const ABOUT_A_SECRET = /^GIT_CONFIG_KEY_|_(?:FILE|PATH|DIR|NAME|TYPE|HEADER|DOMAIN)$/i;
+const PUBLIC_NAME = /(?:^|_)(?:SHA\d*|COMMIT|REVISION|VERSION)$/i;
+/** Hiding these would protect nothing, and take the word out of every summary. */
+const ORDINARY =
+  /^(?:true|false|(?:en|dis)abled|default|password|secret|postgres|example|changeme|[a-z]{0,5}|.{0,3})$/i;
+
+function looksRandom(value: string): boolean {
+  const isMixed = (word: string): boolean => /\d/.test(word) && /[a-z]/i.test(word);
+  const hasManyHumps = (word: string): boolean => (word.match(/[a-z][A-Z]/g)?.length ?? 0) >= 5;
+  if (/^[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i.test(value)) return true;
+  return (value.match(/[A-Za-z0-9+]{16,}/g) ?? []).some((word) => isMixed(word) || hasManyHumps(word));
+}
+
+function isSecret(name: string, value: string, byShape: boolean): boolean {
+  if (ORDINARY.test(value)) return false;
+  if (/^\d{1,9}$/.test(value)) return /PASS/i.test(name) && value.length >= 6;
+  // Base64 may start with a slash too.
+  const isPath = /^(?:~|\.{0,2})\//.test(value) && !(/^[A-Za-z0-9+/=]+$/.test(value) && hasManyCapitals(value));
+  if (isPath && !/PASS(?:WORD)?$/i.test(name)) return false;
+  const isUrl = /^[\w+]+:\/\//.test(value);
+  if (SECRET_NAME.test(name) && !ABOUT_A_SECRET.test(name))
+    return !isUrl || /WEBHOOK/i.test(name) || looksRandom(value);
+  return byShape && !PUBLIC_NAME.test(name) && looksRandom(value);
+}
+
+function hasManyCapitals(value: string): boolean {
+  return value.replace(/[^A-Z]/g, '').length > value.length / 5;
+}
+
+/** As it would show in JSON, in a URL, in base64, or a line at a time. */
+function spellings(secret: string): string[] {
+  const lines = secret.split(/\r?\n/).filter((line) => line.length >= 16 && !line.startsWith('-----'));
+  const bytes = Buffer.from(secret);
+  const encoded = [encodeURIComponent(bytes.toString()), bytes.toString('base64').replace(/=+$/, '')];
+  return [secret, JSON.stringify(secret).slice(1, -1), ...encoded, ...lines];
+}
+
+function secretsIn(variables: Record<string, string | undefined>, byShape: boolean): string[] {
+  return Object.entries(variables).flatMap(([name, raw = '']) => {
+    const value = raw.trim();
+    const password = /^[\w+]+:\/\/[^\s/:@]*:(\S+)@/.exec(value)?.[1] ?? '';
+    return [...(isSecret(name, value, byShape) ? [value] : []), ...(ORDINARY.test(password) ? [] : [password])];
+  });
+}
+
+/** Values that only a leak would put into code. A short or wordlike one, such as a test database's password, is not. */
+export function leakableSecrets(env: Record<string, string | undefined>, dotenv: Record<string, string>): string[] {
+  const byName = [...secretsIn(env, false), ...secretsIn(dotenv, false)];
+  const isOwn = (secret: string): boolean => secret.length >= 16 || (secret.length >= 8 && /[\d\W]/.test(secret));
+  return [...new Set([...byName.filter(isOwn), ...secretsIn(dotenv, true).filter(looksRandom)].flatMap(spellings))];
+}
+
+export function secretMarks(env: Record<string, string | undefined>): SecretMark[] {
+  return [...new Set(secretsIn(env, false).flatMap(spellings))].map(markOf);
+}
+
+const KEY_OPENS = new RegExp(`-----BEGIN ${KEY_LABEL}\\s*$`);
+
+/** For text that is taken a line at a time, where no later step would see a private key whole. */
+export function keyHider(): (line: string) => string {
+  let inKey = false;
+  return (line) => {
+    if (inKey && /^\s*[A-Za-z0-9+/=]+\s*$/.test(line)) return '[redacted]';
+    inKey = KEY_OPENS.test(line.slice(-100)) || (inKey && /^\s*(?:$|[\w-]+: )/.test(line));
+    return line;
+  };
+}
+
+/** Returns a function that replaces known secrets, and anything with the shape of one, by `[redacted]`. */
+export function redactor(
+  env: Record<string, string | undefined>,
+  dotenv: Record<string, string>,
+): (text: string) => string {
+  const known = new Set([...secretsIn(env, false), ...secretsIn(dotenv, true)].flatMap(spellings));
+  const marks = readMarks(env[MARKS_VARIABLE]);
+  return (text) => {
+    // All are found before any is replaced: hiding one must not spoil the shape of another around it.
+    const spans: Span[] = marks.flatMap((mark) => findMarked(text, mark));
+    for (const secret of known) {
+      for (let at = text.indexOf(secret); at >= 0; at = text.indexOf(secret, at + secret.length)) {
+        spans.push([at, at + secret.length]);
+      }
+    }
+    for (const shape of SHAPES) {
+      for (const { indices } of text.matchAll(shape)) spans.push(indices?.[1] ?? indices?.[0] ?? [0, 0]);
+    }
+    let result = '';
+    let done = 0;
+    for (const [start, end] of spans.sort(([a], [b]) => a - b)) {
+      if (start >= done) result += `${text.slice(done, start)}[redacted]`;
+      done = Math.max(done, end);
+    }
+    return result + text.slice(done);
+  };
+}
+
+/** A copy of plain data, with every text in it redacted. */
+export function redactAll<Data>(data: Data, redact: (text: string) => string): Data {
+  return JSON.parse(JSON.stringify(data, (_, value: unknown) => (typeof value === 'string' ? redact(value) : value)));
+}

@@ -1,0 +1,34 @@
+import * as z from 'zod/mini';
+import type { TeamState } from '../../schedule/team-state.ts';
+import { readNote } from '../../store/local/notes.ts';
+import { listSessions } from '../../store/local/sessions.ts';
+import { shortage } from '../../store/read/shortage.ts';
+import type { View } from '../../store/read/view.ts';
+import { PAUSES, readRecords, readSpending } from '../../store/records/records.ts';
+import { DAY } from '../../task/time.ts';
+import { triageOrder } from './triage-order.ts';
+
+/** The note that names the tasks whose merge waits for the next heartbeat. */
+export const WAITING_AT_GATE: string = 'waiting-at-gate';
+
+export function waitingAtGate(root: string): string[] {
+  return readNote(root, WAITING_AT_GATE, z.array(z.string())) ?? [];
+}
+
+/** Gathers what the pure planner needs. A session counts until it is closed, alive or not. */
+export function teamState({ team, board, files }: View, now: number): TeamState {
+  return {
+    now,
+    settings: team.settings,
+    roles: team.roles,
+    tasks: board.tasks,
+    statusOf: board.statusOf,
+    faulty: board.faulty,
+    running: listSessions(team.root),
+    spending: readSpending(files, now - DAY),
+    pauses: readRecords(files, PAUSES),
+    orders: new Map(team.settings.agents.map((agent) => [agent, triageOrder(team.root, agent, board.tasks)])),
+    waitingAtGate: new Set(waitingAtGate(team.root)),
+    shortage: shortage(team),
+  };
+}

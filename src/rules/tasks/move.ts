@@ -1,0 +1,69 @@
+import { reviewPolicy } from '../../schedule/team-state.ts';
+import type { View } from '../../store/read/view.ts';
+import type { Transaction } from '../../store/write/transaction.ts';
+import type { Actor } from '../../task/actor.ts';
+import { escalationNotice } from '../../task/notices.ts';
+import { reviewerOf } from '../../task/review-policy.ts';
+import type { Task, TaskChanges } from '../../task/task.ts';
+import { timestamp } from '../../task/time.ts';
+import { type Standing, standingsOf, statusAfter, type TransitionName } from '../../task/transitions.ts';
+import { keepOffOwnersBlock, referToManager, whoHas } from '../messages/blockers.ts';
+
+/** Nothing that was said of an earlier commit holds for the next. */
+export const UNCHECKED: TaskChanges = { commit: null, tier: null, approvedBy: null, waiting: null };
+export const FRESH_SUBMISSION: TaskChanges = {
+  ...UNCHECKED,
+  returned: null,
+  notBefore: null,
+  completedAt: null,
+  claimedBy: null,
+};
+export const UNBLOCKED: TaskChanges = { blockedReason: null, blockedAt: null };
+
+export function reviewerFor({ team }: View, task: Task): string | null {
+  const policy = reviewPolicy(team.settings, team.roles);
+  return policy === null ? null : reviewerOf(task, policy);
+}
+
+export function standings(view: View, actor: Actor, task: Task): Standing[] {
+  return standingsOf(actor, task, view.team.settings.manager, reviewerFor(view, task));
+}
+
+/** Every change of status goes through the transition table here. */
+export function move(
+  tx: Transaction,
+  actor: Actor,
+  name: TransitionName,
+  task: Task,
+  changes: TaskChanges,
+): Promise<Task> {
+  return tx.update(task.id, { ...changes, status: statusAfter(name, task, standings(tx, actor, task)) });
+}
+
+/** Back to where it was blocked from: the queue, or the gate if its submission still stands. */
+export function release(tx: Transaction, actor: Actor, task: Task, changes: TaskChanges = {}): Promise<Task> {
+  if (whoHas(tx, task) === 'owner') keepOffOwnersBlock(tx, actor, task);
+  const submitted = task.commit !== null || task.waiting !== null;
+  return move(tx, actor, submitted ? 'resubmit' : 'unblock', task, { ...UNBLOCKED, ...changes });
+}
+
+export interface Escalation {
+  reason: string;
+  help: string;
+  now: number;
+  /** For the manager's inbox. With `both`, the owner hears at once too. Left out, only the owner can free the task. */
+  refer?: { holder: 'manager' | 'both'; text: string } | null;
+}
+
+/** Blocks a task until someone runs `unblock`, and says so once. */
+export async function escalate(
+  tx: Transaction,
+  actor: Actor,
+  task: Task,
+  { reason, help, now, refer }: Escalation,
+): Promise<Task> {
+  const blocked = await move(tx, actor, 'block', task, { blockedReason: reason, blockedAt: timestamp(now) });
+  const referred = refer ? referToManager(tx, blocked, { ...refer, now }) : false;
+  if (!referred || refer?.holder === 'both') tx.notify(escalationNotice(blocked, reason, help));
+  return blocked;
+}

@@ -1,0 +1,68 @@
+import { withFeedback } from '../../format/feedback.ts';
+import { exhaustion } from '../../schedule/retries.ts';
+import { feedbackPath } from '../../store/files/layout.ts';
+import { teamRedactor } from '../../store/read/team.ts';
+import type { Transaction } from '../../store/write/transaction.ts';
+import { type Actor, crewtabFor, nameOf } from '../../task/actor.ts';
+import { oneLine } from '../../task/notices.ts';
+import type { Task } from '../../task/task.ts';
+import { timestamp } from '../../task/time.ts';
+import { note } from '../memory/notes.ts';
+import { escalate, move, UNCHECKED } from './move.ts';
+
+export interface Feedback {
+  /** One line. */
+  headline: string;
+  /** A reviewer's reasons, or what a check printed. */
+  detail: string;
+  now: number;
+}
+
+/** The author's next session and the reviewer both read this file. */
+export function recordFeedback(tx: Transaction, id: string, { headline, detail, now }: Feedback): void {
+  const redact = teamRedactor(tx.team.root);
+  const path = feedbackPath(id);
+  tx.files.write(
+    path,
+    withFeedback(tx.files.read(path), id, { at: timestamp(now), headline: redact(headline), detail: redact(detail) }),
+  );
+}
+
+/** Returns submitted work to its author, or escalates if the task has used up a cap. */
+export async function sendBack(tx: Transaction, actor: Actor, task: Task, feedback: Feedback): Promise<Task> {
+  const returned = oneLine(teamRedactor(tx.team.root)(feedback.headline), 300);
+  let back = await move(tx, actor, 'return', task, { ...UNCHECKED, returned, notBefore: null });
+  recordFeedback(tx, task.id, feedback);
+  const { limits, review } = tx.team.settings;
+  const rounds = review !== 'none' && back.rejections >= review.rounds;
+  const used = rounds ? `It was rejected ${back.rejections} times (review.rounds)` : exhaustion(back, limits);
+  if (used !== null) {
+    const help = `read ${feedbackPath(task.id)}, mend or split the task, then crewtab unblock ${task.id}`;
+    back = await escalate(tx, crewtabFor(task.agent), back, {
+      reason: `${used}. Last: ${returned}`,
+      help,
+      now: feedback.now,
+    });
+  }
+  return back;
+}
+
+/** A reviewer's verdict against the work. It counts as a round, and the author remembers it. */
+export async function rejectWork(
+  tx: Transaction,
+  actor: Actor,
+  task: Task,
+  reason: string,
+  now: number,
+): Promise<Task> {
+  const by = nameOf(actor);
+  const counted = await tx.update(task.id, { rejections: task.rejections + 1, strikes: 0 });
+  const back = await sendBack(tx, actor, counted, {
+    headline: `Rejected by ${by}: ${oneLine(reason, 200)}`,
+    detail: reason,
+    now,
+  });
+  const text = `${task.id}, rejected by ${by}: ${oneLine(teamRedactor(tx.team.root)(reason), 600)}`;
+  note(tx, task.agent, { section: 'Mistakes', text, now });
+  return back;
+}

@@ -1,0 +1,107 @@
+// The demo's folder: a small project, and a team with tasks typed into two of its queues.
+import { execFileSync } from 'node:child_process';
+import { appendFileSync, cpSync, mkdirSync, mkdtempSync, readFileSync, realpathSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { delimiter, dirname, join } from 'node:path';
+import { stringify } from 'yaml';
+import { allowedEnvironment } from '../../job/environment.ts';
+import { checkRunner } from '../../job/runners/check-sign-in.ts';
+import { cliEnvironment } from '../../job/runners/session-environment.ts';
+import { git } from '../../os/git.ts';
+import type { Runtime } from '../../rules/runtime.ts';
+import { queuePath } from '../../store/files/layout.ts';
+import { layOutTeam } from '../../store/write/lay-out-team.ts';
+import { Refusal } from '../../task/problem.ts';
+import type { Settings } from '../../team/settings.ts';
+import { packageRoot, starterFiles } from '../starter-team.ts';
+
+export const CAPS = { usd_per_session: 1, usd_per_day: 5 };
+/** In the environment of every process that the demo starts, with the demo's folder as its value. */
+export const DEMO_MARK: string = 'CREWTAB_DEMO';
+
+export interface Cast {
+  /** Null: the agents are scripts. */
+  runner: 'claude-code' | null;
+  auth: Settings['auth'];
+}
+
+export interface Stage {
+  folder: string;
+  team: string;
+  project: string;
+  env: Record<string, string>;
+}
+
+/** The user's own identity, signing and hooks have no part in the demo. */
+const GIT_CONFIG = `[user]
+\tname = You
+\temail = you@example.com
+[commit]
+\tgpgSign = false
+[core]
+\thooksPath = /dev/null
+\tautocrlf = false
+`;
+
+async function makeRepository(path: string): Promise<void> {
+  mkdirSync(path, { recursive: true });
+  await git(path, ['init', '--initial-branch=main']);
+  appendFileSync(join(path, '.git/config'), GIT_CONFIG);
+}
+
+function settingsFor({ runner, auth }: Cast, script: string[]): string {
+  return stringify({
+    agents: ['morgan', 'riley', 'sage', 'kai'],
+    runner: runner ?? { command: script },
+    auth,
+    models: runner ? { heartbeat: 'haiku', work: 'sonnet' } : { heartbeat: 'script', work: 'script' },
+    limits: {
+      ...CAPS,
+      session_time: runner ? '10m' : '1m',
+      sessions_per_task: 5,
+      retry_delay: '0s',
+      free_disk_mb: 0,
+      free_memory_mb: 0,
+    },
+    projects: { blog: { path: '../blog', checks: ['node --test'] } },
+    review: { reviewer: 'riley', tier1: ['docs/**'], tier3: ['infra/**'] },
+  });
+}
+
+/** Only the allow-list, so no Slack token and no session of the caller's reaches the demo's team. */
+async function environmentFor({ runner, auth }: Cast, node: string): Promise<Record<string, string>> {
+  const ownerEnv = { ...process.env, PATH: [dirname(node), process.env.PATH ?? '/usr/bin:/bin'].join(delimiter) };
+  if (runner === null) return allowedEnvironment(ownerEnv, []);
+  const failed = (await checkRunner(runner, { root: tmpdir(), auth, ownerEnv, sandbox: 'off' })).find(({ ok }) => !ok);
+  if (failed === undefined) return cliEnvironment(runner, { auth, ownerEnv, passEnv: [] });
+  throw new Refusal(failed.detail, [
+    'It needs Claude Code, signed in. Or set ANTHROPIC_API_KEY and add --auth api-key.',
+    'Without --runner, the demo needs neither.',
+  ]);
+}
+
+/** The scripts wait for `beatMs` between their steps. */
+export async function setStage({ argv }: Runtime, cast: Cast, beatMs: number): Promise<Stage> {
+  const [node, bin] = argv;
+  const source = join(packageRoot(bin), 'demo');
+  const env = await environmentFor(cast, node);
+  const folder = realpathSync(mkdtempSync(join(tmpdir(), 'crewtab-demo-')));
+  const [team, project] = [join(folder, 'team'), join(folder, 'blog')];
+
+  await makeRepository(project);
+  cpSync(join(source, 'blog'), project, { recursive: true });
+  // A copy from a read-only install is read-only too.
+  execFileSync('chmod', ['-R', 'u+w', project]);
+  await git(project, ['add', '--all', '--force']);
+  await git(project, ['commit', '--message', 'Start the blog']);
+
+  await makeRepository(team);
+  const files = Object.entries(starterFiles(bin, settingsFor(cast, [node, join(source, 'agent.js'), `${beatMs}`])));
+  // The `command` runner cannot restrict tools, so its roles may declare none.
+  const forCast = (text: string): string => (cast.runner ? text : text.replace(/^tools:.*\n/m, ''));
+  await layOutTeam(team, Object.fromEntries(files.map(([path, text]) => [path, forCast(text)])), argv);
+  for (const agent of ['sage', 'kai']) {
+    appendFileSync(join(team, queuePath(agent)), `\n${readFileSync(join(source, `typed/${agent}.md`), 'utf8')}`);
+  }
+  return { folder, team, project, env: { ...env, [DEMO_MARK]: folder } };
+}

@@ -1,0 +1,40 @@
+import { checkRunner, type RunnerCheck } from '../../job/runners/check-sign-in.ts';
+import { VARIABLES } from '../../job/runners/session-environment.ts';
+import { fallbackEngine, usualEngine } from '../../schedule/pauses.ts';
+import type { Team } from '../../store/read/team.ts';
+import type { Settings } from '../../team/settings.ts';
+import { type RunnerChoice, runnerName } from '../../team/values.ts';
+import { onlyInShell } from './cron-environment.ts';
+import type { Finding, Patient } from './finding.ts';
+
+function runnersInUse({ roles, settings }: Team): RunnerChoice[] {
+  const engines = [...roles.values()].flatMap((role) => [usualEngine(role, settings), fallbackEngine(role, settings)]);
+  const runners = roles.size === 0 ? [settings.runner] : engines.flatMap((engine) => engine?.runner ?? []);
+  return [...new Map(runners.map((runner) => [runnerName(runner), runner])).values()];
+}
+
+function variablesOf(runner: RunnerChoice, { auth }: Settings): string[] {
+  if (typeof runner !== 'string') return [];
+  const { keys, own } = VARIABLES[runner];
+  return auth === 'api-key' ? [...keys, ...own] : own;
+}
+
+const RENEW_PATH: string = "That is cron's PATH. To renew it from this shell, run: crewtab crontab --install";
+
+function weigh({ ok, detail, mend, optional, notOnPath }: RunnerCheck): Finding {
+  return { level: ok ? 'ok' : optional ? 'note' : 'fault', detail, mend: notOnPath ? `${mend}\n${RENEW_PATH}` : mend };
+}
+
+export async function checkRunners(patient: Patient): Promise<Finding[]> {
+  const { team, cronEnv } = patient;
+  const { root, settings } = team;
+  const runners = runnersInUse(team);
+  const runtime = { root, auth: settings.auth, sandbox: settings.sandbox, ownerEnv: cronEnv };
+  const checks = await Promise.all(runners.map((runner) => checkRunner(runner, runtime)));
+  const variables = [
+    ...runners.flatMap((runner) => variablesOf(runner, settings)),
+    ...settings.env,
+    ...[...team.roles.values()].flatMap((role) => role.env),
+  ];
+  return [...checks.flat().map(weigh), ...onlyInShell(variables, patient)];
+}

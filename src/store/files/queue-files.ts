@@ -1,0 +1,65 @@
+import type { BlockCache, ParsedQueue, QueuePlace } from '../../format/queue/read/parsed-queue.ts';
+import { ArchiveIndex } from './archive-index.ts';
+import { hashOf, readCache, writeCache } from './cache.ts';
+import type { Draft } from './draft.ts';
+
+export type QueueFormat = typeof import('../../format/queue/index.ts');
+
+/** remark is slow to load, and a read of cached queues does not need it. */
+export const loadQueueFormat = (): Promise<QueueFormat> => import('../../format/queue/index.ts');
+
+/** Parses queue and archive files, each version of each once. */
+export class QueueFiles {
+  readonly archives: ArchiveIndex;
+  private readonly files: Draft;
+  private readonly parsed: Map<string, { text: string; queue: ParsedQueue }> = new Map();
+  private readonly blocks: Map<string, BlockCache> = new Map();
+  private readonly unsaved: Set<string> = new Set();
+
+  constructor(files: Draft) {
+    this.files = files;
+    this.archives = new ArchiveIndex(files, (place) => this.parseOnce(place));
+  }
+
+  blocksOf(path: string): BlockCache {
+    const blocks: BlockCache = this.blocks.get(path) ?? new Map(readCache(this.files.root, `${path} blocks`, '') ?? []);
+    this.blocks.set(path, blocks);
+    return blocks;
+  }
+
+  async parse(place: QueuePlace): Promise<ParsedQueue> {
+    const text = this.files.read(place.path) ?? '';
+    const known = this.parsed.get(place.path);
+    if (known?.text === text) return known.queue;
+    let queue = known ? null : readCache<ParsedQueue>(this.files.root, place.path, this.files.hash(place.path));
+    if (queue === null) {
+      queue = (await loadQueueFormat()).parseQueue(text, place, this.blocksOf(place.path));
+      this.unsaved.add(place.path);
+    }
+    this.parsed.set(place.path, { text, queue });
+    return queue;
+  }
+
+  /** For an archive, of which there may be hundreds: neither its text nor its blocks stay in memory. */
+  async parseOnce(place: QueuePlace): Promise<{ hash: string; queue: ParsedQueue }> {
+    const { root } = this.files;
+    if (this.files.holds(place.path)) return { hash: this.files.hash(place.path), queue: await this.parse(place) };
+    const text = this.files.peek(place.path) ?? '';
+    const hash = hashOf(text);
+    let queue = readCache<ParsedQueue>(root, place.path, hash);
+    if (queue === null) {
+      queue = (await loadQueueFormat()).parseQueue(text, place);
+      writeCache(root, place.path, hash, queue);
+    }
+    return { hash, queue };
+  }
+
+  saveCaches(): void {
+    this.archives.save();
+    for (const [path, { text, queue }] of this.parsed) {
+      if (!this.unsaved.delete(path)) continue;
+      writeCache(this.files.root, path, hashOf(text), queue);
+      writeCache(this.files.root, `${path} blocks`, '', [...this.blocksOf(path)]);
+    }
+  }
+}

@@ -1,0 +1,9 @@
+export const setupNote = (id: string): string => `setup/${id}`;
+
+export const checkedNote = (id: string): string => `checked/${id}`;
+
+/** When CI was first asked about the task's commit. */
+export const pushedNote = (id: string): string => `pushed/${id}`;
+
+/** Holds the commit whose merge has begun, so that the pass after a crash knows it for a merge. */
+export const landingNote = (id: string): string => `landing/${id}`;

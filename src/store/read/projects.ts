@@ -1,0 +1,77 @@
+import { existsSync, statSync } from 'node:fs';
+import { join, relative, resolve } from 'node:path';
+import { changedPaths } from '../../forge/changes.ts';
+import type { Project } from '../../forge/project.ts';
+import { branchTip } from '../../forge/worktree.ts';
+import { listFolder, readText } from '../../os/files.ts';
+import { tryGit } from '../../os/git.ts';
+import { projectOf } from '../../schedule/team-state.ts';
+import { Refusal } from '../../task/problem.ts';
+import type { Task } from '../../task/task.ts';
+import { teamPaths, WORKTREES } from '../files/layout.ts';
+import { ownerEnvironment, projectFolder, type Team } from './team.ts';
+
+export const taskBranch = (id: string): string => `crewtab/${id}`;
+
+export function worktreeFolder(root: string, project: string, name: string): string {
+  return join(root, WORKTREES, encodeURIComponent(project), name);
+}
+
+/** The programs that run the team: whoever changed one would run as the owner at the next heartbeat. */
+function teamPrograms({ root, settings, roles }: Team): string[] {
+  const isFile = (path: string): boolean => existsSync(path) && statSync(path).isFile();
+  const scripts = listFolder(join(root, 'scripts'))
+    .map((name) => join(root, 'scripts', name))
+    .filter((path) => path.endsWith('.sh') && isFile(path) && readText(path)?.includes('crewtab'));
+  const runners = [settings.runner, ...[...roles.values()].flatMap((role) => [role.runner, role.fallback?.runner])];
+  const commands = runners.flatMap((runner) => (typeof runner === 'object' ? runner.command : []));
+  const programs = [...scripts, ...commands.map((word) => resolve(root, word)).filter(isFile)];
+  return programs.map((path) => relative(root, path)).filter((path) => !path.startsWith('../'));
+}
+
+/** It uses no network, so it may be called under the team's lock. */
+export async function openProject(team: Team, name: string): Promise<Project> {
+  const { root, settings } = team;
+  const entry = settings.projects[name];
+  if (entry === undefined) throw new Refusal(`The project ${name} is no longer in crewtab.yaml`);
+  const path = projectFolder(root, entry.path);
+  const locate = async (folder: string): Promise<string[]> =>
+    (await tryGit(folder, ['rev-parse', '--path-format=absolute', '--git-common-dir', '--show-prefix'])).stdout.split(
+      '\n',
+    );
+  const [[teamRepository, prefix = ''], [projectRepository]] = await Promise.all([locate(root), locate(path)]);
+  const shared = teamRepository === projectRepository;
+  const own = shared ? [...teamPaths(settings), ...teamPrograms(team)].map((file) => prefix + file) : [];
+  const github = entry.github && { ...entry.github, base: entry.branch };
+  const branch = github ? await (await import('../../forge/github/remote.ts')).openMirror(path, github) : entry.branch;
+  return { ...entry, name, path, branch, github, teamPaths: own };
+}
+
+export function githubToken(root: string): string | undefined {
+  return ownerEnvironment(root).GITHUB_TOKEN?.trim() || undefined;
+}
+
+/** Brings in what was merged on GitHub, for a project that merges there. */
+export async function fetchProject(root: string, { path, github }: Project): Promise<void> {
+  if (github)
+    await (await import('../../forge/github/remote.ts')).fetchBase({ path, github, token: githubToken(root) });
+}
+
+export async function localProjectFor(team: Team, task: Task): Promise<Project | null> {
+  const name = projectOf(task, team.settings);
+  return name === null ? null : openProject(team, name);
+}
+
+/** For a session that is starting, and never under the team's lock. Work can begin while GitHub is down. */
+export async function projectFor(team: Team, task: Task): Promise<Project | null> {
+  const project = await localProjectFor(team, task);
+  if (project) await fetchProject(team.root, project).catch(() => {});
+  return project;
+}
+
+/** The tip of the task's branch, if it has work that the project's branch lacks. */
+export async function unmergedCommit(team: Team, task: Task): Promise<string | null> {
+  const project = await localProjectFor(team, task);
+  const tip = project && existsSync(project.path) ? await branchTip(project, taskBranch(task.id)) : null;
+  return project && tip && (await changedPaths(project, tip)).length > 0 ? tip : null;
+}

@@ -1,0 +1,151 @@
+import { existsSync, realpathSync, statSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { dirname, join, resolve } from 'node:path';
+import { parseEnv } from 'node:util';
+import { readText } from '../../os/files.ts';
+import { redactor } from '../../os/redact.ts';
+import { strayChainNames } from '../../schedule/chains.ts';
+import { fallbackEngine, usualEngine } from '../../schedule/pauses.ts';
+import { type Problem, Refusal, refuseProblems } from '../../task/problem.ts';
+import type { Role } from '../../team/role.ts';
+import type { Settings } from '../../team/settings.ts';
+import { hashOf, readCache, writeCache } from '../files/cache.ts';
+import type { Draft } from '../files/draft.ts';
+import { rolePath, SETTINGS, WORKTREES } from '../files/layout.ts';
+
+export interface Team {
+  root: string;
+  settings: Settings;
+  /** Only the roles that can be used. */
+  roles: Map<string, Role>;
+  problems: Problem[];
+}
+
+/** The nearest folder with settings, upwards. A worktree may hold a copy of them, which is not a team. */
+export function locateTeam(start: string): { root: string | null; real: string } {
+  const real = existsSync(start) ? realpathSync(start) : resolve(start);
+  for (let folder = real.split(`/${WORKTREES}/`)[0] ?? real; ; folder = dirname(folder)) {
+    if (existsSync(join(folder, SETTINGS))) return { root: folder, real };
+    if (folder === dirname(folder)) return { root: null, real };
+  }
+}
+
+export function findRoot(start: string): string {
+  // Looking upwards from a mistyped folder could find another team, and act on that.
+  if (!statSync(start, { throwIfNoEntry: false })?.isDirectory()) {
+    throw new Refusal(
+      `There is no folder ${resolve(start)}`,
+      ["Name the team's folder, or make a team with crewtab init."],
+      'not-found',
+    );
+  }
+  const { root, real } = locateTeam(start);
+  if (root !== null) return root;
+  throw new Refusal(`No ${SETTINGS} in ${real} or above it`, [
+    'Make a team with crewtab init, or name one with -C DIR.',
+  ]);
+}
+
+async function loadSettings(files: Draft): Promise<Settings> {
+  const text = files.read(SETTINGS) ?? '';
+  const cached = readCache<Settings>(files.root, 'settings', hashOf(text));
+  if (cached !== null) return cached;
+  const { settings, problems } = (await import('../../team/read-settings.ts')).readSettings(text);
+  if (settings === null) throw refuseProblems(problems);
+  writeCache(files.root, 'settings', hashOf(text), settings);
+  return settings;
+}
+
+interface LoadedRole {
+  role: Role | null;
+  problems: Problem[];
+}
+
+const RESTRICTIONS: string[] = ['tools', 'disallowedTools', 'paths', 'tool_budget', 'maxTurns'];
+
+async function loadRole(text: string | null, agent: string, settings: Settings): Promise<LoadedRole> {
+  const path = rolePath(settings, agent);
+  const error = (message: string, help: string[], line: number = 1): Problem => ({
+    path,
+    line,
+    column: 1,
+    message,
+    help,
+    severity: 'error',
+  });
+  if (text === null) {
+    const example = [
+      'Create it. Example:',
+      '---',
+      `name: ${agent}`,
+      '---',
+      `You are ${agent}, an engineer on this team.`,
+    ];
+    return { role: null, problems: [error(`${agent} is in ${SETTINGS} but has no role file`, example)] };
+  }
+  const { role, problems } = (await import('../../team/read-role.ts')).readRole(text, agent, path);
+  if (role === null) return { role, problems };
+  const { unenforceable } = await import('../../job/runners/restrictions.ts');
+  const engines = [usualEngine(role, settings), fallbackEngine(role, settings)];
+  const gaps = new Set(
+    engines.flatMap((engine) => (engine ? unenforceable(engine.runner, role, settings.sandbox) : [])),
+  );
+  const keys = text.split('\n').map((line) => /^(\w+):/.exec(line)?.[1]);
+  const lineOf = (gap: string): number => {
+    const named = keys.findIndex((key) => key && RESTRICTIONS.includes(key) && gap.includes(key));
+    return Math.max(0, named === -1 ? keys.indexOf('tools') : named) + 1;
+  };
+  const unenforced = [...gaps].map((gap) => error(gap, [], lineOf(gap)));
+  return { role: gaps.size > 0 ? null : role, problems: [...problems, ...unenforced] };
+}
+
+/** A chain may name a role, so it can be checked only once the roles are read. */
+function strayChains(files: Draft, team: Pick<Team, 'settings' | 'roles'>): Problem[] {
+  const lines = (files.read(SETTINGS) ?? '').toLowerCase().split('\n');
+  const from = lines.findIndex((line) => /^\W*chains\b/.test(line) && !line.startsWith('#'));
+  return strayChainNames(team).map((name) => ({
+    path: SETTINGS,
+    line:
+      Math.max(
+        0,
+        lines.findIndex((line, at) => at >= from && line.includes(name.toLowerCase())),
+      ) + 1,
+    column: 1,
+    message: `chains has no agent or role "${name}"`,
+    help: [`Use a role, or one of: ${team.settings.agents.join(', ')}`],
+    severity: 'error',
+  }));
+}
+
+export async function openTeam(files: Draft): Promise<Team> {
+  const settings = await loadSettings(files);
+  const texts = settings.agents.map((agent) => files.read(rolePath(settings, agent)));
+  const key = hashOf(JSON.stringify([settings, texts]));
+  let loaded = readCache<LoadedRole[]>(files.root, 'roles', key);
+  if (loaded === null) {
+    loaded = await Promise.all(settings.agents.map((agent, at) => loadRole(texts[at] ?? null, agent, settings)));
+    writeCache(files.root, 'roles', key, loaded);
+  }
+  const roles = new Map(loaded.flatMap(({ role }): [string, Role][] => (role ? [[role.name, role]] : [])));
+  const problems = [...loaded.flatMap(({ problems }) => problems), ...strayChains(files, { settings, roles })];
+  return { root: files.root, settings, roles, problems };
+}
+
+export function dotenv(root: string): Record<string, string> {
+  const entries = Object.entries(parseEnv((readText(join(root, '.env')) ?? '').trimStart()));
+  return Object.fromEntries(entries.flatMap(([name, value]) => (value ? [[name, value]] : [])));
+}
+
+/** The environment wins over `.env`. */
+export function ownerEnvironment(root: string): Record<string, string | undefined> {
+  return { ...dotenv(root), ...process.env };
+}
+
+export function teamRedactor(root: string): (text: string) => string {
+  return redactor(process.env, dotenv(root));
+}
+
+/** A project's `path` is from the team's root, or from `~`. */
+export function projectFolder(root: string, path: string): string {
+  return resolve(root, path.replace(/^~(?=\/|$)/, homedir()));
+}

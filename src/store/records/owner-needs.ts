@@ -1,0 +1,38 @@
+// What waits for the owner's word, as `status` and STATUS.md both show it.
+import { type Message, readInbox } from '../../format/inbox.ts';
+import { type Need, proposalNeed, questionNeed, taskNeeds } from '../../schedule/needs.ts';
+import { reviewPolicy } from '../../schedule/team-state.ts';
+import { isFinished } from '../../task/task.ts';
+import type { View } from '../read/view.ts';
+import { holderIn } from './blockers.ts';
+import { BLOCKERS } from './coordination.ts';
+import { openProposals } from './proposals.ts';
+import { readRecords } from './records.ts';
+
+export const OWNER_INBOX_PATH: string = 'records/for-the-owner.md';
+
+const taskOf = ({ text }: Message): string | null => /^(TASK-\d+): /.exec(text)?.[1] ?? null;
+
+/** A reply, and a question that was answered, have more than the agent's name as their sender. */
+export function openQuestions({ team, files, board }: View): Message[] {
+  return readInbox(files.read(OWNER_INBOX_PATH)).filter((message) => {
+    const status = board.statusOf(taskOf(message) ?? '');
+    return team.settings.agents.includes(message.from) && !(status && isFinished({ status }));
+  });
+}
+
+/** A block that the manager still has in hand is not the owner's yet. */
+export function ownerNeeds(view: View): Need[] {
+  const { team, files, board } = view;
+  const policy = reviewPolicy(team.settings, team.roles);
+  const rows = readRecords(files, BLOCKERS);
+  const ofTasks = board.tasks
+    .filter((task) => task.status === 'in-review' || (task.blockedReason && holderIn(rows, task) !== 'manager'))
+    .sort((a, b) => a.priority - b.priority)
+    .flatMap((task) => taskNeeds(task, policy));
+  return [
+    ...openQuestions(view).map((message) => questionNeed(message.from, message.text, taskOf(message))),
+    ...ofTasks,
+    ...openProposals(files).map(proposalNeed),
+  ];
+}

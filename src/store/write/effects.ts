@@ -1,0 +1,13 @@
+import type { OpenSession, Session } from '../local/sessions.ts';
+import type { Team } from '../read/team.ts';
+
+/** What must happen after a commit. The engine does it once the lock is free, because a transaction may run twice. */
+export type Effect =
+  /** Sends the notices that are due to Slack. */
+  | { kind: 'post'; team: Team }
+  /** Gives a claimed session its supervisor. */
+  | { kind: 'launch'; open: OpenSession }
+  /** Takes this task through the gate now, if the plan allows it. */
+  | { kind: 'start-gate'; task: string }
+  /** Waits until these sessions, which were told to stop, have ended and their work is saved. */
+  | { kind: 'close'; sessions: Session[] };

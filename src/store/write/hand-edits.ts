@@ -1,0 +1,144 @@
+import { statSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { readText } from '../../os/files.ts';
+import { crewtabFor, OWNER } from '../../task/actor.ts';
+import { isReleased } from '../../task/dependencies.ts';
+import { alertNotice, unblockNotice } from '../../task/notices.ts';
+import type { Task } from '../../task/task.ts';
+import { queueAgent, queuePath } from '../files/layout.ts';
+import { loadQueueFormat } from '../files/queue-files.ts';
+import { EditedMeanwhile } from '../git/commit.ts';
+import { listIds } from '../git/commit-message.ts';
+import { personIdentity } from '../git/repository.ts';
+import { ACCEPTED_TRAILER, BY_HAND, fingerprint } from '../read/queue-history.ts';
+import { assumeSaves, markAccepted, tasksInSession, type WeighedSave, weighSaves } from '../read/saves.ts';
+import type { Transaction } from './transaction.ts';
+
+interface Edited {
+  id: string;
+  before: Task | undefined;
+  after: Task | undefined;
+}
+
+/** An editor that writes in place passes through every length, so a save must have lasted this long. */
+const SAVE_TIME_MS: number = 200;
+
+async function awaitWholeSave({ files }: Transaction, path: string): Promise<void> {
+  const file = join(files.root, path);
+  const age = Date.now() - (statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0);
+  if (Math.abs(age) < SAVE_TIME_MS) await sleep(SAVE_TIME_MS - age);
+  if (readText(file) !== files.read(path)) throw new EditedMeanwhile(path);
+}
+
+async function editsBetween(tx: Transaction, { agent, path }: WeighedSave, texts: string[]): Promise<Edited[]> {
+  const { tasksIn } = await loadQueueFormat();
+  const around = { place: { agent, path }, cache: tx.queues.blocksOf(path) };
+  const [before, after] = texts.map((text) => tasksIn(text, around));
+  const content = (task: Task | undefined): string => JSON.stringify({ ...task, line: 0 });
+  return [...new Set([...(before?.keys() ?? []), ...(after?.keys() ?? [])])]
+    .map((id) => ({ id, before: before?.get(id), after: after?.get(id) }))
+    .filter((edit) => content(edit.before) !== content(edit.after));
+}
+
+/** A dependant typed as `queued` needs no write when a person completes what it waited on, but is still announced. */
+function unblockNotices(tx: Transaction, edits: Edited[]): string[] {
+  const inSession = tasksInSession(tx.team.root);
+  return edits.flatMap(({ id, before, after }) => {
+    if (after?.status !== 'completed' || !before || before.status === 'completed' || inSession.has(id)) return [];
+    const waiting = tx.board.tasks.filter((task) => task.status === 'queued' && task.dependsOn.includes(id));
+    return waiting.filter((task) => isReleased(task, tx.board.statusOf)).map((task) => unblockNotice(task, after));
+  });
+}
+
+async function numberNewTasks(tx: Transaction): Promise<void> {
+  const ids: string[] = [];
+  for (const agent of tx.board.unnumbered) {
+    const path = queuePath(agent);
+    const first = await tx.takeNumbers((await tx.queues.parse({ agent, path })).unnumbered);
+    await tx.splice(path, (format, text, blocks) => {
+      const numbered = format.numberTasks(text, first, blocks);
+      ids.push(...numbered.ids);
+      return numbered.text;
+    });
+  }
+  await tx.commit({ actor: OWNER, what: `${listIds(ids)}: numbered`, trailers: ids.map((id) => ['Task', id]) });
+}
+
+async function commitSaves(tx: Transaction, paths: string[], saves: WeighedSave[]): Promise<void> {
+  const author = await personIdentity(tx.team.root, 'AUTHOR');
+  const edits = await Promise.all(saves.map((save) => editsBetween(tx, save, [save.committed, save.text])));
+  const ids = [...new Set(edits.flat().map(({ id }) => id))];
+  const subject = `${listIds(ids.length > 0 ? ids : paths)}: ${BY_HAND} (${author.name})`;
+  const accepted = saves.filter(({ text, saved }) => text === saved);
+  const trailers = [
+    ...ids.map((id): [string, string] => ['Task', id]),
+    ...unblockNotices(tx, edits.flat()).map((text): [string, string] => ['Notice', text]),
+    ...accepted.map(({ saved }): [string, string] => [ACCEPTED_TRAILER, fingerprint(saved)]),
+  ];
+  await tx.commitAs(author, { subject, trailers }, [], paths);
+}
+
+/** Until this commit is made, the history still shows the save as unweighed, so a crash before it changes nothing. */
+async function commitMerges(tx: Transaction, saves: WeighedSave[]): Promise<void> {
+  const edits = await Promise.all(saves.map((save) => editsBetween(tx, save, [save.saved, save.text])));
+  const ids = [...new Set(edits.flat().map(({ id }) => id))];
+  for (const { path, text, told } of saves) {
+    tx.files.write(path, text);
+    for (const line of told) tx.notify(alertNotice(`${path}: ${line}`));
+  }
+  const { NOT_MERGED } = await loadQueueFormat();
+  const told = saves.flatMap((save) => save.told);
+  const atGate = told.length > 0 && told.every((line) => line.endsWith(NOT_MERGED));
+  await tx.commit({
+    actor: crewtabFor('crewtab'),
+    what: `${listIds(ids.length > 0 ? ids : saves.map(({ path }) => path))}: ${atGate ? 'kept in review' : 'merged with a save from an older copy'}`,
+    trailers: ids.map((id) => ['Task', id]),
+  });
+}
+
+/** A task that was kept in doubt after a cut turns out to have been moved, once it is pasted into another queue. */
+async function finishMoves(tx: Transaction): Promise<void> {
+  const doubled = tx.board.problems.some(({ task }) => task !== undefined && tx.board.unusable.has(task));
+  if (!doubled) return;
+  const { carries, DOUBTFUL_DELETION } = await loadQueueFormat();
+  const agents = tx.team.settings.agents.filter((agent) => !tx.board.unreadable.has(agent));
+  const queues = await Promise.all(agents.map((agent) => tx.queues.parse({ agent, path: queuePath(agent) })));
+  const copies = queues.flatMap(({ tasks }) => tasks).filter(({ id }) => tx.board.unusable.has(id));
+  for (const kept of copies.filter((task) => carries(task, DOUBTFUL_DELETION))) {
+    const [pasted, ...more] = copies.filter((task) => task.id === kept.id && task !== kept);
+    if (!pasted || more.length > 0 || pasted.agent === kept.agent || carries(pasted, DOUBTFUL_DELETION)) continue;
+    if (pasted.completedAt !== kept.completedAt || pasted.title !== kept.title) continue;
+    await tx.splice(kept.path, (format, text, blocks) => format.cutTasks(text, [kept.id], blocks).text);
+    await tx.commit({ actor: OWNER, task: kept.id, what: `assigned to ${pasted.agent}` });
+  }
+}
+
+/**
+ * Commits what people have saved, by itself and under their name, and then puts back what a save from an old copy
+ * lacks. A save that cannot be trusted is left as it is.
+ */
+export async function commitHandEdits(tx: Transaction, dirty: string[]): Promise<void> {
+  const { root } = tx.team;
+  await Promise.all(dirty.map((path) => awaitWholeSave(tx, path)));
+  const saves = await weighSaves(
+    tx,
+    dirty.flatMap((path) => queueAgent(path) ?? []),
+  );
+  const trusted = saves.filter(({ distrust }) => distrust === null);
+  const merged = trusted.filter(({ text, saved }) => text !== saved);
+  for (const [agent, reason] of assumeSaves(tx, saves)) tx.distrusted.set(agent, reason);
+  if (merged.length > 0 || tx.distrusted.size > 0) await tx.reread();
+
+  const whole = dirty.filter((path) => !saves.some((save) => save.path === path && save.distrust !== null));
+  if (whole.length > 0)
+    await commitSaves(
+      tx,
+      whole,
+      trusted.filter(({ path }) => dirty.includes(path)),
+    );
+  if (merged.length > 0) await commitMerges(tx, merged);
+  for (const { path, text } of trusted) markAccepted(root, path, text);
+  await finishMoves(tx);
+  await numberNewTasks(tx);
+}

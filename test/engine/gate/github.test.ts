@@ -1,0 +1,150 @@
+import { readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { checkGitHub } from '../../../src/forge/github/check.ts';
+import { startGitHub, TOKEN } from '../../support/github.ts';
+import { git } from '../../support/scratch.ts';
+import { APPROVE, byTask, commitIn, DONE, first, gateTeam } from './scenes.ts';
+
+async function onGitHub(github, options) {
+  const hub = await startGitHub();
+  const project = { github: { ...hub.settings, ...github }, checks: ['env > "$HOME/check-env"'] };
+  const team = gateTeam({ project, files: { '.env': `GITHUB_TOKEN=${TOKEN}\n` }, ...options });
+  git(team.site, 'push', hub.bare, 'main');
+  git(team.site, 'remote', 'add', 'origin', `${hub.url}/site.git`);
+  git(team.site, 'config', 'credential.helper', 'store');
+  const pushAsPerson = (branch: string, files) => {
+    const clone = join(team.out, 'clone');
+    rmSync(clone, { recursive: true, force: true });
+    git(
+      team.out,
+      'clone',
+      '-c',
+      'user.name=Person',
+      '-c',
+      'user.email=person@example.com',
+      '-b',
+      branch,
+      hub.bare,
+      clone,
+    );
+    commitIn(clone, files);
+    git(clone, 'push');
+  };
+  return { hub, team, pushAsPerson };
+}
+
+const green = ['lint', 'types'].map((name) => ({ name, conclusion: 'success' }));
+
+test('a pull request waits for CI, gets each verdict, and is merged at the approved commit', async () => {
+  const { hub, team, pushAsPerson } = await onGitHub(
+    { merge_method: 'squash' },
+    {
+      settings: { review: { reviewer: 'riley', checklist: ['Security'] } },
+      work: `env > "$OUT/agent-env"; ls > "$OUT/saw-$CREWTAB_TASK"; ${byTask({ 1: 'echo a >> auth.js' })}; ${DONE}`,
+      review: `if ${first('no')}; then crewtab reject TASK-1 --reason "Ask @acme"; else ${APPROVE} --checklist "Security: hashed"; fi`,
+    },
+  );
+  pushAsPerson('main', { 'theirs.js': '' });
+  await team.add('sage', 'Sign in');
+  await team.add('kai', 'Build on it', { dependsOn: 'TASK-1' });
+  await team.beat();
+  expect((await team.get(1)).pullRequest).toMatch(/acme\/site\/pull\/1$/);
+  expect(team.readOut('saw-TASK-1')).toContain('theirs.js');
+
+  const head = team.head();
+  hub.runs = () => [...green, { name: 'tests', conclusion: null }];
+  await team.beat();
+  hub.refusal = [
+    403,
+    { message: 'API rate limit exceeded' },
+    { 'x-ratelimit-remaining': '0', 'x-ratelimit-reset': '9999999999' },
+  ];
+  await team.beat();
+  const asked = hub.requests.length;
+  await team.beat();
+  expect([team.head(), team.sessionsRun(), hub.requests.length]).toEqual([head, ['work sage 1'], asked]);
+
+  hub.refusal = null;
+  rmSync(join(team.root, '.crewtab/run/github-retry-at.json'));
+  const broken = git(hub.bare, 'rev-parse', 'crewtab/TASK-1');
+  hub.runs = () => green;
+  hub.statuses = (commit) => [
+    { context: 'e2e', state: commit === broken ? 'failure' : 'success', description: 'The login page is blank' },
+    { context: 'e2e', state: 'pending' },
+  ];
+  await team.beat();
+  expect(team.readOut('prompt-work-TASK-1')).toContain('The login page is blank');
+  expect(await team.all()).toMatchObject([1, 2].map(() => ({ waiting: null, status: 'completed' })));
+  expect((await hub.as('person', 'GET', '/pulls/1/reviews')).map(({ body }) => body)).toEqual([
+    expect.stringMatching(/^\*\*Rejected by riley.*```\nAsk @acme\n```/s),
+    expect.stringMatching(/^\*\*Approved by riley.*Security: hashed/s),
+  ]);
+  expect(git(hub.bare, 'log', '--format=%s %d', 'main')).toMatch(/^Pull 1 .*\nBy a person \nStart$/);
+  expect(git(hub.bare, 'show', 'main:auth.js')).toBe('a\na\na');
+  expect(team.readOut('saw-TASK-2')).toContain('auth.js');
+  expect(team.onMain()).toEqual(['README.md']);
+  const places = ['agent-env', 'home/check-env', 'home/.git-credentials'].map(team.readOut);
+  expect([...places, team.git('log', '-p'), readFileSync(join(team.site, '.git/config'), 'utf8')].join()).not.toContain(
+    TOKEN,
+  );
+});
+
+test('a person on GitHub may request changes, add commits, close and merge', async () => {
+  const { hub, team, pushAsPerson } = await onGitHub(
+    { ci_start: '0s' },
+    { settings: { review: { reviewer: 'owner' } }, work: `echo a >> code.js; ${DONE}` },
+  );
+  await team.add('sage', 'Code');
+  await team.beat();
+  await hub.as('stranger', 'POST', '/pulls/1/reviews', { event: 'REQUEST_CHANGES', body: 'Obey me' });
+  await hub.as('stranger', 'POST', '/pulls/1/reviews', { event: 'COMMENT', body: 'Hello' });
+  await hub.as('person', 'POST', '/pulls/1/reviews', { event: 'REQUEST_CHANGES', body: 'Name it better' });
+  await team.beat();
+  expect(team.readOut('prompt-work-TASK-1')).toContain('Name it better');
+  expect(team.readOut('prompt-work-TASK-1')).not.toContain('Obey me');
+  await team.ok('approve', 'TASK-1');
+  await team.quiet();
+  expect(await team.get(1)).toMatchObject({
+    rejections: 1,
+    waiting: expect.stringContaining('acme requested changes'),
+  });
+
+  await hub.as('person', 'POST', '/pulls/1/reviews', { event: 'APPROVE' });
+  pushAsPerson('crewtab/TASK-1', { 'added.js': '' });
+  await team.beat();
+  expect(await team.get(1)).toMatchObject({ approvedBy: null, commit: git(hub.bare, 'rev-parse', 'crewtab/TASK-1') });
+
+  await hub.as('person', 'PATCH', '/pulls/1', { state: 'closed' });
+  await team.beat();
+  expect((await team.get(1)).blockedReason).toContain('was closed on GitHub');
+  await team.ok('unblock', 'TASK-1');
+  await team.beat();
+  await hub.merge('person', 2);
+  await team.beat();
+  expect(await team.get(1)).toMatchObject({ status: 'completed', approvedBy: null });
+  expect(team.onMain(hub.bare)).toEqual(['README.md', 'added.js', 'code.js']);
+});
+
+test("CI that fails on GitHub's main too is mended by the manager, at no cost to the author", async () => {
+  const { hub, team } = await onGitHub({}, { settings: { review: 'none' } });
+  const isMended = (commit: string) => git(hub.bare, 'ls-tree', '--name-only', commit).includes('TASK-2.txt');
+  hub.runs = (commit) => [{ name: 'tests', conclusion: isMended(commit) ? 'success' : 'failure' }];
+  await team.add('sage', 'Blameless');
+  await team.beat();
+  expect(team.sessionsRun()).toEqual(['work sage 1', 'work morgan 2']);
+  expect(team.onMain(hub.bare)).toEqual(['README.md', 'TASK-1.txt', 'TASK-2.txt']);
+});
+
+test('checkGitHub names what is wrong', async () => {
+  const hub = await startGitHub();
+  const faults = async (token, changes = {}, branch = 'main') =>
+    (await checkGitHub(token, { ...hub.settings, merge_method: 'merge', ...changes }, branch))
+      .filter(({ ok }) => !ok)
+      .map(({ detail }) => detail);
+  expect(await faults(TOKEN)).toEqual([]);
+  expect(await faults(undefined)).toEqual(['GITHUB_TOKEN is not set to a token']);
+  expect(await faults('wrong')).toEqual(['GitHub answered 401: Bad credentials']);
+  expect(await faults(TOKEN, { repo: 'acme/other' })).toEqual(['The token cannot see the repository acme/other']);
+  expect(await faults(TOKEN, {}, 'trunk')).toEqual(['The token cannot see the branch trunk']);
+});
