@@ -8,7 +8,8 @@ export function sessionOver(cause: string): Refusal {
 }
 
 export function actorOf({ id, mode, agent, task }: Session): Actor {
-  if (mode === 'gate') throw new Refusal("A project's checks may not change the team", [], 'forbidden');
+  if (mode === 'gate' || mode === 'publish')
+    throw new Refusal("A project's own commands may not change the team", [], 'forbidden');
   return { kind: 'agent', name: agent, session: { id, mode, task } };
 }
 

@@ -21,8 +21,9 @@ export const paceRow = z.object({
 });
 export type Pace = z.infer<typeof paceRow>;
 
-export function freshPace(project: string): Pace {
-  return { project, merged: '', published: '', wanted: '', running: '', failures: 0, failed: '', error: '' };
+export function paceIn(paces: Pace[], project: string): Pace {
+  const fresh = { project, merged: '', published: '', wanted: '', running: '', failures: 0, failed: '', error: '' };
+  return paces.find((row) => row.project === project) ?? fresh;
 }
 
 /** Records are cut to the second, so one is added: an interval is never shorter than it was set. */

@@ -1,57 +1,20 @@
+// Every start of a session is decided here.
+
 import { awaitsReview, reviewerOf } from '../task/review-policy.ts';
 import type { Task } from '../task/task.ts';
-import { activePauses, availableEngine, describePause, type Engine, pauseOn, runnerPauses } from './pauses.ts';
+import { timestamp } from '../task/time.ts';
+import { admit } from './admit.ts';
+import { nextMergeAt, nextPublishAt, paceIn } from './pacing.ts';
+import { activePauses, type Engine, pauseOn } from './pauses.ts';
 import { isDue, readyTasks, stage } from './ready-tasks.ts';
 import { exhaustion } from './retries.ts';
-import { budgetFor, fullBudget, lastDay, sessionsIn } from './spending.ts';
-import { projectOf, type Running, reviewPolicy, type TeamState } from './team-state.ts';
+import { projectOf, reviewPolicy, type TeamState } from './team-state.ts';
 
 export type SessionStart = { mode: 'work' | 'review'; agent: string; task: Task; budgetUsd: number } & Engine;
-export type Start = SessionStart | { mode: 'gate'; agent: string; task: Task; budgetUsd: 0 };
-
-export type Admission = (Engine & { budgetUsd: number }) | { refused: string };
-
-const isSession = (run: Running): boolean => run.mode === 'work' || run.mode === 'review';
-
-/** Whether this agent may start a session now, and on what. Every session passes through here. */
-export function admit(agent: string, state: TeamState): Admission {
-  const { limits } = state.settings;
-  const role = state.roles.get(agent);
-  const pauses = activePauses(state.pauses, state.now);
-  const pause = pauseOn(agent, pauses);
-  if (role === undefined) return { refused: `${agent}'s role has an error: see crewtab lint` };
-  if (pause !== undefined) return { refused: describePause(pause) };
-  if (state.shortage !== null) return { refused: state.shortage };
-  // An agent also waits for its own merge, so that its next task builds on it.
-  const busy = state.running.find((run) => run.agent === agent && run.mode !== 'triage');
-  if (busy !== undefined) return { refused: `${agent} is busy with ${busy.task}` };
-  const sessions = state.running.filter(isSession).length;
-  if (sessions >= limits.sessions) return { refused: `limits.sessions (${limits.sessions}) are running` };
-  const day = lastDay(state.spending, state.now);
-  if (sessions + sessionsIn(day) >= limits.sessions_per_day) {
-    return { refused: `limits.sessions_per_day (${limits.sessions_per_day}) is used up` };
-  }
-  const budgetUsd = budgetFor(agent, day, state.running, limits);
-  // Running sessions give back most of what they hold, which is better than starting on a crumb.
-  if (budgetUsd === 0 || budgetUsd < budgetFor(agent, day, [], limits) / 2)
-    return { refused: "the day's budget is spent, or held by running sessions" };
-  const engine = availableEngine(role, state.settings, pauses);
-  return engine === null ? { refused: `${agent}'s runner is paused: see crewtab status` } : { ...engine, budgetUsd };
-}
-
-const TRIAGE_USD: number = 0.5;
-
-/** What a heartbeat's call may spend, or null if it may not be made. It takes no session's slot. */
-export function triageBudget(agent: string, state: TeamState): number | null {
-  const { limits, runner } = state.settings;
-  const role = state.roles.get(agent);
-  const pauses = activePauses(state.pauses, state.now);
-  if (role === undefined || state.shortage !== null || pauseOn(agent, pauses)) return null;
-  if (runnerPauses(role.runner ?? runner, pauses).length > 0) return null;
-  const room = budgetFor(agent, lastDay(state.spending, state.now), state.running, limits);
-  // A call on a crumb would fail, and count against the messages that it carried.
-  return room > 0 && room >= Math.min(TRIAGE_USD, fullBudget(limits)) / 10 ? Math.min(TRIAGE_USD, room) : null;
-}
+export type GateStart = { mode: 'gate'; agent: string; task: Task; budgetUsd: 0 };
+export type PublishStart = { mode: 'publish'; project: string };
+export type TaskStart = SessionStart | GateStart;
+export type Start = TaskStart | PublishStart;
 
 interface Candidate {
   mode: 'work' | 'review';
@@ -64,33 +27,72 @@ function byRank(a: Candidate, b: Candidate): number {
   return a.rank.map((value, at) => value - (b.rank[at] ?? 0)).find((difference) => difference !== 0) ?? 0;
 }
 
+function submittedTasks(state: TeamState): Task[] {
+  return state.tasks
+    .filter((task) => task.status === 'in-review' && !state.faulty.has(task.id) && state.roles.has(task.agent))
+    .filter((task) => !state.running.some((run) => run.task === task.id))
+    .sort((a, b) => a.priority - b.priority);
+}
+
+function isEarlyForItsPace(task: Task, { paces, settings, now }: TeamState): boolean {
+  const project = projectOf(task, settings) ?? '';
+  return task.notBefore !== null && nextMergeAt(paceIn(paces, project), settings.projects[project]) > now;
+}
+
 /** One at a time for each project, which keeps its merges serial. Without a project, one for each agent. */
-function gateStarts(submitted: Task[], state: TeamState): Start[] {
+function gateStarts(submitted: Task[], state: TeamState): GateStart[] {
+  const policy = reviewPolicy(state.settings, state.roles);
   const lane = (task: Task): string => projectOf(task, state.settings) ?? `agent ${task.agent}`;
   const atGate = new Set(state.running.filter((run) => run.mode === 'gate').map((run) => run.task));
   const taken = new Set(state.tasks.filter((task) => atGate.has(task.id)).map(lane));
   const pauses = activePauses(state.pauses, state.now);
-  const starts: Start[] = [];
-  for (const task of submitted) {
-    if (taken.has(lane(task)) || state.waitingAtGate.has(task.id) || pauseOn(task.agent, pauses)) continue;
+  // An owner who is to review a pull request may answer on GitHub, so each heartbeat looks there.
+  const mayBeAnswered = (task: Task): boolean =>
+    task.pullRequest !== null && policy !== null && awaitsReview(task, policy) && reviewerOf(task, policy) === 'owner';
+  const starts: GateStart[] = [];
+  for (const task of [...submitted.filter((one) => !awaitsReview(one, policy)), ...submitted.filter(mayBeAnswered)]) {
+    const waits = state.waitingAtGate.has(task.id) || isEarlyForItsPace(task, state) || pauseOn(task.agent, pauses);
+    if (waits || taken.has(lane(task))) continue;
     taken.add(lane(task));
     starts.push({ mode: 'gate', agent: task.agent, task, budgetUsd: 0 });
   }
-  return state.shortage === null ? starts : [];
+  return starts;
 }
 
-/** What to start now for these agents, in order. */
+/** Why the project's publish cannot start now. Null if it can. */
+export function whyNoPublish(project: string, state: TeamState): string | null {
+  const { projects, limits } = state.settings;
+  const pace = paceIn(state.paces, project);
+  const due = nextPublishAt(pace, projects[project], limits);
+  if (due === null) return 'there is nothing to publish';
+  if (due > state.now) return `it goes out by itself after ${timestamp(due)}`;
+  if (pace.running !== '') return 'it follows the publish that is running';
+  if (pauseOn('crewtab', activePauses(state.pauses, state.now))) return 'it goes out when the team is resumed';
+  return state.shortage;
+}
+
+/** The pass through the gate that the owner's approval of this task calls for. Other submissions do not take its turn. */
+export function planGate(state: TeamState, id: string): GateStart[] {
+  const submitted = submittedTasks(state).filter((task) => task.id === id);
+  return state.shortage === null ? gateStarts(submitted, state) : [];
+}
+
+/** What to start now for these agents, in order. A project's publish is no agent's, so any heartbeat starts it. */
 export function planStarts(state: TeamState, agents: string[]): Start[] {
+  if (state.shortage !== null) return [];
+  const publishes = Object.keys(state.settings.projects)
+    .filter((project) => whyNoPublish(project, state) === null)
+    .map((project): PublishStart => ({ mode: 'publish', project }));
+  return [...publishes, ...taskStarts(state, agents)];
+}
+
+function taskStarts(state: TeamState, agents: string[]): TaskStart[] {
   const policy = reviewPolicy(state.settings, state.roles);
-  const submitted = state.tasks
-    .filter((task) => task.status === 'in-review' && !state.faulty.has(task.id) && state.roles.has(task.agent))
-    .filter((task) => !state.running.some((run) => run.task === task.id))
-    .sort((a, b) => a.priority - b.priority);
-  const starts = gateStarts(
-    submitted.filter((task) => agents.includes(task.agent) && !awaitsReview(task, policy)),
+  const submitted = submittedTasks(state);
+  const starts: TaskStart[] = gateStarts(
+    submitted.filter((task) => agents.includes(task.agent)),
     state,
   );
-
   const reviews = submitted
     .filter((task) => isDue(task, state.now) && exhaustion(task, state.settings.limits) === null)
     .flatMap((task): Candidate[] => {

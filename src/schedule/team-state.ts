@@ -1,16 +1,18 @@
 // schedule/: what should happen when. Pure, and imports team/ and task/ only.
+
 import type { Mode } from '../task/actor.ts';
 import type { StatusOf } from '../task/dependencies.ts';
 import type { ReviewPolicy } from '../task/review-policy.ts';
 import type { Task } from '../task/task.ts';
 import type { Role } from '../team/role.ts';
 import type { Settings } from '../team/settings.ts';
+import type { Pace } from './pacing.ts';
 import type { Pause } from './pauses.ts';
 import type { Spending } from './spending.ts';
 
-/** A call of a model, or a pass through the gate (checks, then the merge), that has not been closed. */
+/** A call of a model, a pass through the gate (checks, then the merge) or a publish that has not been closed. */
 export interface Running {
-  mode: Mode | 'gate';
+  mode: Mode | 'gate' | 'publish';
   agent: string;
   task: string | null;
   budgetUsd: number;
@@ -29,6 +31,7 @@ export interface TeamState {
   running: Running[];
   spending: Spending[];
   pauses: Pause[];
+  paces: Pace[];
   /** For each agent, the order that its triage chose. */
   orders: Map<string, string[]>;
   /** Submitted tasks whose merge was tried, and had to wait, since their last heartbeat. */

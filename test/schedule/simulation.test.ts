@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { nextGateStep } from '../../src/schedule/gate.ts';
 import { planStarts } from '../../src/schedule/plan.ts';
 import { simulate } from './simulation.ts';
 
@@ -21,4 +22,12 @@ test.each([
 ])('the simulation catches a planner that %s', (_, blind, fault) => {
   const plan = (state, agents) => planStarts({ ...state, ...blind(state) }, agents);
   expect(() => simulate({ plan })).toThrow(fault);
+});
+
+test.each([
+  ['takes the checks as passed', () => ({ checks: { kind: 'passed' } }), /fails its checks/],
+  ['asks for no review', () => ({ policy: null }), /without its review/],
+  ['overlooks a conflict', () => ({ merge: { kind: 'ready' } }), /must not be merged/],
+])('the simulation catches a gate that %s', (_, blind, fault) => {
+  expect(() => simulate({ gate: (state) => nextGateStep({ ...state, ...blind() }) })).toThrow(fault);
 });

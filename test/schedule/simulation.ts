@@ -1,11 +1,12 @@
-// Two months of a team, with the product's own planning and settling. The world around them is drawn from a seed.
+// Two months of a team, with the product's own planner, gate and counting. The world around them is drawn from a seed.
 // Each rule is checked against the world's own books, never against what the planner was told.
 import assert from 'node:assert';
+import { UNCHECKED } from '../../src/rules/tasks/move.ts';
 import { countedUsd, countSession, pausesAfter } from '../../src/schedule/after-call.ts';
+import { nextGateStep } from '../../src/schedule/gate.ts';
 import { planStarts } from '../../src/schedule/plan.ts';
 import { reviewPolicy } from '../../src/schedule/team-state.ts';
 import { planUpkeep } from '../../src/schedule/upkeep.ts';
-import { awaitsReview } from '../../src/task/review-policy.ts';
 import { taskFields } from '../../src/task/task.ts';
 import { DAY, HOUR, MINUTE, timestamp } from '../../src/task/time.ts';
 import { statusAfter } from '../../src/task/transitions.ts';
@@ -26,14 +27,20 @@ const roles = new Map(
 const policy = reviewPolicy(settings, roles);
 const sum = (rows) => rows.reduce((total, row) => total + row.usd, 0);
 
-export function simulate({ seed = 1, tasks: taskCount = 2500, days = 60, plan = planStarts } = {}) {
+export function simulate({
+  seed = 1,
+  tasks: taskCount = 2500,
+  days = 60,
+  plan = planStarts,
+  gate = nextGateStep,
+} = {}) {
   const random = () => {
     seed = (Math.imul(seed, 1664525) + 1013904223) >>> 0;
     return seed / 2 ** 32;
   };
   const below = (count) => Math.floor(random() * count);
   const seen = new Proxy({}, { get: (counts, key) => counts[key] ?? 0 });
-  // `time` is true time. The host's clock is `time + skew`, and `gained` is all that it has jumped forward.
+  // `time` is true time. The machine's clock is `time + skew`, and `gained` is all that it has jumped forward.
   let [time, skew, gained] = [0, 0, 0];
   const now = () => Date.UTC(2027, 0, 1) + time + skew;
   const all = new Map();
@@ -41,7 +48,7 @@ export function simulate({ seed = 1, tasks: taskCount = 2500, days = 60, plan = 
   let outage = { kind: 'limited', until: 0, calls: 0 };
 
   const state = () => ({
-    ...{ now: now(), settings, roles, tasks: open, running, pauses, shortage: null },
+    ...{ now: now(), settings, roles, tasks: open, running, pauses, paces: [], shortage: null },
     spending: spending.filter((row) => row.at > now() - DAY),
     statusOf: (id) => all.get(id).status,
     ...{ faulty: new Set(), orders: new Map(), waitingAtGate: new Set() },
@@ -58,8 +65,8 @@ export function simulate({ seed = 1, tasks: taskCount = 2500, days = 60, plan = 
     const id = `TASK-${all.size + 1}`;
     const dependsOn = all.size > 0 && random() < 0.2 ? [`TASK-${all.size - below(Math.min(all.size, 30))}`] : [];
     const fields = taskFields.parse({ title: id, priority: 1 + below(4), dependsOn });
-    const facts = { added: time, left: random() < 0.01 ? 14 : 1 + below(1.3), stuck: random() < 0.02 };
-    const task = { ...fields, ...facts, id, agent: AGENTS[below(10)], sessions: 0, fruitless: 0 };
+    const truth = { added: time, left: random() < 0.01 ? 14 : 1 + below(1.3), stuck: random() < 0.02 };
+    const task = { ...fields, ...truth, id, agent: AGENTS[below(10)], sessions: 0, fruitless: 0 };
     // One that is typed by hand waits as `queued`.
     if (dependsOn.length > 0 && random() < 0.5) task.status = 'blocked';
     all.set(id, task);
@@ -107,10 +114,28 @@ export function simulate({ seed = 1, tasks: taskCount = 2500, days = 60, plan = 
     running.push({ ...start, ...drawn, ...claim, at: time + drawn.takes });
   }
 
+  /** The gate is told what it would find. What it lands is held to what the work really is. */
   function passGate(task) {
-    if (task.commit === null && random() < 0.05) return move(task, 'return', { returned: 'A check failed', left: 1 });
-    if (task.commit === null) Object.assign(task, { commit: 'checked', tier: 1 + below(2), strikes: 0 });
-    if (awaitsReview(task, policy)) return;
+    const { work, isRed, conflicts } = task.submitted;
+    const merge = conflicts ? { kind: 'conflict', branch: 'main', files: ['a'] } : { kind: 'ready' };
+    let checks = { kind: 'not-run' };
+    for (;;) {
+      const step = gate({ task, policy, work, merge, checks, mendsMain: false, dueAt: 0, now: now() });
+      seen[`gate ${step.kind}`]++;
+      if (step.kind === 'run-checks') checks = isRed ? { kind: 'failed', command: 'test' } : { kind: 'passed' };
+      else if (step.kind === 'record') Object.assign(task, step.changes);
+      else if (step.kind === 'merge') return land(task);
+      else if (step.kind === 'return')
+        return move(task, 'return', { ...UNCHECKED, returned: step.objection.headline, left: 1 });
+      else return assert.equal(step.kind, 'await-review');
+    }
+  }
+
+  function land(task) {
+    const { work, isRed, conflicts, reviewed } = task.submitted;
+    assert(!isRed, 'work that fails its checks is merged');
+    assert(!conflicts && work.objection === null, 'work that must not be merged is merged');
+    assert(reviewed || work.tier === 1, 'work is merged without its review');
     move(task, 'complete');
     open = open.filter((other) => other !== task);
     seen.completed++;
@@ -120,14 +145,18 @@ export function simulate({ seed = 1, tasks: taskCount = 2500, days = 60, plan = 
   /** What the agent did, and the world's own count of it. */
   function work(task, { mode, ending, progress, usd, budgetUsd }) {
     if (mode === 'review' && ending === 'exited') {
-      if (random() < 0.1) move(task, 'return', { returned: 'Rejected', commit: null, left: 1, strikes: 0 });
-      else task.approvedBy = 'reviewer';
+      if (random() < 0.1) move(task, 'return', { returned: 'Rejected', ...UNCHECKED, left: 1, strikes: 0 });
+      else [task.approvedBy, task.submitted.reviewed] = ['reviewer', true];
     }
     if (mode !== 'work' || usd === 0 || (ending === 'budget' && budgetUsd < limits.usd_per_session && !progress))
       return;
     task.sessions++;
     task.fruitless = progress ? 0 : task.fruitless + 1;
-    if (progress && --task.left <= 0 && ending === 'exited') move(task, 'submit', { returned: null });
+    if (!progress || --task.left > 0 || ending !== 'exited') return;
+    const objection = random() < 0.01 ? { headline: 'It holds a secret', detail: '' } : null;
+    const submitted = { commit: `${time}`, hasCode: true, tier: 1 + below(2), objection };
+    task.submitted = { work: submitted, isRed: random() < 0.03, conflicts: random() < 0.01, reviewed: false };
+    move(task, 'submit', { returned: null });
   }
 
   function close(run) {

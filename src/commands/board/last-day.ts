@@ -31,7 +31,7 @@ export const daySessions = command({
     const running = listSessions(root)
       .filter((session) => isAlive(root, session) && !rows.some((row) => row.session === session.id))
       .flatMap(({ agent, mode, task, startedAt }): Span[] =>
-        mode === 'gate'
+        mode === 'gate' || mode === 'publish'
           ? []
           : [{ agent, mode, task: task ?? '', started: startedAt, usd: null, ended: null, outcome: null }],
       );

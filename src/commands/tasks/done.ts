@@ -4,7 +4,8 @@ import { keepOutOfSession, sessionsOn, stopSessionsOn } from '../../rules/sessio
 import { stopWaiting } from '../../rules/state/waiting.ts';
 import { complete } from '../../rules/tasks/complete.ts';
 import { FRESH_SUBMISSION, move, standings, UNBLOCKED } from '../../rules/tasks/move.ts';
-import { OVERRIDE, vouchFor } from '../../store/history/provenance.ts';
+import { OVERRIDE } from '../../schedule/gate.ts';
+import { vouchFor } from '../../store/history/provenance.ts';
 import { unmergedCommit } from '../../store/read/projects.ts';
 import { liveTask } from '../../store/read/view.ts';
 import { Refusal } from '../../task/problem.ts';

@@ -15,6 +15,7 @@ export const DOING: Record<Session['mode'], string> = {
   work: 'Working',
   review: 'Reviewing',
   gate: 'Checking',
+  publish: 'Publishing',
   triage: 'Triage',
 };
 

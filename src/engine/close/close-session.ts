@@ -7,7 +7,13 @@ import { countSession } from '../../schedule/after-call.ts';
 import { hashOf } from '../../store/files/cache.ts';
 import { checkpointPath } from '../../store/files/layout.ts';
 import { endLine, logLine, logPath, startLine, stepsIn, usageLine } from '../../store/local/session-log.ts';
-import { readLiveLog, readSessionNote, removeSession, type Session, stopReason } from '../../store/local/sessions.ts';
+import {
+  readLiveLog,
+  readSessionNote,
+  removeSession,
+  stopReason,
+  type TaskSession,
+} from '../../store/local/sessions.ts';
 import { teamRedactor } from '../../store/read/team.ts';
 import type { Transaction } from '../../store/write/transaction.ts';
 import { crewtabFor } from '../../task/actor.ts';
@@ -21,7 +27,7 @@ import { describeEnding, type Result, readResult, readStart } from '../session/r
 const MOST_PATHS_LOGGED: number = 200;
 
 interface Closing {
-  session: Session;
+  session: TaskSession;
   mode: 'work' | 'review';
   result: Result;
   work: CollectedWork;
@@ -80,12 +86,12 @@ async function commitClose(tx: Transaction, closing: Closing): Promise<void> {
   const { root } = tx.team;
   const redact = teamRedactor(root);
   const log = readLiveLog(root, session.id) || startLine(mode, session.agent, Date.parse(session.startedAt));
-  const before = tx.board.byId.get(session.task ?? '');
+  const before = tx.board.byId.get(session.task);
   if (before !== undefined && !tx.board.unreadable.has(before.agent)) {
     if (mode === 'work') writeMissingCheckpoint(tx, before, log, closing);
     await countAgainstTask(tx, before, closing);
   }
-  const task = tx.board.byId.get(session.task ?? '');
+  const task = tx.board.byId.get(session.task);
   // A clean exit with nothing to show is no sign that a model read the prompt.
   const acted =
     task?.status === 'in-review' || (result.ending.kind === 'exited' && (work.progress || task?.status === 'blocked'));
@@ -116,14 +122,14 @@ async function commitClose(tx: Transaction, closing: Closing): Promise<void> {
  */
 export async function closeSession(
   tx: Transaction,
-  session: Session,
+  session: TaskSession,
   work: CollectedWork,
   now: number,
   result: Result = readResult(tx.team.root, session.id),
 ): Promise<void> {
   const { root } = tx.team;
   const { mode, id } = session;
-  if ((mode === 'work' || mode === 'review') && !isAccounted(tx, session)) {
+  if (!isAccounted(tx, session)) {
     const reason = stopReason(root, id) ?? result.ending.reason;
     const ending = teamRedactor(root)(describeEnding({ ...result.ending, reason }));
     const closing: Closing = { session, mode, result, work, ending, now };

@@ -38,7 +38,8 @@ async function recover(runtime: Runtime, session: Session): Promise<string[]> {
     const work = await collectWork(team, session, board.byId.get(session.task ?? '')?.title);
     return await change(runtime, async (tx) => {
       if (session.mode === 'triage') await closeTriage(tx, session, [], runtime.now());
-      else await closeSession(tx, session, work, runtime.now());
+      else if (session.engine !== null) await closeSession(tx, session, work, runtime.now());
+      else removeSession(root, session.id);
       return tx.made;
     });
   } finally {

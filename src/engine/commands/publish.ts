@@ -4,7 +4,9 @@ import { change } from '../../commands/change.ts';
 import { command } from '../../commands/command.ts';
 import { optional, text } from '../../commands/inputs.ts';
 import { requireOneOf } from '../../rules/known-names.ts';
-import { nextPublishAt } from '../../schedule/pacing.ts';
+import { recordLostPublishes } from '../../rules/publishes.ts';
+import { teamState } from '../../rules/state/team-state.ts';
+import { whyNoPublish } from '../../schedule/plan.ts';
 import { isAlive } from '../../store/local/sessions.ts';
 import { requireHost } from '../../store/records/host-clone.ts';
 import { paceOf, updatePace } from '../../store/records/pace.ts';
@@ -12,7 +14,7 @@ import type { Transaction } from '../../store/write/transaction.ts';
 import { Refusal } from '../../task/problem.ts';
 import { timestamp } from '../../task/time.ts';
 import { recoverDeadSessions } from '../close/recover.ts';
-import { claimPublish } from '../start/claim-publish.ts';
+import { startSession } from '../start/start-sessions.ts';
 
 export interface Publication {
   project: string;
@@ -32,14 +34,6 @@ function chooseProject({ team }: Transaction, named: string | undefined): string
   return first;
 }
 
-function whyWaiting(tx: Transaction, project: string, now: number): string {
-  const { projects, limits } = tx.team.settings;
-  const pace = paceOf(tx, project);
-  const due = nextPublishAt(pace, projects[project], limits) ?? 0;
-  if (due > now) return `it goes out by itself after ${timestamp(due)}`;
-  return pace.running ? 'it follows the publish that is running' : 'it goes out when the team is resumed';
-}
-
 export const publish = command({
   name: 'publish',
   summary: "Publish a project's merged work: now if its pace allows, and otherwise later, by itself",
@@ -50,11 +44,12 @@ export const publish = command({
     const { project, session, detail } = await change(context, async (tx) => {
       const project = chooseProject(tx, input.project);
       await requireHost(tx);
+      await recordLostPublishes(tx, context.now());
       updatePace(tx, project, { wanted: paceOf(tx, project).wanted || timestamp(context.now()), failures: 0 });
       await tx.commit({ actor: context.actor, what: `${project}: publish requested` });
-      const open = await claimPublish(context, tx, project);
-      if (open) tx.afterwards({ kind: 'launch', open });
-      return { project, session: open?.session ?? null, detail: whyWaiting(tx, project, context.now()) };
+      const wait = whyNoPublish(project, teamState(tx, context.now()));
+      const session = wait === null ? await startSession(context, tx, { mode: 'publish', project }) : null;
+      return { project, session, detail: wait ?? '' };
     });
     if (session === null) return { project, outcome: 'waiting', detail };
     while (isAlive(context.root, session)) await sleep(50);

@@ -8,6 +8,7 @@ import type { Runtime } from '../../rules/runtime.ts';
 import { unreadFor } from '../../rules/state/unread.ts';
 import { keepUp } from '../../rules/state/upkeep.ts';
 import { stagger } from '../../schedule/stagger.ts';
+import type { Session } from '../../store/local/sessions.ts';
 import { isAlive, listSessions } from '../../store/local/sessions.ts';
 import { openView } from '../../store/read/view.ts';
 import { messageOf, Refusal } from '../../task/problem.ts';
@@ -78,15 +79,14 @@ async function onSchedule(runtime: Runtime, onBeat: (beat: Heartbeat) => void): 
   for (const job of [follower, ...jobs]) await job.destroy();
 }
 
+function describeStart({ mode, agent, task, project }: Session): string {
+  if (mode === 'publish') return `started to publish ${project}`;
+  return `started ${mode === 'gate' ? 'the gate' : `${agent}'s ${mode}`} on ${task}`;
+}
+
 export function describeHeartbeat({ agent, overlapped, changes, started }: Heartbeat): string {
   if (overlapped) return `${agent}: its last heartbeat is still running`;
-  const lines = [
-    ...changes,
-    ...started.map(
-      (session) =>
-        `started ${session.mode === 'gate' ? 'the gate' : `${session.agent}'s ${session.mode}`} on ${session.task}`,
-    ),
-  ];
+  const lines = [...changes, ...started.map(describeStart)];
   return lines.length === 0 ? `${agent}: idle` : lines.map((line) => `${agent}: ${line}`).join('\n');
 }
 

@@ -3,17 +3,16 @@ import { sameCode } from '../../forge/local.ts';
 import type { Project } from '../../forge/project.ts';
 import type { CommandsResult } from '../../forge/run-commands.ts';
 import { withCheckout } from '../../forge/worktree.ts';
+import type { CheckFailure } from '../../schedule/gate.ts';
 import { readNote, writeNote } from '../../store/local/notes.ts';
+import type { SessionOf } from '../../store/local/sessions.ts';
 import { checkedNote } from '../../store/local/task-notes.ts';
 import { worktreeFolder } from '../../store/read/projects.ts';
 import type { Team } from '../../store/read/team.ts';
 import { runProjectCommands } from '../session/project-commands.ts';
 import type { Supervision } from '../session/supervision.ts';
 
-export type CheckResult =
-  | { kind: 'passed'; output: string }
-  | { kind: 'failed' | 'fails-on-main'; command: string; output: string }
-  | { kind: 'stopped' };
+export type CheckResult = { kind: 'passed'; output: string } | CheckFailure | { kind: 'stopped' };
 
 export const NOTHING_TO_CHECK: CheckResult = { kind: 'passed', output: '' };
 
@@ -34,12 +33,12 @@ export async function hasPassed(root: string, project: Project, id: string, cand
 
 /** Runs the checks on what the branch would become, in a fresh checkout: nothing uncommitted can make them pass. */
 export async function runChecks(
-  run: Supervision,
+  run: Supervision<SessionOf<'gate'>>,
   team: Team,
   project: Project,
   merge: { base: string; candidate: string },
 ): Promise<CheckResult> {
-  const id = run.session.task ?? '';
+  const id = run.session.task;
   if (await hasPassed(team.root, project, id, merge.candidate)) {
     return { kind: 'passed', output: readNote(team.root, checkedNote(id), passedSchema)?.output ?? '' };
   }

@@ -1,16 +1,17 @@
-// The gate's decisions, the same wherever the project merges. Each is made under the team's lock.
+// Takes the steps that schedule/gate.ts names, in the same way wherever the project merges.
+
 import { type PreparedMerge, prepareMerge } from '../../forge/local.ts';
 import { branchName, type Project } from '../../forge/project.ts';
 import { waitForHeartbeat } from '../../rules/state/waiting.ts';
 import { complete } from '../../rules/tasks/complete.ts';
+import { type GateState, nextGateStep, OVERRIDE } from '../../schedule/gate.ts';
 import { reviewPolicy } from '../../schedule/team-state.ts';
-import { OVERRIDE } from '../../store/history/provenance.ts';
+import type { SessionOf } from '../../store/local/sessions.ts';
 import type { Team } from '../../store/read/team.ts';
 import { liveTask } from '../../store/read/view.ts';
 import { mergeDueAt, recordMerge } from '../../store/records/pace.ts';
 import type { Transaction } from '../../store/write/transaction.ts';
 import { agentIdentity, crewtabFor } from '../../task/actor.ts';
-import { awaitsReview } from '../../task/review-policy.ts';
 import type { Task } from '../../task/task.ts';
 import { workMessage } from '../session/collect-work.ts';
 import type { Supervision } from '../session/supervision.ts';
@@ -23,7 +24,7 @@ export type Round = 'again' | 'over';
 
 /** One round of a task's pass through the gate. */
 export interface Pass {
-  run: Supervision;
+  run: Supervision<SessionOf<'gate'>>;
   team: Team;
   /** As it was when the round began. */
   task: Task;
@@ -50,68 +51,72 @@ export async function check({ run, team, task }: Pass, submission: Submission): 
   return overridden ? NOTHING_TO_CHECK : runChecks(run, team, project, merge);
 }
 
-/** Ends the pass if the submission cannot go on. */
-async function turnAway(
-  tx: Transaction,
-  task: Task,
-  { project, objection }: Submission,
-  checks: CheckResult,
-  now: number,
-): Promise<boolean> {
-  if (objection !== null && task.approvedBy !== OVERRIDE) {
-    await returnToAuthor(tx, task, { ...objection, now });
-  } else if (project && checks.kind === 'fails-on-main' && !isRepair(tx, task, project, checks.command)) {
-    await waitForRepair(tx, task, project, checks, now);
-  } else if (checks.kind === 'failed' || checks.kind === 'fails-on-main') {
-    await returnToAuthor(tx, task, { headline: `The check "${checks.command}" failed`, detail: checks.output, now });
-  } else if (checks.kind === 'passed') return false;
-  return true;
+/** A pass counts only if it was on the code that the merge would make now. */
+async function checksOn(
+  root: string,
+  id: string,
+  project: Project | null,
+  merge: PreparedMerge | null,
+  ran: CheckResult,
+): Promise<GateState['checks']> {
+  if ('command' in ran) return ran;
+  const passed = project !== null && merge?.kind === 'ready' && (await hasPassed(root, project, id, merge.candidate));
+  return { kind: passed ? 'passed' : 'not-run' };
 }
 
-/** An approval outlives a change of tier only if the tier has fallen. */
-function isUnrecorded(task: Task, { commit, hasCode, tier }: Submission): boolean {
-  const retiered = task.approvedBy === null ? tier !== task.tier : tier > (task.tier ?? 0);
-  return commit !== task.commit || (hasCode && retiered);
+function describeMerge(project: Project | null, merge: PreparedMerge | null): GateState['merge'] {
+  if (project && merge?.kind === 'conflict') return { ...merge, branch: branchName(project) };
+  return { kind: merge?.kind === 'ready' ? 'ready' : 'nothing' };
 }
 
 /** Cleared work may be merged now. `merge` is null if it has nothing to merge. */
 export type Vetting = Round | { merge: Extract<PreparedMerge, { kind: 'ready' }> | null };
 
+/** Takes the gate's steps that need only the lock, and returns at the first that needs more. */
 export async function vet(
   tx: Transaction,
   task: Task,
-  submission: Submission,
-  checks: CheckResult,
+  work: Submission,
+  ran: CheckResult,
   now: number,
 ): Promise<Vetting> {
+  if (ran.kind === 'stopped') return 'over';
   const { root, settings, roles } = tx.team;
-  const { project } = submission;
-  const overridden = task.approvedBy === OVERRIDE;
-  if (await turnAway(tx, task, submission, checks, now)) return 'over';
-  const prepared = await prepare(root, task, submission);
-  if (project && prepared?.kind === 'conflict') {
-    const headline = `It conflicts with ${branchName(project)} in ${prepared.files.join(', ')}`;
-    await returnToAuthor(tx, task, { headline, detail: '', now });
-    return 'over';
+  const { project } = work;
+  const merge = await prepare(root, task, work);
+  const step = nextGateStep({
+    task,
+    work,
+    now,
+    policy: reviewPolicy(settings, roles),
+    merge: describeMerge(project, merge),
+    checks: await checksOn(root, task.id, project, merge, ran),
+    mendsMain: project !== null && ran.kind === 'fails-on-main' && isRepair(tx, task, project, ran.command),
+    dueAt: project ? mergeDueAt(tx, project.name) : 0,
+  });
+  switch (step.kind) {
+    case 'run-checks':
+      return 'again';
+    case 'merge':
+    case 'complete':
+      return { merge: merge?.kind === 'ready' ? merge : null };
+    case 'record':
+      await recordChecked(tx, task, work, step.changes, ran.output, now);
+      return vet(tx, liveTask(tx, task.id), work, ran, now);
+    case 'return':
+      await returnToAuthor(tx, task, { ...step.objection, now });
+      return 'over';
+    case 'wait-for-repair':
+      if (project) await waitForRepair(tx, task, project, step.failure, now);
+      return 'over';
+    case 'await-review':
+      if (task.pullRequest !== null) waitForHeartbeat(root, task.id);
+      await waitQuietly(tx, task, null);
+      return 'over';
+    case 'wait':
+      await waitQuietly(tx, task, step.until);
+      return 'over';
   }
-  const merge = prepared?.kind === 'ready' ? prepared : null;
-  if (project && merge && !overridden && !(await hasPassed(root, project, task.id, merge.candidate))) return 'again';
-
-  if (settings.review !== 'none' && !overridden && isUnrecorded(task, submission)) {
-    await recordChecked(tx, task, submission, checks.kind === 'passed' ? checks.output : '', now);
-    // That commit has moved the branch of a project that holds its team.
-    if (merge && project?.teamPaths.length) return vet(tx, liveTask(tx, task.id), submission, checks, now);
-  }
-  const checked = liveTask(tx, task.id);
-  if (awaitsReview(checked, reviewPolicy(settings, roles))) {
-    if (checked.pullRequest !== null) waitForHeartbeat(root, task.id);
-    if (checked.waiting !== null) await waitQuietly(tx, checked, null);
-    return 'over';
-  }
-  const due = project && merge && !overridden ? mergeDueAt(tx, project.name) : 0;
-  if (due <= now) return { merge };
-  await waitQuietly(tx, checked, due);
-  return 'over';
 }
 
 /** Completes a task whose work is on the project's branch. */

@@ -18,7 +18,7 @@ import { fenced } from '../../format/sections.ts';
 import { waitForHeartbeat } from '../../rules/state/waiting.ts';
 import { UNCHECKED } from '../../rules/tasks/move.ts';
 import { rejectWork } from '../../rules/tasks/send-back.ts';
-import { OVERRIDE } from '../../store/history/provenance.ts';
+import { OVERRIDE } from '../../schedule/gate.ts';
 import { readNote, writeNote } from '../../store/local/notes.ts';
 import { githubToken, taskBranch, worktreeFolder } from '../../store/read/projects.ts';
 import { teamRedactor } from '../../store/read/team.ts';

@@ -1,4 +1,5 @@
 // The ways in which a pass through the gate ends, other than a merge.
+
 import { branchName, type Project } from '../../forge/project.ts';
 import { fenced } from '../../format/sections.ts';
 import { waitForHeartbeat } from '../../rules/state/waiting.ts';
@@ -14,6 +15,7 @@ import { crewtabFor } from '../../task/actor.ts';
 import { loopThrough } from '../../task/dependencies.ts';
 import { alertNotice, oneLine, reviewNotice } from '../../task/notices.ts';
 import { awaitsReview, reviewerOf } from '../../task/review-policy.ts';
+import type { TaskChanges } from '../../task/task.ts';
 import { isFinished, type Task } from '../../task/task.ts';
 import { timestamp } from '../../task/time.ts';
 import type { Submission } from './submission.ts';
@@ -67,11 +69,11 @@ export async function recordChecked(
   tx: Transaction,
   task: Task,
   { commit, tier, project, hasCode }: Submission,
+  changes: TaskChanges,
   output: string,
   now: number,
 ): Promise<void> {
-  const fresh = { commit, tier, approvedBy: null, waiting: null, notBefore: null, strikes: 0 };
-  let checked = await tx.update(task.id, fresh);
+  let checked = await tx.update(task.id, changes);
   const policy = reviewPolicy(tx.team.settings, tx.team.roles);
   const needed = policy !== null && awaitsReview(checked, policy);
   const reviewer = needed ? reviewerOf(checked, policy, await authorsOf(tx.team.root, task.id)) : null;

@@ -8,7 +8,8 @@ import type { Project } from '../../forge/project.ts';
 import { branchTip, removeMergedWorktree } from '../../forge/worktree.ts';
 import { isVouchedFor } from '../../store/history/provenance.ts';
 import { readNote, writeNote } from '../../store/local/notes.ts';
-import { type Session, stopReason } from '../../store/local/sessions.ts';
+import type { SessionOf } from '../../store/local/sessions.ts';
+import { stopReason } from '../../store/local/sessions.ts';
 import { checkedNote, landingNote, pushedNote, setupNote } from '../../store/local/task-notes.ts';
 import { localProjectFor, openProject, taskBranch, worktreeFolder } from '../../store/read/projects.ts';
 import { openView, type View } from '../../store/read/view.ts';
@@ -16,7 +17,6 @@ import type { Transaction } from '../../store/write/transaction.ts';
 import { crewtabFor } from '../../task/actor.ts';
 import { messageOf } from '../../task/problem.ts';
 import type { Task } from '../../task/task.ts';
-import { runPublish } from '../publish/run-publish.ts';
 import type { Close, Supervision } from '../session/supervision.ts';
 import { NOTHING_TO_CHECK } from './checks.ts';
 import { check, finish, type Pass, type Round, vet } from './decide.ts';
@@ -64,10 +64,9 @@ async function round(pass: Pass): Promise<Round> {
 }
 
 /** Returns the last step, which the supervisor takes under the same lock as it starts what is then ready. */
-export async function runGate(run: Supervision): Promise<Close> {
+export async function runGate(run: Supervision<SessionOf<'gate'>>): Promise<Close> {
   const { runtime, session } = run;
   const id = session.task;
-  if (id === null) return runPublish(run);
   const stillSubmitted = ({ board }: View): Task | null => {
     const task = board.byId.get(id);
     const holds = task?.status === 'in-review' && task.agent === session.agent && !board.faulty.has(id);
@@ -108,8 +107,11 @@ export async function runGate(run: Supervision): Promise<Close> {
 }
 
 /** After the next sessions have started, since nothing waits for this. */
-export async function tidyAfterMerge({ team, board }: View, { task: id, project: name }: Session): Promise<void> {
-  if (id === null || name === null || board.statusOf(id) !== 'completed') return;
+export async function tidyAfterMerge(
+  { team, board }: View,
+  { task: id, project: name }: SessionOf<'gate'>,
+): Promise<void> {
+  if (name === null || board.statusOf(id) !== 'completed') return;
   const project = await openProject(team, name);
   const branch = taskBranch(id);
   // A squash or a rebase on GitHub merges the work, and leaves its commits off the project's branch.

@@ -7,6 +7,7 @@ import { branchTip, saveWork } from '../../forge/worktree.ts';
 import { fingerprint, outputFiles } from '../../job/output-folder.ts';
 import { tryGit } from '../../os/git.ts';
 import { leakableSecrets } from '../../os/redact.ts';
+import type { Work } from '../../schedule/gate.ts';
 import { outputFolder } from '../../store/files/layout.ts';
 import { taskBranch, worktreeFolder } from '../../store/read/projects.ts';
 import { dotenv, type Team } from '../../store/read/team.ts';
@@ -16,16 +17,8 @@ import { GUARDED_PATHS, NO_COMMIT, type Tier, tierOf } from '../../task/review-p
 import type { Task } from '../../task/task.ts';
 import { workMessage } from '../session/collect-work.ts';
 
-/** What was really submitted, whatever the author says. */
-export interface Submission {
+export interface Submission extends Work {
   project: Project | null;
-  /** Without a project, the fingerprint of the task's folder. */
-  commit: string;
-  /** Whether there is anything to merge. */
-  hasCode: boolean;
-  tier: Tier;
-  /** Why it may not be merged, whatever the checks say. */
-  objection: { headline: string; detail: string } | null;
 }
 
 function objection(headline: string, paths: string[]): Submission['objection'] {

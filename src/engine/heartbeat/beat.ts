@@ -65,7 +65,7 @@ async function finish(runtime: Runtime, tx: Transaction, { agent, began, made, l
   const sessions = await startReady(runtime, tx, scope);
   const changes = [...made, ...tx.made].map(subjectOf);
   const calls = sessions
-    .filter(({ mode }) => mode !== 'gate')
+    .filter(({ engine }) => engine !== null)
     .map(({ agent, mode, task }) => `Started ${agent}'s ${mode} on ${task}`);
   if (changes.length > 0 || calls.length > 0) {
     await requireHost(tx);

@@ -6,6 +6,8 @@ import type { CommandsResult } from '../../forge/run-commands.ts';
 import { withCheckout } from '../../forge/worktree.ts';
 import { allowedEnvironment } from '../../job/environment.ts';
 import { waitForLock } from '../../os/lock.ts';
+import { CREWTAB, recordFailure } from '../../rules/publishes.ts';
+import type { SessionOf } from '../../store/local/sessions.ts';
 import { fetchProject, openProject, worktreeFolder } from '../../store/read/projects.ts';
 import { ownerEnvironment, teamRedactor } from '../../store/read/team.ts';
 import { openView } from '../../store/read/view.ts';
@@ -14,9 +16,11 @@ import { messageOf, Refusal } from '../../task/problem.ts';
 import { timestamp } from '../../task/time.ts';
 import { runProjectCommands } from '../session/project-commands.ts';
 import type { Close, Supervision } from '../session/supervision.ts';
-import { CREWTAB, recordFailure } from '../start/claim-publish.ts';
 
-async function publishTip(run: Supervision, name: string): Promise<CommandsResult & { tip: string }> {
+async function publishTip(
+  run: Supervision<SessionOf<'publish'>>,
+  name: string,
+): Promise<CommandsResult & { tip: string }> {
   const { team } = await openView(run.runtime.root);
   const { root, settings } = team;
   const publish = settings.projects[name]?.publish;
@@ -40,9 +44,9 @@ async function publishTip(run: Supervision, name: string): Promise<CommandsResul
 }
 
 /** Publishes the project's branch as it is now, from a fresh checkout. Returns the step that records it. */
-export async function runPublish(run: Supervision): Promise<Close> {
+export async function runPublish(run: Supervision<SessionOf<'publish'>>): Promise<Close> {
   const { runtime } = run;
-  const name = run.session.project ?? '';
+  const name = run.session.project;
   try {
     const result = await publishTip(run, name);
     if (!result.ok) return (tx) => recordFailure(tx, name, result.output, result.stopped, runtime.now());

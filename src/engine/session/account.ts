@@ -5,7 +5,7 @@ import { describePause } from '../../schedule/pauses.ts';
 import type { Spending } from '../../schedule/spending.ts';
 import { projectOf } from '../../schedule/team-state.ts';
 import { exactCost } from '../../store/local/session-log.ts';
-import type { Session } from '../../store/local/sessions.ts';
+import type { Session, SessionOf } from '../../store/local/sessions.ts';
 import { teamRedactor } from '../../store/read/team.ts';
 import { PAUSES, readRecords, readSpending, recordSpending, writeRecords } from '../../store/records/records.ts';
 import type { Transaction } from '../../store/write/transaction.ts';
@@ -43,9 +43,13 @@ function pauseAfter(tx: Transaction, call: Spending, { ending }: Result, now: nu
 }
 
 /** Returns the trailers that say what the call cost. */
-export function account(tx: Transaction, session: Session, result: Result, now: number): [string, string][] {
+export function account(
+  tx: Transaction,
+  session: SessionOf<'work' | 'review' | 'triage'>,
+  result: Result,
+  now: number,
+): [string, string][] {
   const { engine, mode, budgetUsd } = session;
-  if (engine === null || mode === 'gate') return [];
   const { ending, usage, started } = result;
   const call: Spending = {
     ...usage,

@@ -5,6 +5,7 @@ import { secretMarks } from '../../os/redact.ts';
 import { MARKS_VARIABLE } from '../../os/secret-marks.ts';
 import type { Runtime } from '../../rules/runtime.ts';
 import { CACHE, RULES, SETTINGS, TRANSCRIPTS } from '../../store/files/layout.ts';
+import type { SessionOf } from '../../store/local/sessions.ts';
 import { callFolder, issueToken, writeSessionNote } from '../../store/local/sessions.ts';
 import { ownerEnvironment, type Team } from '../../store/read/team.ts';
 import { Refusal } from '../../task/problem.ts';
@@ -33,13 +34,12 @@ function crewtabOf({ root, argv }: Runtime, id: string): AgentCall['crewtab'] {
 }
 
 export async function callAgent(
-  { runtime, session, log, signal }: Supervision,
+  { runtime, session, log, signal }: Supervision<SessionOf<'work' | 'review' | 'triage'>>,
   team: Team,
   call: Call,
 ): Promise<AgentResult> {
   const { root, settings } = team;
   const { id, mode, engine } = session;
-  if (mode === 'gate' || engine === null) throw new Refusal('No agent runs at the gate');
   const role = roleOf(team, session.agent);
   const isTriage = mode === 'triage';
   const own = [

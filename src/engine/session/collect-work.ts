@@ -43,7 +43,7 @@ async function collectOutput(root: string, id: string, before: string): Promise<
 export async function collectWork(team: Team, session: Session, title: string | undefined): Promise<CollectedWork> {
   const { root } = team;
   const start = readStart(root, session.id);
-  if (session.mode !== 'work' || session.task === null) return NO_WORK;
+  if (session.mode !== 'work') return NO_WORK;
   const isForgotten = readSession(root, session.id) === null;
   if (isForgotten && session.project !== null && !existsSync(worktreeFolder(root, session.project, session.task)))
     return { ...NO_WORK, warnings: [DELETED] };

@@ -4,9 +4,9 @@ import type { Session } from '../../store/local/sessions.ts';
 import type { Transaction } from '../../store/write/transaction.ts';
 
 /** What every step of a running session needs. */
-export interface Supervision {
+export interface Supervision<Kind extends Session = Session> {
   runtime: Runtime;
-  session: Session;
+  session: Kind;
   log: LiveLog;
   signal: AbortSignal;
 }

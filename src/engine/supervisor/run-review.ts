@@ -6,6 +6,7 @@ import { withCheckout } from '../../forge/worktree.ts';
 import type { AgentResult } from '../../job/agent-call.ts';
 import { outputFiles } from '../../job/output-folder.ts';
 import { feedbackPath, outputFolder } from '../../store/files/layout.ts';
+import type { TaskSession } from '../../store/local/sessions.ts';
 import { readSessionNote } from '../../store/local/sessions.ts';
 import { projectFor, worktreeFolder } from '../../store/read/projects.ts';
 import type { View } from '../../store/read/view.ts';
@@ -32,7 +33,7 @@ function copyOutput(from: string, to: string): string {
 }
 
 /** The reviewer gets a throwaway copy of exactly what was checked, so it cannot change the work. */
-export async function runReview(run: Supervision, view: View, task: Task): Promise<AgentResult> {
+export async function runReview(run: Supervision<TaskSession>, view: View, task: Task): Promise<AgentResult> {
   const { team, files } = view;
   const { review } = team.settings;
   run.log.write(`Reviewing ${task.id} (tier ${task.tier}, by ${task.agent}): ${task.title}`);
@@ -51,7 +52,7 @@ export async function runReview(run: Supervision, view: View, task: Task): Promi
     });
     // A script exits with the code of its refused approval. That is how its review ended, and no fault to retry.
     const refused = readSessionNote(team.root, run.session.id, 'incomplete-approval', z.unknown()) !== null;
-    const isScript = typeof run.session.engine?.runner === 'object';
+    const isScript = typeof run.session.engine.runner === 'object';
     return refused && isScript && result.ending.kind === 'failed' ? { ...result, ending: { kind: 'exited' } } : result;
   };
 

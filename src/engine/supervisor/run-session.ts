@@ -1,4 +1,5 @@
 import { appendToLog, startLine } from '../../store/local/session-log.ts';
+import type { TaskSession } from '../../store/local/sessions.ts';
 import { liveLogPath } from '../../store/local/sessions.ts';
 import { liveTask, openView, type View } from '../../store/read/view.ts';
 import { messageOf } from '../../task/problem.ts';
@@ -9,11 +10,11 @@ import type { Close, Supervision } from '../session/supervision.ts';
 import { runReview } from './run-review.ts';
 import { ProjectFault, runWork } from './run-work.ts';
 
-async function runAgentOf(run: Supervision, view: View, mode: 'work' | 'review'): Promise<Result> {
+async function runAgentOf(run: Supervision<TaskSession>, view: View): Promise<Result> {
   const { runtime, session } = run;
   try {
-    const task = liveTask(view, session.task ?? '');
-    return { ...(await (mode === 'work' ? runWork : runReview)(run, view, task)), started: true };
+    const task = liveTask(view, session.task);
+    return { ...(await (session.mode === 'work' ? runWork : runReview)(run, view, task)), started: true };
   } catch (error) {
     const known = readResult(runtime.root, session.id);
     // Once the agent has started, what it spent is unknown, and the session is closed as a crash.
@@ -25,13 +26,13 @@ async function runAgentOf(run: Supervision, view: View, mode: 'work' | 'review')
 }
 
 /** Runs the agent, and returns the step that closes its session under the lock. */
-export async function runSession(run: Supervision, mode: 'work' | 'review'): Promise<Close> {
+export async function runSession(run: Supervision<TaskSession>): Promise<Close> {
   const { runtime, session } = run;
   const { root } = runtime;
-  appendToLog(liveLogPath(root, session.id), startLine(mode, session.agent, runtime.now()));
+  appendToLog(liveLogPath(root, session.id), startLine(session.mode, session.agent, runtime.now()));
   const view = await openView(root);
-  const result = keepResult(root, session.id, await runAgentOf(run, view, mode));
-  const work = await collectWork(view.team, session, view.board.byId.get(session.task ?? '')?.title);
+  const result = keepResult(root, session.id, await runAgentOf(run, view));
+  const work = await collectWork(view.team, session, view.board.byId.get(session.task)?.title);
   // From memory, so that the cost is recorded even if .crewtab/ was deleted meanwhile.
   return (tx) => closeSession(tx, session, work, runtime.now(), result);
 }

@@ -12,6 +12,7 @@ import { projectOf } from '../../schedule/team-state.ts';
 import { hashOf } from '../../store/files/cache.ts';
 import { checkpointPath, feedbackPath, outputFolder } from '../../store/files/layout.ts';
 import { readNote, writeNote } from '../../store/local/notes.ts';
+import type { TaskSession } from '../../store/local/sessions.ts';
 import { setupNote } from '../../store/local/task-notes.ts';
 import { projectFor, taskBranch, unmergedCommit, worktreeFolder } from '../../store/read/projects.ts';
 import { type Team, teamRedactor } from '../../store/read/team.ts';
@@ -36,7 +37,12 @@ interface Workplace {
 /** The project would fail any task in this way. */
 export class ProjectFault extends Error {}
 
-async function prepareWorktree(run: Supervision, team: Team, project: Project, task: Task): Promise<Workplace> {
+async function prepareWorktree(
+  run: Supervision<TaskSession>,
+  team: Team,
+  project: Project,
+  task: Task,
+): Promise<Workplace> {
   const unusable = await checkProject(project);
   if (unusable !== null) throw new ProjectFault(unusable);
   const dir = worktreeFolder(team.root, project.name, task.id);
@@ -75,7 +81,7 @@ async function groundwork(view: View, task: Task): Promise<string[]> {
   });
 }
 
-export async function runWork(run: Supervision, view: View, task: Task): Promise<AgentResult> {
+export async function runWork(run: Supervision<TaskSession>, view: View, task: Task): Promise<AgentResult> {
   const { team, files } = view;
   run.log.write(
     `${run.session.resumed ? 'Resuming' : 'Starting'} ${task.id} (${task.status}, P${task.priority}): ${task.title}`,

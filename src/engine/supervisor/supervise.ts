@@ -6,15 +6,22 @@ import { liveLogPath, type OpenSession, readSession, removeSession, type Session
 import { teamRedactor } from '../../store/read/team.ts';
 import type { View } from '../../store/read/view.ts';
 import { whoHas } from '../../store/records/blockers.ts';
-import { messageOf } from '../../task/problem.ts';
+import { messageOf, Refusal } from '../../task/problem.ts';
 import { keepSignOfLife } from '../close/liveness.ts';
 import { runGate, tidyAfterMerge } from '../gate/run-gate.ts';
 import { beat } from '../heartbeat/beat.ts';
+import { runPublish } from '../publish/run-publish.ts';
 import type { Close, Supervision } from '../session/supervision.ts';
 import { SUPERVISION_MARK } from '../start/launch.ts';
 import { startReady } from '../start/start-sessions.ts';
 import { runSession } from './run-session.ts';
 import { watchSession } from './watch.ts';
+
+function runOfItsKind({ session, ...run }: Supervision): Promise<Close> {
+  if (session.mode === 'triage') throw new Refusal('A triage runs in its heartbeat, and has no supervisor');
+  if (session.mode === 'gate') return runGate({ ...run, session });
+  return session.mode === 'publish' ? runPublish({ ...run, session }) : runSession({ ...run, session });
+}
 
 /** Does the session's work, for as long as nothing tells it to stop. */
 async function runWatched(runtime: Runtime, session: Session, shutdown: AbortSignal): Promise<Close> {
@@ -23,7 +30,7 @@ async function runWatched(runtime: Runtime, session: Session, shutdown: AbortSig
   const run: Supervision = { runtime, session, log, signal: AbortSignal.any([stop.signal, shutdown]) };
   const watching = watchSession(run, () => stop.abort(), over.signal);
   try {
-    return await (session.mode === 'work' || session.mode === 'review' ? runSession(run, session.mode) : runGate(run));
+    return await runOfItsKind(run);
   } finally {
     over.abort();
     await watching;
@@ -40,13 +47,13 @@ async function closeAndStartNext(
   let gate: OpenSession | null = null;
   const carryOut: Runtime['carryOut'] = async (effect) => {
     const open = effect.kind === 'launch' ? effect.open : null;
-    if (open?.session.mode === 'gate' && session.task !== null && open.session.task === session.task) gate = open;
+    if (open?.session.mode === 'gate' && open.session.task === session.task) gate = open;
     else await runtime.carryOut(effect);
   };
   const view = await change(
     { ...runtime, carryOut },
     async (tx) => {
-      if (session.mode !== 'gate' || readSession(runtime.root, session.id) !== null) await close(tx);
+      if (session.engine !== null || readSession(runtime.root, session.id) !== null) await close(tx);
       removeSession(runtime.root, session.id);
       if (shutdown.aborted) return tx;
       await keepUp(runtime, tx);

@@ -5,7 +5,8 @@ import { keepTriageRecord, triageRecord } from '../../rules/state/unread.ts';
 import { isOutage } from '../../schedule/spending.ts';
 import { readNote } from '../../store/local/notes.ts';
 import { endLine, logLine, logPath, startLine, usageLine } from '../../store/local/session-log.ts';
-import { readLiveLog, removeSession, type Session } from '../../store/local/sessions.ts';
+import type { SessionOf } from '../../store/local/sessions.ts';
+import { readLiveLog, removeSession } from '../../store/local/sessions.ts';
 import { teamRedactor } from '../../store/read/team.ts';
 import type { Transaction } from '../../store/write/transaction.ts';
 import { crewtabFor } from '../../task/actor.ts';
@@ -47,7 +48,7 @@ function recordReading(tx: Transaction, agent: string, result: Result, answered:
 /** Records a triage call, and opens its heartbeat's log. Returns that log so far, without its last line. */
 export async function closeTriage(
   tx: Transaction,
-  session: Session,
+  session: SessionOf<'triage'>,
   notes: string[],
   now: number,
   answered: Answered | null = null,

@@ -3,11 +3,12 @@ import type { Runtime } from '../../rules/runtime.ts';
 import { teamState } from '../../rules/state/team-state.ts';
 import { hasUntriaged, marksOf, rememberTriaged } from '../../rules/state/triage-order.ts';
 import { triageRecord, unreadFor } from '../../rules/state/unread.ts';
-import { admit, triageBudget } from '../../schedule/plan.ts';
+import { admit, triageBudget } from '../../schedule/admit.ts';
 import { type ReadyTask, readyTasks, stage } from '../../schedule/ready-tasks.ts';
 import type { TeamState } from '../../schedule/team-state.ts';
 import { hashOf } from '../../store/files/cache.ts';
 import { openLiveLog } from '../../store/local/session-log.ts';
+import type { SessionOf } from '../../store/local/sessions.ts';
 import { callFolder, liveLogPath, type OpenSession, openSession } from '../../store/local/sessions.ts';
 import { type Team, teamRedactor } from '../../store/read/team.ts';
 import type { Transaction } from '../../store/write/transaction.ts';
@@ -21,7 +22,7 @@ import { triageBrief } from './brief.ts';
 
 const MOST_SHOWN: number = 12;
 
-export interface Triage extends OpenSession {
+export interface Triage extends OpenSession<SessionOf<'triage'>> {
   team: Team;
   brief: TriageBrief;
 }
@@ -73,8 +74,6 @@ export function openTriage(tx: Transaction, agent: string, now: number): Triage 
     engine: { runner: role.runner ?? team.settings.runner, model: team.settings.models.heartbeat },
     startedAt: timestamp(now),
     budgetUsd,
-    attempt: 0,
-    resumed: false,
   });
   return { ...open, team, brief };
 }
@@ -87,7 +86,7 @@ export async function askTriage(runtime: Runtime, { session, team, brief }: Tria
     ...brief.messages.map(({ from }) => `a message from ${from}`),
     ...brief.polls.map(({ id }) => id),
   ];
-  log.write(`Asking ${session.engine?.model} to triage ${matters.join(', ')}`);
+  log.write(`Asking ${session.engine.model} to triage ${matters.join(', ')}`);
   const { ending, usage, answer } = await callAgent(
     { runtime, session, log, signal: new AbortController().signal },
     team,

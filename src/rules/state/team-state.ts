@@ -4,6 +4,7 @@ import { readNote } from '../../store/local/notes.ts';
 import { listSessions } from '../../store/local/sessions.ts';
 import { shortage } from '../../store/read/shortage.ts';
 import type { View } from '../../store/read/view.ts';
+import { PACES } from '../../store/records/pace.ts';
 import { PAUSES, readRecords, readSpending } from '../../store/records/records.ts';
 import { DAY } from '../../task/time.ts';
 import { triageOrder } from './triage-order.ts';
@@ -27,6 +28,7 @@ export function teamState({ team, board, files }: View, now: number): TeamState 
     running: listSessions(team.root),
     spending: readSpending(files, now - DAY),
     pauses: readRecords(files, PAUSES),
+    paces: readRecords(files, PACES),
     orders: new Map(team.settings.agents.map((agent) => [agent, triageOrder(team.root, agent, board.tasks)])),
     waitingAtGate: new Set(waitingAtGate(team.root)),
     shortage: shortage(team),

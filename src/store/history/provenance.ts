@@ -4,9 +4,6 @@ import { agentIdentity } from '../../task/actor.ts';
 import type { Task } from '../../task/task.ts';
 import type { Transaction } from '../write/transaction.ts';
 
-/** In Approved By: the gate merges this work with no checks and no review. */
-export const OVERRIDE: string = 'owner (override)';
-
 async function logOf(root: string, id: string, format: string): Promise<string[]> {
   const filter = [`--grep=^Task: ${id}$`];
   return (await git(root, ['log', ...filter, `--format=${format}`])).split('\n');

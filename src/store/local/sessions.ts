@@ -1,4 +1,4 @@
-// A folder in .crewtab/run/sessions for each call or gate pass that is not closed yet. Its supervisor holds its lock.
+// A folder in .crewtab/run/sessions for each session that is not closed yet. Its supervisor holds its lock.
 import { randomBytes } from 'node:crypto';
 import { existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -11,24 +11,32 @@ import { hashOf } from '../files/cache.ts';
 import { SESSIONS, TRANSCRIPTS } from '../files/layout.ts';
 import { readJson } from './notes.ts';
 
-const sessionSchema = z.object({
-  id: z.string(),
-  mode: z.enum(['triage', 'work', 'review', 'gate']),
-  agent: z.string(),
-  task: z.nullable(z.string()),
+const common = { id: z.string(), agent: z.string(), startedAt: z.iso.datetime() };
+const withModel = { engine: z.object({ runner, model: z.string() }), budgetUsd: z.number() };
+const withNoModel = { engine: z.null(), budgetUsd: z.literal(0) };
+const onTask = {
+  task: z.string(),
   project: z.nullable(z.string()),
-  /** Null at the gate, where no model runs. */
-  engine: z.nullable(z.object({ runner, model: z.string() })),
-  startedAt: z.iso.datetime(),
-  budgetUsd: z.number(),
   /** The task's Attempts once this session is counted. */
   attempt: z.number(),
   resumed: z.boolean(),
-});
-export type Session = z.infer<typeof sessionSchema>;
+};
 
-export interface OpenSession {
-  session: Session;
+const sessionSchema = z.discriminatedUnion('mode', [
+  z.object({ ...common, mode: z.literal('triage'), ...withModel, task: z.null(), project: z.null() }),
+  z.object({ ...common, mode: z.literal('work'), ...withModel, ...onTask }),
+  z.object({ ...common, mode: z.literal('review'), ...withModel, ...onTask }),
+  z.object({ ...common, mode: z.literal('gate'), ...withNoModel, ...onTask }),
+  z.object({ ...common, mode: z.literal('publish'), ...withNoModel, task: z.null(), project: z.string() }),
+]);
+export type Session = z.infer<typeof sessionSchema>;
+export type SessionOf<Mode extends Session['mode']> = Extract<Session, { mode: Mode }>;
+/** An agent at work on a task, or reviewing one. */
+export type TaskSession = SessionOf<'work' | 'review'>;
+export type NewSession<Kind = Session> = Kind extends Session ? Omit<Kind, 'id'> : never;
+
+export interface OpenSession<Kind extends Session = Session> {
+  session: Kind;
   lock: Lock;
 }
 
@@ -38,7 +46,10 @@ export const callFolder = (root: string, id: string): string => join(sessionFold
 const lockPath = (root: string, id: string): string => join(sessionFolder(root, id), 'lock');
 
 /** Call under the team's lock. The session is alive for as long as someone holds the returned lock. */
-export function openSession(root: string, details: Omit<Session, 'id'>): OpenSession {
+export function openSession<Details extends NewSession>(
+  root: string,
+  details: Details,
+): { session: Details & { id: string }; lock: Lock } {
   const stamp = details.startedAt.replaceAll(':', '');
   const id = `${stamp}-${details.task ?? details.agent}-${details.mode}-${randomBytes(3).toString('hex')}`;
   mkdirSync(callFolder(root, id), { recursive: true, mode: 0o700 });

@@ -1,15 +1,15 @@
 // When each project last merged and published. It is kept in git, so that no restart resets a pace.
 
-import { freshPace, nextMergeAt, type Pace, paceRow } from '../../schedule/pacing.ts';
+import { nextMergeAt, type Pace, paceIn, paceRow } from '../../schedule/pacing.ts';
 import { timestamp } from '../../task/time.ts';
 import { PACE } from '../files/layout.ts';
 import type { View } from '../read/view.ts';
 import { type RecordFile, readRecords, writeRecords } from './records.ts';
 
-const PACES: RecordFile<Pace> = { path: PACE, title: 'Merges and publishes', row: paceRow };
+export const PACES: RecordFile<Pace> = { path: PACE, title: 'Merges and publishes', row: paceRow };
 
 export function paceOf({ files }: View, project: string): Pace {
-  return readRecords(files, PACES).find((row) => row.project === project) ?? freshPace(project);
+  return paceIn(readRecords(files, PACES), project);
 }
 
 export function updatePace(view: View, project: string, changes: Partial<Pace>): void {

@@ -38,7 +38,7 @@ test("no command or triage action merges the manager's own work, with its token 
     settings: { review: { reviewer: 'owner' } },
     limits: { sessions_per_day: 1 },
     project: {},
-    files: { bin: join(import.meta.dirname, '../../bin/crewtab.js') },
+    files: { bin: join(import.meta.dirname, '../../../bin/crewtab.js') },
     triage: `echo '${JSON.stringify({ actions })}'`,
     work: `touch code.js; ${DONE}; ${tries.map((line) => `${line} 2>> "$OUT/refusals"; echo $? >> "$OUT/codes"`).join('\n')}`,
   });

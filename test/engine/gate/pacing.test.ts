@@ -82,3 +82,17 @@ test('only the host publishes', async () => {
   });
   expect([team.readOut('home/published'), team.read('records/pace.md')]).toEqual(['', '']);
 });
+
+test('no publish starts while the disk is too full for anything to start', async () => {
+  const team = gateTeam({
+    project: { publish: { command: 'echo out >> "$HOME/published"' } },
+    limits: { free_disk_mb: 1e9 },
+  });
+  expect(await team.json('publish')).toMatchObject({ outcome: 'waiting', detail: expect.stringContaining('disk') });
+  await team.beat();
+  expect(team.readOut('home/published')).toBe('');
+
+  team.retype('crewtab.yaml', /free_disk_mb: .*/, 'free_disk_mb: 0');
+  await team.beat();
+  expect(team.readOut('home/published')).toBe('out\n');
+});

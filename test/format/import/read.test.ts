@@ -4,7 +4,7 @@ import { describe, expect, it } from 'vitest';
 import { planImport, readBacklog, readMarkdown, readTaskMaster, writeTasks } from '../../../src/format/import/index.ts';
 import { parseQueue } from '../../../src/format/queue/index.ts';
 
-const SAMPLE = readFileSync(new URL('../fixtures/queues/foreign.md', import.meta.url), 'utf8');
+const SAMPLE = readFileSync(new URL('../../fixtures/queues/foreign.md', import.meta.url), 'utf8');
 
 /** The tasks as a queue reads them after the import. */
 function imported({ tasks }) {

@@ -1,0 +1,83 @@
+import { markOldMemory } from '../../rules/memory/notes.ts';
+import type { Runtime } from '../../rules/runtime.ts';
+import { move, UNBLOCKED, UNCHECKED } from '../../rules/tasks/move.ts';
+import type { Start } from '../../schedule/plan.ts';
+import { projectOf } from '../../schedule/team-state.ts';
+import type { OpenSession } from '../../store/local/sessions.ts';
+import { type NewSession, openSession, removeSession } from '../../store/local/sessions.ts';
+import { requireHost } from '../../store/records/host-clone.ts';
+import { updatePace } from '../../store/records/pace.ts';
+import type { Transaction } from '../../store/write/transaction.ts';
+import { crewtabFor } from '../../task/actor.ts';
+import { timestamp } from '../../task/time.ts';
+
+function claimPublish(tx: Transaction, project: string, startedAt: string): Promise<OpenSession> {
+  const details = {
+    mode: 'publish',
+    agent: 'crewtab',
+    project,
+    task: null,
+    engine: null,
+    budgetUsd: 0,
+    startedAt,
+  } as const;
+  return openClaimed(tx.team.root, details, (id) => {
+    updatePace(tx, project, { running: id, wanted: '' });
+    return tx.commit({ actor: crewtabFor('crewtab'), what: `${project}: publishing` });
+  });
+}
+
+/** The claim, and a task's attempt, are committed before any process starts. */
+export async function claim(runtime: Runtime, tx: Transaction, start: Start): Promise<OpenSession> {
+  await requireHost(tx);
+  const startedAt = timestamp(runtime.now());
+  if (start.mode === 'publish') return claimPublish(tx, start.project, startedAt);
+  const { mode, agent, task } = start;
+  const project = projectOf(task, tx.team.settings);
+  const attempt = task.attempts + (mode === 'work' ? 1 : 0);
+  const onTask = { agent, task: task.id, project, startedAt, attempt, resumed: task.startedAt !== null };
+  const details: NewSession =
+    start.mode === 'gate'
+      ? { ...onTask, mode: 'gate', engine: null, budgetUsd: 0 }
+      : {
+          ...onTask,
+          mode: start.mode,
+          engine: { runner: start.runner, model: start.model },
+          budgetUsd: start.budgetUsd,
+        };
+  const actor = crewtabFor(agent);
+  return openClaimed(runtime.root, details, async (id) => {
+    // Commits nothing, unless this clone has just become the host.
+    if (mode !== 'work') return tx.commit({ actor, what: 'host recorded' });
+    await move(tx, actor, 'start', task, {
+      ...UNCHECKED,
+      ...UNBLOCKED,
+      attempts: attempt,
+      startedAt: task.startedAt ?? startedAt,
+      completedAt: null,
+      notBefore: null,
+      // Written down, so that a project added later does not change where this work belongs.
+      project: task.project ?? project,
+    });
+    markOldMemory(tx, agent, runtime.now());
+    const what = task.status === 'in-progress' ? 'resumed' : 'in-progress';
+    return tx.commit({ actor, task: task.id, what, trailers: [['Session', id]] });
+  });
+}
+
+/** Opens a session and commits its claim. If that fails, there is no session. */
+async function openClaimed(
+  root: string,
+  details: NewSession,
+  commitClaim: (id: string) => Promise<unknown>,
+): Promise<OpenSession> {
+  const open = openSession(root, details);
+  try {
+    await commitClaim(open.session.id);
+    return open;
+  } catch (error) {
+    removeSession(root, open.session.id);
+    open.lock.release();
+    throw error;
+  }
+}

@@ -1,0 +1,47 @@
+import { activePauses, availableEngine, describePause, type Engine, pauseOn, runnerPauses } from './pauses.ts';
+import { budgetFor, fullBudget, lastDay, sessionsIn } from './spending.ts';
+import type { Running, TeamState } from './team-state.ts';
+
+export type Admission = (Engine & { budgetUsd: number }) | { refused: string };
+
+const isSession = (run: Running): boolean => run.mode === 'work' || run.mode === 'review';
+
+/** Whether this agent may start a session now, and on what. Every session passes through here. */
+export function admit(agent: string, state: TeamState): Admission {
+  const { limits } = state.settings;
+  const role = state.roles.get(agent);
+  const pauses = activePauses(state.pauses, state.now);
+  const pause = pauseOn(agent, pauses);
+  if (role === undefined) return { refused: `${agent}'s role has an error: see crewtab lint` };
+  if (pause !== undefined) return { refused: describePause(pause) };
+  if (state.shortage !== null) return { refused: state.shortage };
+  // An agent also waits for its own merge, so that its next task builds on it.
+  const busy = state.running.find((run) => run.agent === agent && run.mode !== 'triage');
+  if (busy !== undefined) return { refused: `${agent} is busy with ${busy.task}` };
+  const sessions = state.running.filter(isSession).length;
+  if (sessions >= limits.sessions) return { refused: `limits.sessions (${limits.sessions}) are running` };
+  const day = lastDay(state.spending, state.now);
+  if (sessions + sessionsIn(day) >= limits.sessions_per_day) {
+    return { refused: `limits.sessions_per_day (${limits.sessions_per_day}) is used up` };
+  }
+  const budgetUsd = budgetFor(agent, day, state.running, limits);
+  // Running sessions give back most of what they hold, which is better than starting on a crumb.
+  if (budgetUsd === 0 || budgetUsd < budgetFor(agent, day, [], limits) / 2)
+    return { refused: "the day's budget is spent, or held by running sessions" };
+  const engine = availableEngine(role, state.settings, pauses);
+  return engine === null ? { refused: `${agent}'s runner is paused: see crewtab status` } : { ...engine, budgetUsd };
+}
+
+const TRIAGE_USD: number = 0.5;
+
+/** What a heartbeat's call may spend, or null if it may not be made. It takes no session's slot. */
+export function triageBudget(agent: string, state: TeamState): number | null {
+  const { limits, runner } = state.settings;
+  const role = state.roles.get(agent);
+  const pauses = activePauses(state.pauses, state.now);
+  if (role === undefined || state.shortage !== null || pauseOn(agent, pauses)) return null;
+  if (runnerPauses(role.runner ?? runner, pauses).length > 0) return null;
+  const room = budgetFor(agent, lastDay(state.spending, state.now), state.running, limits);
+  // A call on a crumb would fail, and count against the messages that it carried.
+  return room > 0 && room >= Math.min(TRIAGE_USD, fullBudget(limits)) / 10 ? Math.min(TRIAGE_USD, room) : null;
+}
