@@ -2,7 +2,7 @@ import type { Problem } from '../task/problem.ts';
 import { checkValues } from './check-values.ts';
 import { nearest } from './nearest.ts';
 import { plainLines, readYaml, type Slip } from './read-yaml.ts';
-import { type Settings, settingsSchema } from './settings.ts';
+import { type Settings, settingsSchema, TEAM_FORMAT } from './settings.ts';
 import { type Fault, isRecord, type Key, nameOf } from './shape.ts';
 import { isBlank } from './tidy.ts';
 
@@ -60,6 +60,13 @@ function crossCheck(tidied: unknown): Fault[] {
   ];
 }
 
+/** Said alone: whatever else looks wrong may be right in that format. */
+function newerFormat(tidied: unknown): Fault[] | null {
+  if (!isRecord(tidied) || typeof tidied.format !== 'number' || tidied.format <= TEAM_FORMAT) return null;
+  const message = `this team is in format ${tidied.format}, and this crewtab reads only up to format ${TEAM_FORMAT}`;
+  return [{ at: ['format'], message, help: ['Upgrade crewtab on this machine. Do not change the number.'] }];
+}
+
 function refuse(slips: Slip[]): SettingsReading {
   const problems = slips.map((slip): Problem => ({ path: 'crewtab.yaml', severity: 'error', ...slip }));
   return { settings: null, problems: problems.sort((a, b) => a.line - b.line || a.column - b.column) };
@@ -71,7 +78,7 @@ export function readSettings(text: string): SettingsReading {
   const yaml = readYaml(plainLines(text).replace(BARE_CHANNEL, '$1"$2"'));
   if (yaml.slips.length > 0) return refuse(yaml.slips);
   const { data, tidied, faults } = checkValues(isBlank(yaml.value) ? {} : yaml.value, settingsSchema);
-  const all = [...faults, ...crossCheck(tidied)];
+  const all = newerFormat(tidied) ?? [...faults, ...crossCheck(tidied)];
   const manager = data?.manager ?? data?.agents[0];
   if (data !== null && manager !== undefined && all.length === 0) {
     return { settings: { ...data, manager }, problems: [] };

@@ -4,6 +4,11 @@ import { DAY, MINUTE } from '../task/time.ts';
 import { slack } from './slack-settings.ts';
 import { about, agentName, duration, durationThat, runner, strings, variableNames, whole } from './values.ts';
 
+/** What this release stores. Settings that name no format are from before 2. */
+export const TEAM_FORMAT: number = 2;
+/** All that crewtab 0.1 says of a newer team is the name of a key that it does not know. */
+export const UPGRADE_HINT = 'needs_crewtab_0.2_or_later';
+
 const dollars = z.number().check(z.nonnegative());
 const megabytes = z.int().check(z.nonnegative());
 // Node fires a timer of more than 24.8 days at once.
@@ -168,6 +173,8 @@ export const settingsSchema = z.strictObject({
     true,
   ),
   slack: about(z.optional(slack), 'Where notices go. The token is SLACK_BOT_TOKEN.', { channel: '#team' }),
+  format: about(z.optional(z.int().check(z.gte(TEAM_FORMAT))), 'How the team is stored. crewtab writes it.', 2),
+  [UPGRADE_HINT]: about(z.optional(z.boolean()), 'Left by the migration, for crewtab 0.1 to show.', true),
 });
 
 /** Durations are in milliseconds. */

@@ -63,6 +63,7 @@ export function makeTeam(options: TeamOptions = {}) {
     review: 'none',
     limits: { retry_delay: '0s', free_disk_mb: 0, free_memory_mb: 0, ...options.limits },
     ...(options.project && { projects: { site: { path: '../site', ...project } } }),
+    format: 2,
     ...options.settings,
   };
   const roles = settings.agents.map((name) => {

@@ -3,6 +3,7 @@ import type { Task } from '../../task/task.ts';
 import { Draft } from '../files/draft.ts';
 import { QueueFiles } from '../files/queue-files.ts';
 import { ignoreLocalFiles } from '../local/notes.ts';
+import { isFormat1 } from '../migrate/is-format-1.ts';
 import { type Board, readBoard } from './board.ts';
 import { assumeSaves, weighSaves } from './saves.ts';
 import { openTeam, type Team } from './team.ts';
@@ -29,16 +30,32 @@ export async function readView(team: Team, files: Draft): Promise<View> {
   return { team, files, queues, board };
 }
 
+type Reading = 'as meant' | 'as saved';
+
 /**
  * A save from an old copy reads as it will once it is merged, and half a file as the last whole one. `as saved` keeps
  * the lines of the files on disk.
  */
-export async function openView(root: string, reading: 'as meant' | 'as saved' = 'as meant'): Promise<View> {
+async function openSaves(root: string, reading: Reading): Promise<View & { distrusted?: Map<string, string> }> {
   const view = await openFiles(root);
   const saves = (await weighSaves(view)).filter(({ text, saved, distrust }) => text !== saved || distrust !== null);
   if (saves.length === 0) return view;
   const shown = reading === 'as meant' ? saves : saves.map((save) => ({ ...save, text: save.saved }));
-  return { ...view, board: await readBoard(view.team, view.files, view.queues, assumeSaves(view, shown)) };
+  const distrusted = assumeSaves(view, shown);
+  return { ...view, distrusted, board: await readBoard(view.team, view.files, view.queues, distrusted) };
+}
+
+/** A team in format 1 reads as it will once it is migrated. */
+export async function openView(root: string, reading: Reading = 'as meant'): Promise<View> {
+  const { distrusted = new Map(), ...view } = await openSaves(root, reading);
+  const { team, files, queues } = view;
+  if (team.settings.format !== undefined || !(await isFormat1(files))) return view;
+  const { assumeSteps } = await import('../migrate/steps.ts');
+  await assumeSteps(
+    { files, queues, settings: team.settings },
+    (path) => reading === 'as saved' && path.startsWith('queues/'),
+  );
+  return { ...view, board: await readBoard(team, files, queues, distrusted) };
 }
 
 export async function archivedTasks(view: View, archives: Board['archives'] = view.board.archives): Promise<Task[]> {

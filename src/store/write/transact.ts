@@ -21,7 +21,7 @@ import { readView } from '../read/view.ts';
 import { commitHandEdits } from './hand-edits.ts';
 import { Transaction } from './transaction.ts';
 
-async function begin(repository: Repository): Promise<Transaction> {
+async function open(repository: Repository): Promise<Transaction> {
   await recoverWrite(repository);
   await requireHomeBranch(repository);
   await undoUnfinishedAdvance(repository);
@@ -36,6 +36,15 @@ async function begin(repository: Repository): Promise<Transaction> {
   const transaction = new Transaction(view, repository);
   await commitHandEdits(transaction, dirty);
   return transaction;
+}
+
+async function begin(repository: Repository): Promise<Transaction> {
+  const first = await open(repository);
+  if (first.team.settings.format !== undefined) return first;
+  if (!(await (await import('./migrate-team.ts')).migrateTeam(first))) return first;
+  const migrated = await open(repository);
+  migrated.made.unshift(...first.made);
+  return migrated;
 }
 
 /**

@@ -1,0 +1,29 @@
+import { crewtabFor } from '../../task/actor.ts';
+import { TEAM_FORMAT } from '../../team/settings.ts';
+import { SETTINGS } from '../files/layout.ts';
+import { isFormat1 } from '../migrate/is-format-1.ts';
+import { markSettings } from '../migrate/mark-settings.ts';
+import { applySteps, assumeSteps, STEPS } from '../migrate/steps.ts';
+import { migrationWait } from '../records/migration-wait.ts';
+import type { Transaction } from './transaction.ts';
+
+/** For settings that name no format. True if they now do. If not, the transaction reads as if they did. */
+export async function migrateTeam(tx: Transaction): Promise<boolean> {
+  const { files, queues } = tx;
+  const team = { files, queues, settings: tx.team.settings };
+  const isOld = await isFormat1(files);
+  if (isOld && (await migrationWait(tx)) !== null) {
+    await assumeSteps(team);
+    await tx.reread();
+    return false;
+  }
+  if (isOld) for (const step of STEPS) await step.prepare?.(team);
+  const done = isOld ? await applySteps(team) : [];
+  files.write(SETTINGS, markSettings(files.read(SETTINGS) ?? '', isOld));
+  await tx.reread();
+  return tx.commit({
+    actor: crewtabFor('crewtab'),
+    what: isOld ? `migrated to format ${TEAM_FORMAT}` : `${SETTINGS}: format ${TEAM_FORMAT}`,
+    body: isOld ? ['Every clone now needs crewtab 0.2 or later.', ...done].join('\n') : null,
+  });
+}
