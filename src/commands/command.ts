@@ -1,9 +1,8 @@
 // commands/: each use case once, with its input, who may call it and what it does. It may import every layer below.
 
 import * as z from 'zod/mini';
-import { redactAll } from '../os/redact.ts';
 import type { Runtime } from '../rules/runtime.ts';
-import { teamRedactor } from '../store/read/team.ts';
+import { refuseSecrets } from '../store/read/secrets.ts';
 import { type Actor, type Mode, OWNER } from '../task/actor.ts';
 import { Refusal } from '../task/problem.ts';
 import { identifyCaller } from './caller.ts';
@@ -61,7 +60,7 @@ export async function perform<Input, Output>(
         : 'If you need it done, block your task and give the reason.';
     throw new Refusal(`You may not use ${definition.name} here`, [help], 'forbidden');
   }
-  // What a command writes is committed, so no secret gets past here.
-  const clean = redactAll(raw, teamRedactor(runtime.root));
-  return definition.run({ ...runtime, actor }, validate(definition, clean));
+  // Before an error can quote it, or a later commit of crewtab's can carry it.
+  if (actor.kind === 'owner') await refuseSecrets(runtime.root, JSON.stringify(raw ?? {}));
+  return definition.run({ ...runtime, actor }, validate(definition, raw));
 }

@@ -1,6 +1,18 @@
 import { findMarked, MARKS_VARIABLE, markOf, readMarks, type SecretMark } from './secret-marks.ts';
 
-type Span = [start: number, end: number];
+export type Variables = Record<string, string | undefined>;
+
+/** Where a text holds a secret, or something with the shape of one. */
+export interface Finding {
+  start: number;
+  end: number;
+  /** The variable that it is the value of. Null for a mere shape. */
+  variable: string | null;
+  /** What another text must hold, to hold the same. */
+  text: string;
+}
+
+export type Finder = (text: string) => Finding[];
 
 /** A token starts a word, or follows an escape that ends in a letter or digit: \n in JSON, %3D, a colour code. */
 const START = String.raw`(?<!(?<!\\|%[0-9A-F]|\[[\d;]{0,12})[A-Za-z0-9])`;
@@ -12,7 +24,7 @@ function token(prefix: string, characters: string, least: number): RegExp {
 
 const KEY_LABEL = '[A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----';
 const KEY_TO_ITS_END = `(?:(?!-----)[^]){0,20000}-----END ${KEY_LABEL}`;
-const KEY_CUT_SHORT = String.raw`(?:(?:\s|\\[rn]){1,16}[A-Za-z0-9+/=]{16,5000}){1,300}`;
+const KEY_CUT_SHORT = String.raw`(?:(?:[\s>]|\\[rn]){1,16}[A-Za-z0-9+/=]{16,5000}){1,300}`;
 
 /** Where a shape has a group, only that is secret. None may search the same text again from a later start. */
 const SHAPES = [
@@ -32,6 +44,8 @@ const SHAPES = [
   /:\/\/[^\s/:@"]*:(?!\$)([^\s/?#"]+)@/dg,
   new RegExp(`-----BEGIN ${KEY_LABEL}(?:${KEY_TO_ITS_END}|${KEY_CUT_SHORT})`, 'dg'),
 ];
+
+const KEY_CLOSES = new RegExp(`-----END ${KEY_LABEL}`, 'g');
 
 const SECRET_NAME =
   /(?:KEY|TOKEN|SECRET|PASS(?:WORD|WD|PHRASE)|CREDENTIAL|COOKIE|WEBHOOK)S?(?:_|\d|$)|(?:^|_)(?:PASS|PAT|AUTH|DSN|SALT)$|_PWD?$/i;
@@ -72,7 +86,7 @@ function spellings(secret: string): string[] {
   return [secret, JSON.stringify(secret).slice(1, -1), ...encoded, ...lines];
 }
 
-function secretsIn(variables: Record<string, string | undefined>, byShape: boolean): string[] {
+function secretsIn(variables: Variables, byShape: boolean): string[] {
   return Object.entries(variables).flatMap(([name, raw = '']) => {
     const value = raw.trim();
     const password = /^[\w+]+:\/\/[^\s/:@]*:(\S+)@/.exec(value)?.[1] ?? '';
@@ -80,14 +94,18 @@ function secretsIn(variables: Record<string, string | undefined>, byShape: boole
   });
 }
 
-/** Values that only a leak would put into code. A short or wordlike one, such as a test database's password, is not. */
-export function leakableSecrets(env: Record<string, string | undefined>, dotenv: Record<string, string>): string[] {
-  const byName = [...secretsIn(env, false), ...secretsIn(dotenv, false)];
-  const isOwn = (secret: string): boolean => secret.length >= 16 || (secret.length >= 8 && /[\d\W]/.test(secret));
-  return [...new Set([...byName.filter(isOwn), ...secretsIn(dotenv, true).filter(looksRandom)].flatMap(spellings))];
+/** A short or wordlike value, such as a test database's password, also turns up where nothing leaked. */
+export function isDistinctive(secret: string): boolean {
+  return secret.length >= 16 || (secret.length >= 8 && /[\d\W]/.test(secret));
 }
 
-export function secretMarks(env: Record<string, string | undefined>): SecretMark[] {
+/** Values that only a leak would put into code. */
+export function leakableSecrets(env: Variables, dotenv: Record<string, string>): string[] {
+  const byName = [...secretsIn(env, false), ...secretsIn(dotenv, false)].filter(isDistinctive);
+  return [...new Set([...byName, ...secretsIn(dotenv, true).filter(looksRandom)].flatMap(spellings))];
+}
+
+export function secretMarks(env: Variables): SecretMark[] {
   return [...new Set(secretsIn(env, false).flatMap(spellings))].map(markOf);
 }
 
@@ -103,35 +121,82 @@ export function keyHider(): (line: string) => string {
   };
 }
 
-/** Returns a function that replaces known secrets, and anything with the shape of one, by `[redacted]`. */
-export function redactor(
-  env: Record<string, string | undefined>,
-  dotenv: Record<string, string>,
-): (text: string) => string {
-  const known = new Set([...secretsIn(env, false), ...secretsIn(dotenv, true)].flatMap(spellings));
-  const marks = readMarks(env[MARKS_VARIABLE]);
+/** Each spelling of each secret, with its variable. In a file of variables, a value's look is enough to mark it. */
+function knownSecrets(env: Variables, files: Variables[]): Map<string, string> {
+  const named = (variables: Variables, byShape: boolean): [string, string][] =>
+    Object.entries(variables).flatMap(([name, value]) =>
+      secretsIn({ [name]: value }, byShape)
+        .flatMap(spellings)
+        .map((spelling): [string, string] => [spelling, name]),
+    );
+  return new Map([...named(env, false), ...files.flatMap((file) => named(file, true))]);
+}
+
+/** The lines before the end of a key, whose start may have been cut off. */
+function keyTails(text: string): Finding[] {
+  return [...text.matchAll(KEY_CLOSES)].flatMap(({ index: end }) => {
+    const from = Math.max(0, end - 20_000);
+    let start = end;
+    for (const [nearness, word] of [...text.slice(from, end).matchAll(/[^\s>]+/g)].reverse().entries()) {
+      if (!/^[A-Za-z0-9+/=]+$/.test(word[0]) || (nearness > 0 && word[0].length < 16)) break;
+      start = from + word.index;
+    }
+    return end - start > 16 ? [{ start, end, variable: null, text: text.slice(start, end) }] : [];
+  });
+}
+
+/** Markdown puts a backslash before punctuation, also in the middle of a secret. */
+function throughEscapes(find: Finder): Finder {
   return (text) => {
-    // All are found before any is replaced: hiding one must not spoil the shape of another around it.
-    const spans: Span[] = marks.flatMap((mark) => findMarked(text, mark));
-    for (const secret of known) {
-      for (let at = text.indexOf(secret); at >= 0; at = text.indexOf(secret, at + secret.length)) {
-        spans.push([at, at + secret.length]);
-      }
-    }
-    for (const shape of SHAPES) {
-      for (const { indices } of text.matchAll(shape)) spans.push(indices?.[1] ?? indices?.[0] ?? [0, 0]);
-    }
-    let result = '';
-    let done = 0;
-    for (const [start, end] of spans.sort(([a], [b]) => a - b)) {
-      if (start >= done) result += `${text.slice(done, start)}[redacted]`;
-      done = Math.max(done, end);
-    }
-    return result + text.slice(done);
+    const escapes: number[] = [];
+    const plain = text.replace(/\\([!-/:-@[-`{-~])/g, (_, mark: string, at: number) => {
+      escapes.push(at - escapes.length);
+      return mark;
+    });
+    if (escapes.length === 0) return find(text);
+    const placed = (at: number): number => at + escapes.filter((place) => place < at).length;
+    const hidden = find(plain).map((found) => ({ ...found, start: placed(found.start), end: placed(found.end) }));
+    return [...find(text), ...hidden];
   };
 }
 
-/** A copy of plain data, with every text in it redacted. */
-export function redactAll<Data>(data: Data, redact: (text: string) => string): Data {
-  return JSON.parse(JSON.stringify(data, (_, value: unknown) => (typeof value === 'string' ? redact(value) : value)));
+/** Finds the secrets of an environment and of some files of variables, and anything with the shape of one. */
+export function secretFinder(env: Variables, files: Variables[]): Finder {
+  const known = knownSecrets(env, files);
+  const marks = readMarks(env[MARKS_VARIABLE]);
+  return throughEscapes((text) => {
+    const found = keyTails(text);
+    for (const [start, end] of marks.flatMap((mark) => findMarked(text, mark))) {
+      found.push({ start, end, variable: "a variable of the owner's", text: text.slice(start, end) });
+    }
+    for (const [secret, variable] of known) {
+      for (let at = text.indexOf(secret); at >= 0; at = text.indexOf(secret, at + secret.length)) {
+        found.push({ start: at, end: at + secret.length, variable, text: secret });
+      }
+    }
+    for (const shape of SHAPES) {
+      for (const match of text.matchAll(shape)) {
+        const [start, end] = match.indices?.[1] ?? match.indices?.[0] ?? [0, 0];
+        found.push({ start, end, variable: null, text: end - start < 8 ? match[0] : text.slice(start, end) });
+      }
+    }
+    return found;
+  });
+}
+
+/** All are found before any is replaced: hiding one must not spoil the shape of another around it. */
+export function hide(text: string, findings: Finding[]): string {
+  let result = '';
+  let done = 0;
+  for (const { start, end } of findings.toSorted((a, b) => a.start - b.start)) {
+    if (start >= done) result += `${text.slice(done, start)}[redacted]`;
+    done = Math.max(done, end);
+  }
+  return result + text.slice(done);
+}
+
+/** Returns a function that replaces all that a finder finds by `[redacted]`. */
+export function redactor(env: Variables, ...files: Variables[]): (text: string) => string {
+  const find = secretFinder(env, files);
+  return (text) => hide(text, find(text));
 }

@@ -6,9 +6,7 @@ import { basename, dirname, join, relative, resolve } from 'node:path';
 import type { ForeignQueue } from '../../format/import/foreign-task.ts';
 import { LIMITS } from '../../format/queue/read/parsed-queue.ts';
 import { listFolder } from '../../os/files.ts';
-import { redactAll } from '../../os/redact.ts';
 import { placeOf } from '../../store/history/past-queues.ts';
-import { teamRedactor } from '../../store/read/team.ts';
 import { Refusal } from '../../task/problem.ts';
 
 export type ImportFormat = typeof import('../../format/import/index.ts');
@@ -54,7 +52,6 @@ export function readSource(format: ImportFormat, root: string, given: string): F
   if (placeOf(relative(root, realpathSync(path))) !== null) {
     throw new Refusal(`${given} is one of this team's own queues`, ['Move it out of queues/, then import it.']);
   }
-  const redact = teamRedactor(root);
   const queue = readPath(format, path);
   if (queue.tasks.length === 0) {
     throw new Refusal(`No tasks were found in ${given}`, [
@@ -62,6 +59,5 @@ export function readSource(format: ImportFormat, root: string, given: string): F
       'A task is a heading, a table row or a checklist item.',
     ]);
   }
-  // All of it is about to be committed.
-  return { ...redactAll(queue, redact), name: basename(path) };
+  return { ...queue, name: basename(path) };
 }

@@ -7,14 +7,14 @@ export interface CommitMessage {
   trailers: [key: string, value: string][];
 }
 
-export function formatMessage({ subject, body, trailers }: CommitMessage, redact: (text: string) => string): string {
-  const quoted = redact(body ?? '')
+export function formatMessage({ subject, body, trailers }: CommitMessage): string {
+  const quoted = (body ?? '')
     .slice(0, 8000)
     .trim()
     .split(/\r\n?|\n/)
     .map((line) => `> ${line.replace(/\p{Cc}/gu, ' ')}`.trimEnd());
-  const footer = trailers.map(([key, value]) => `${key}: ${oneLine(redact(value), 3000)}`);
-  return `${[oneLine(redact(subject), 200), body?.trim() ? quoted.join('\n') : '', footer.join('\n')].filter(Boolean).join('\n\n')}\n`;
+  const footer = trailers.map(([key, value]) => `${key}: ${oneLine(value, 3000)}`);
+  return `${[oneLine(subject, 200), body?.trim() ? quoted.join('\n') : '', footer.join('\n')].filter(Boolean).join('\n\n')}\n`;
 }
 
 /** `TASK-1, TASK-2 and 5 more`, for a subject. */

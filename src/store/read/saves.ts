@@ -13,6 +13,7 @@ import { loadQueueFormat, type QueueFiles } from '../files/queue-files.ts';
 import { listSessions } from '../local/sessions.ts';
 import { type Board, queueAgents } from './board.ts';
 import { fingerprint, QueueHistory } from './queue-history.ts';
+import { secretInEdit } from './secrets.ts';
 import type { Team } from './team.ts';
 
 export interface WeighedSave extends Verdict {
@@ -101,6 +102,8 @@ export async function weighSaves(view: Files, dirty: string[] = []): Promise<Wei
   return Promise.all(
     all.map(async ({ history, unchanged, ...save }): Promise<WeighedSave> => {
       const asSaved = { ...save, text: save.saved, told: [], distrust: null };
+      const secret = unchanged ? null : await secretInEdit(team.root, save.committed, save.saved);
+      if (secret !== null) return { ...asSaved, distrust: secret };
       const verdict = unchanged || around === null ? asSaved : await history.weigh(save.saved, around(save.agent));
       if (verdict.distrust !== null || files.isWritable(save.path)) return { ...save, ...verdict };
       // Held like any broken queue, or each write to it would fail whatever else was being done.

@@ -3,7 +3,7 @@ import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { parseEnv } from 'node:util';
 import { readText } from '../../os/files.ts';
-import { redactor } from '../../os/redact.ts';
+import { type Finder, hide, secretFinder } from '../../os/redact.ts';
 import { strayChainNames } from '../../schedule/chains.ts';
 import { fallbackEngine, usualEngine } from '../../schedule/pauses.ts';
 import { type Problem, Refusal, refuseProblems } from '../../task/problem.ts';
@@ -141,8 +141,15 @@ export function ownerEnvironment(root: string): Record<string, string | undefine
   return { ...dotenv(root), ...process.env };
 }
 
+/** The one list of where the team's real secrets are. */
+export function teamSecrets(root: string): Finder {
+  return secretFinder(process.env, [dotenv(root)]);
+}
+
+/** For a stream or a screen, where nothing is the owner's typing. All else goes through `redactNew`. */
 export function teamRedactor(root: string): (text: string) => string {
-  return redactor(process.env, dotenv(root));
+  const find = teamSecrets(root);
+  return (text) => hide(text, find(text));
 }
 
 /** A project's `path` is from the team's root, or from `~`. */

@@ -18,7 +18,6 @@ import { placeOf } from '../history/past-queues.ts';
 import { QueueHistory } from '../read/queue-history.ts';
 import { hasWorktree, tasksInSession } from '../read/saves.ts';
 import { sharesWithCode } from '../read/shares-with-code.ts';
-import { teamRedactor } from '../read/team.ts';
 import { HOST, otherHost } from '../records/host-clone.ts';
 import { OWNER_INBOX_PATH } from '../records/owner-needs.ts';
 import type { Transaction } from '../write/transaction.ts';
@@ -150,7 +149,7 @@ async function commitMerge(tx: Transaction, tree: string, parents: string[], mer
     [HIGHEST_ID_TRAILER, String(merged.highestId)],
     ['Actor', 'crewtab'],
   ];
-  const input = formatMessage({ subject: 'synced with the remote (crewtab)', trailers }, teamRedactor(root));
+  const input = formatMessage({ subject: 'synced with the remote (crewtab)', trailers });
   const [author, person] = [agentIdentity('crewtab'), await personIdentity(root, 'COMMITTER')];
   const env = {
     GIT_AUTHOR_NAME: author.name,

@@ -11,6 +11,7 @@ import { findRemote } from '../git/remote.ts';
 import type { Identity } from '../git/repository.ts';
 import { personIdentity, textAt } from '../git/repository.ts';
 import { BY_HAND } from '../read/queue-history.ts';
+import { secretInEdit } from '../read/secrets.ts';
 import type { View } from '../read/view.ts';
 import { HOST, otherHost } from '../records/host-clone.ts';
 import { ownerNeeds } from '../records/owner-needs.ts';
@@ -54,7 +55,10 @@ async function keepsIt(view: View): Promise<boolean> {
 export async function commitStatusEdit(tx: Writer): Promise<void> {
   const { root } = tx.team;
   if (!lstatSync(join(root, STATUS), { throwIfNoEntry: false })?.isFile()) return;
-  if (same(tx.files.read(STATUS), await textAt(root, 'HEAD', STATUS))) return;
+  const [saved, committed] = [tx.files.read(STATUS), await textAt(root, 'HEAD', STATUS)];
+  if (same(saved, committed)) return;
+  const secret = await secretInEdit(root, committed ?? '', saved ?? '');
+  if (secret !== null) throw new Refusal(`${STATUS} is not committed: ${secret}`);
   const person = await personIdentity(root, 'AUTHOR');
   await tx.commitAs(person, { subject: `${STATUS}: ${BY_HAND} (${person.name})`, trailers: [] }, [], [STATUS]);
 }

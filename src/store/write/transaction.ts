@@ -12,9 +12,10 @@ import { HIGHEST_ID_TRAILER, highestIdInHistory } from '../git/id-history.ts';
 import { type Identity, personIdentity, type Repository } from '../git/repository.ts';
 import { type Board, readBoard } from '../read/board.ts';
 import { markAccepted } from '../read/saves.ts';
-import { type Team, teamRedactor } from '../read/team.ts';
+import type { Team } from '../read/team.ts';
 import { liveTask, type View } from '../read/view.ts';
 import type { Effect } from './effects.ts';
+import { screenCommit } from './screen-commit.ts';
 import { refreshStatusFile } from './status-file.ts';
 
 export interface Entry {
@@ -41,6 +42,8 @@ export class Transaction implements View {
   readonly effects: Effect[] = [];
   /** The reason for each queue whose latest save could not be accepted. */
   readonly distrusted: Map<string, string> = new Map();
+  /** The last commit's text of each other file whose hand edit holds a secret, and so waits on the disk. */
+  readonly withheld: Map<string, string> = new Map();
   private highestId: number | null = null;
   private trailers: [string, string][] = [];
   private present: string[] = [];
@@ -142,18 +145,19 @@ export class Transaction implements View {
     const about: [string, string][] = task ? [['Task', task]] : [];
     const unique = new Map([...about, ...gathered, ...own].map((trailer) => [trailer.join(), trailer]));
     const subject = `${task ? `${task}: ` : ''}${what} (${author.name})${after}`;
-    await this.commitAs(
-      author,
-      { subject, body, trailers: [...unique.values(), ['Actor', actor.kind]] },
-      this.files.changes(),
-      present,
-    );
+    const message = await screenCommit(this, actor, {
+      subject,
+      body,
+      trailers: [...unique.values(), ['Actor', actor.kind]],
+    });
+    if (this.files.changes().length === 0 && present.length === 0 && !notices) return false;
+    await this.commitAs(author, message, this.files.changes(), present);
     this.files.markWritten();
     return true;
   }
 
   async commitAs(author: Identity, parts: CommitMessage, changes: FileChange[], present: string[]): Promise<void> {
-    const message = formatMessage(parts, teamRedactor(this.team.root));
+    const message = formatMessage(parts);
     for (const { path, after } of changes) if (queueAgent(path) !== null) markAccepted(this.team.root, path, after);
     await commitFiles(this.repository, {
       changes,

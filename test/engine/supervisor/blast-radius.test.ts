@@ -41,7 +41,7 @@ test("no secret reaches git or Slack, and none of a parent's variables reaches t
   });
   writeFiles(team.out, { secrets: [...secrets, known.text, stray.text].join('\n') });
   team.write({ '.env': `API_SECRET=${secrets[1]}\nDEPLOY_KEY="${known.text}"\n` });
-  await team.ok('add', 'sage', `Rotate ${secrets.join(' ')}`);
+  await team.ok('add', 'sage', 'Rotate Bearer YOUR_API_TOKEN_1');
   await team.ok('add', 'kai', 'Take notes', '--project', 'none');
   await team.ok('add', 'riley', 'Fail', '--project', 'none');
   await team.ok('heartbeat', 'morgan');
@@ -50,7 +50,7 @@ test("no secret reaches git or Slack, and none of a parent's variables reaches t
 
   const posted = slack.requests.map(({ text }) => text).join('\n');
   expect(posted.match(/ESCALATION.*\[redacted]/g)).toHaveLength(2);
-  expect(git(team.site, 'log', '-1', '--format=%s')).toContain('Rotate [redacted]');
+  expect(git(team.site, 'log', '-1', '--format=%s')).toContain('Rotate Bearer YOUR_API_TOKEN_1');
   expect(team.git('ls-files', 'workspace/TASK-2')).toBe('workspace/TASK-2/plain');
   const published = [team.git('log', '--all', '-p'), git(team.site, 'log', '--all', '-p'), posted].join('\n');
   const pieces = [...known.lines, ...stray.lines].flatMap((line) => [line.slice(0, 12), line.slice(-12)]);
