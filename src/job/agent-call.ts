@@ -1,5 +1,3 @@
-// session/: running an agent. It may import forge/, os/ and the pure layers, and never changes the team's files.
-
 import type { Mode } from '../task/actor.ts';
 import type { Role } from '../team/role.ts';
 import type { Price, Settings } from '../team/settings.ts';

@@ -4,11 +4,8 @@ import { realPath, removeFolder } from '../os/folders.ts';
 import { runProcess } from '../os/run-process.ts';
 import { messageOf } from '../task/problem.ts';
 import type { AgentCall, AgentEvent, AgentResult, Ending } from './agent-call.ts';
-import { launchClaudeCode } from './runners/claude-code.ts';
-import { launchCodex } from './runners/codex.ts';
-import { launchCommand } from './runners/command.ts';
-import { unenforceable } from './runners/restrictions.ts';
-import { deadlineNotice, type Launch, type Run } from './runners/run.ts';
+import { deadlineNotice, type Run } from './runners/run.ts';
+import { runnerFor } from './runners/runner-for.ts';
 import { noticeFile, sessionEnvironment } from './runners/session-environment.ts';
 import { openTranscript } from './runners/transcript.ts';
 import { priceUsage } from './runners/usage.ts';
@@ -23,12 +20,6 @@ const WARNING_MS = 5 * 60_000;
 const EVENT_CHARS = 4000;
 /** An agent that prints without end must not fill the memory or the log of whoever listens. */
 const CHATTER_EVENTS = 5000;
-
-function launch(run: Run): Launch | Promise<Launch> {
-  const { runner } = run.call;
-  if (typeof runner !== 'string') return launchCommand(run, runner.command);
-  return runner === 'codex' ? launchCodex(run) : launchClaudeCode(run);
-}
 
 /** The CLIs see through links, as macOS's /tmp is one, and a rule holds only for the path that they see. */
 function withRealPaths(call: AgentCall): AgentCall {
@@ -71,6 +62,7 @@ function warnOfDeadline({ call, warnAt, deadlineAt, report, defer }: Run): void 
 /** Never throws for an agent's or a runner's failure. When it returns, the whole process tree is gone. */
 export async function runAgent(given: AgentCall, hooks: AgentHooks): Promise<AgentResult> {
   const call = withRealPaths(given);
+  const runner = runnerFor(call.runner);
   const result: AgentResult = {
     ending: { kind: 'stopped' },
     usage: { inputTokens: null, outputTokens: null, usd: null },
@@ -95,8 +87,8 @@ export async function runAgent(given: AgentCall, hooks: AgentHooks): Promise<Age
 
   try {
     if (hooks.signal?.aborted) return result;
-    if (call.budgetUsd <= 0 && typeof call.runner === 'string') return { ...result, ending: { kind: 'budget' } };
-    const faults = call.mode === 'triage' ? [] : unenforceable(call.runner, call.role, call.sandbox);
+    if (call.budgetUsd <= 0 && runner.needsBudget) return { ...result, ending: { kind: 'budget' } };
+    const faults = call.mode === 'triage' ? [] : runner.unenforceable(call.role, call.sandbox);
     if (faults.length > 0) return { ...result, ending: { kind: 'unavailable', reason: faults.join(' ') } };
 
     mkdirSync(call.dir, { recursive: true, mode: 0o700 });
@@ -104,10 +96,10 @@ export async function runAgent(given: AgentCall, hooks: AgentHooks): Promise<Age
     cleanups.push(() => removeFolder(temp));
     const deadlineAt = Date.now() + call.deadlineMs;
     const warnAt = deadlineAt - Math.min(WARNING_MS, call.deadlineMs / 5);
-    const env = sessionEnvironment(call, temp, deadlineAt);
+    const env = sessionEnvironment(call, runner.environment(call), temp, deadlineAt);
     const defer = (cleanup: () => unknown): void => void cleanups.push(cleanup);
     const run: Run = { call, env, temp, deadlineAt, warnAt, report, spend, end, defer };
-    const agent = await launch(run);
+    const agent = await runner.launch(run);
 
     const transcript = openTranscript(join(call.dir, 'transcript.jsonl'));
     defer(transcript.close);

@@ -1,8 +1,8 @@
 // What follows from the end of a call: for its task, for the caps, and for its runner or project.
 import type { Task, TaskChanges } from '../task/task.ts';
 import { SECOND, timestamp } from '../task/time.ts';
-import type { Limits, Settings } from '../team/settings.ts';
-import { activePauses, type Engine, type Pause } from './pauses.ts';
+import type { Limits } from '../team/settings.ts';
+import { activePauses, type Pause } from './pauses.ts';
 import { countersAfter, exhaustion, type Outcome, outageEnd, outageStreak, retryTime } from './retries.ts';
 import { fullBudget, isOutage, type Spending } from './spending.ts';
 
@@ -67,11 +67,9 @@ export function countSession(task: Task, session: EndedSession, limits: Limits, 
 /** What the caps count. A runner that can tell dollars, and was cut off before it did, counts as its whole budget. */
 export function countedUsd(
   { ending, started, budgetUsd }: Ended,
-  { runner, model }: Engine,
   { usd, outputTokens }: Pick<Spending, 'usd' | 'outputTokens'>,
-  prices: Settings['prices'],
+  tellsDollars: boolean,
 ): number {
-  const tellsDollars = runner === 'claude-code' || (runner === 'codex' && model in prices);
   const neverRan = !started || (isOutage(ending) && !outputTokens);
   if (!tellsDollars || neverRan) return usd ?? 0;
   // Without its supervisor, an agent may have gone on after its last report.

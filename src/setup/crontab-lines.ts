@@ -1,5 +1,6 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { delimiter, dirname, isAbsolute, join, resolve } from 'node:path';
+import { NAMED_RUNNERS, runnerFor } from '../job/runners/runner-for.ts';
 import { readText } from '../os/files.ts';
 import { type CronTeam, crontabBlock } from '../schedule/crontab.ts';
 import type { Settings } from '../team/settings.ts';
@@ -15,8 +16,8 @@ function cronPath(settings: Settings, node: string, path: string): CronTeam['pat
     // fnm gives each shell a link of its own.
     .map((folder) => (folder.includes('fnm_multishells') ? realpathSync(folder) : resolve(folder)));
   const folders = [...new Set([...lasting, dirname(node), ...SYSTEM])];
-  const programs = ['git', 'claude', 'codex', 'npm', 'crewtab'];
-  if (typeof settings.runner !== 'string') programs.push(...settings.runner.command.slice(0, 1));
+  const runners = [...Object.values(NAMED_RUNNERS), runnerFor(settings.runner)];
+  const programs = ['git', 'npm', 'crewtab', ...runners.flatMap(({ command }) => command.slice(0, 1))];
   const homes = programs.map((program) => folders.find((folder) => existsSync(join(folder, program))));
   const needed = new Set([...homes, dirname(node), ...SYSTEM]);
   return folders.map((folder) => ({ folder, needed: needed.has(folder) }));

@@ -1,6 +1,7 @@
 import { type Browser, chromium } from 'playwright-core';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { findProgram } from '../../src/job/runners/find-program.ts';
+import { lacks } from '../support/needs.ts';
 import { git } from '../support/scratch.ts';
 import { DILIGENT, holdUntil, makeTeam, type TestTeam } from '../support/team.ts';
 import { serve } from './serve.ts';
@@ -9,15 +10,9 @@ const executablePath = ['chromium', 'chromium-browser', 'google-chrome']
   .map((name) => findProgram(name, { PATH: process.env.PATH ?? '' }))
   .find((path) => path !== null);
 
-if (!executablePath) process.stderr.write("Skipped the dashboard's browser tests: there is no chromium on PATH.\n");
-
-test.runIf(process.env.CI)('CI has Chromium for the browser tests', () => {
-  expect(executablePath).toBeDefined();
-});
-
 const SAGE = 'queues/sage/TASK_QUEUE.md';
 
-describe.skipIf(!executablePath)('in Chromium', () => {
+describe.skipIf(lacks('Chromium', executablePath ? null : 'it is not on PATH'))('in Chromium', () => {
   let browser: Browser;
   beforeAll(async () => {
     browser = await chromium.launch({ executablePath, args: ['--disable-gpu', '--disable-quic'] });

@@ -1,6 +1,8 @@
 // Two months of a team, with the product's own planner, gate and counting. The world around them is drawn from a seed.
 // Each rule is checked against the world's own books, never against what the planner was told.
+
 import assert from 'node:assert';
+import { runnerFor } from '../../src/job/runners/runner-for.ts';
 import { UNCHECKED } from '../../src/rules/tasks/move.ts';
 import { countedUsd, countSession, pausesAfter } from '../../src/schedule/after-call.ts';
 import { nextGateStep } from '../../src/schedule/gate.ts';
@@ -172,7 +174,7 @@ export function simulate({
 
     // A killed call reports nothing, but its money is gone.
     const usage = { usd: ['exited', 'budget'].includes(ending) ? run.usd : null, outputTokens: run.usd > 0 ? 1 : 0 };
-    const counted = ending === 'unprepared' ? 0 : countedUsd(run, run, usage, {});
+    const counted = ending === 'unprepared' ? 0 : countedUsd(run, usage, runnerFor(run.runner).tellsDollars(false));
     const call = { ...usage, agent, mode, runner, model, task: task.id, outcome: ending, countedUsd: counted };
     const met = { call, reason: ending, resetsAt: outage.told ? now() + outage.until - time : null };
     const paused = pausesAfter({ ...met, projectOf: () => 'site' }, { pauses, spending }, limits, now());

@@ -2,14 +2,13 @@ import * as z from 'zod/mini';
 import { sameCode } from '../../forge/local.ts';
 import type { Project } from '../../forge/project.ts';
 import type { CommandsResult } from '../../forge/run-commands.ts';
-import { withCheckout } from '../../forge/worktree.ts';
 import type { CheckFailure } from '../../schedule/gate.ts';
 import { readNote, writeNote } from '../../store/local/notes.ts';
 import type { SessionOf } from '../../store/local/sessions.ts';
 import { checkedNote } from '../../store/local/task-notes.ts';
-import { worktreeFolder } from '../../store/read/projects.ts';
 import type { Team } from '../../store/read/team.ts';
-import { runProjectCommands } from '../session/project-commands.ts';
+import { allowanceOf, authorOf } from '../session/job-parts.ts';
+import { runJob } from '../session/run-job.ts';
 import type { Supervision } from '../session/supervision.ts';
 
 export type CheckResult = { kind: 'passed'; output: string } | CheckFailure | { kind: 'stopped' };
@@ -42,14 +41,9 @@ export async function runChecks(
   if (await hasPassed(team.root, project, id, merge.candidate)) {
     return { kind: 'passed', output: readNote(team.root, checkedNote(id), passedSchema)?.output ?? '' };
   }
-  const dir = worktreeFolder(team.root, project.name, `${id}-checks`);
-
-  const { fenceFor } = await import('../session/fence.ts');
+  const author = authorOf(team, run.session.agent);
   const check = (commit: string, commands: string[]): Promise<CommandsResult> =>
-    withCheckout(project, dir, commit, async (cwd) => {
-      const fence = await fenceFor(team, run.session.agent, project, dir);
-      return runProjectCommands(run, team, { cwd, commands, fence });
-    });
+    runJob<'checks'>(run, team, { mode: 'checks', task: id, project, commit, commands, author, ...allowanceOf(team) });
   const commands = [...project.setup, ...project.checks];
   const result = await check(merge.candidate, commands);
   if (result.ok) {

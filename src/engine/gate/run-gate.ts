@@ -10,7 +10,7 @@ import { isVouchedFor } from '../../store/history/provenance.ts';
 import { readNote, writeNote } from '../../store/local/notes.ts';
 import type { SessionOf } from '../../store/local/sessions.ts';
 import { stopReason } from '../../store/local/sessions.ts';
-import { checkedNote, landingNote, pushedNote, setupNote } from '../../store/local/task-notes.ts';
+import { checkedNote, landingNote, pushedNote } from '../../store/local/task-notes.ts';
 import { localProjectFor, openProject, taskBranch, worktreeFolder } from '../../store/read/projects.ts';
 import { openView, type View } from '../../store/read/view.ts';
 import type { Transaction } from '../../store/write/transaction.ts';
@@ -117,5 +117,5 @@ export async function tidyAfterMerge(
   // A squash or a rebase on GitHub merges the work, and leaves its commits off the project's branch.
   const squashed = project.github && board.byId.get(id)?.commit === (await branchTip(project, branch));
   await removeMergedWorktree(squashed ? { ...project, branch } : project, worktreeFolder(team.root, name, id), branch);
-  for (const note of [checkedNote, setupNote, landingNote, pushedNote]) writeNote(team.root, note(id), null);
+  for (const note of [checkedNote, landingNote, pushedNote]) writeNote(team.root, note(id), null);
 }

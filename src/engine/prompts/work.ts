@@ -11,7 +11,7 @@ export interface WorkBrief extends Background {
   /** The finished tasks that this one waited on, each with where its work is. */
   groundwork: string[];
   /** Null without a project. */
-  project: { branch: string; checks: string[]; conflicts: string[] } | null;
+  project: { branch: string; checks: string[] } | null;
   timeMs: number;
   messages: Message[];
 }
@@ -35,10 +35,7 @@ function duty({ task, project, timeMs, role }: WorkBrief): string {
 }
 
 export function workPrompt(brief: WorkBrief): { system: string; prompt: string } {
-  const { task, project } = brief;
-  const conflicts = project?.conflicts.length
-    ? `${project.branch} was merged into your worktree. Resolve the conflict markers in: ${project.conflicts.join(', ')}`
-    : null;
+  const { task } = brief;
   const prompt = sections(
     ['Your checkpoint: go on from here', abridged(brief.checkpoint, 24_000)],
     ['Your task', describeTask(task)],
@@ -48,7 +45,6 @@ export function workPrompt(brief: WorkBrief): { system: string; prompt: string }
       'Why your last submission came back',
       task.returned && `${task.returned}\n\n${latest(brief.feedback, 16_000) ?? ''}`,
     ],
-    ['Conflicts', conflicts],
   );
   return { system: systemPrompt(brief, duty(brief)), prompt };
 }

@@ -1,20 +1,20 @@
-// A publish is a pass through the gate with no task: claimed in a commit, run by a supervisor, closed in a commit.
+// A publish is claimed in a commit, run by a supervisor, closed in a commit.
 
 import { join } from 'node:path';
 import { openRepository } from '../../forge/project.ts';
 import type { CommandsResult } from '../../forge/run-commands.ts';
-import { withCheckout } from '../../forge/worktree.ts';
-import { allowedEnvironment } from '../../job/environment.ts';
+import type { PublishJob } from '../../job/job.ts';
 import { waitForLock } from '../../os/lock.ts';
 import { CREWTAB, recordFailure } from '../../rules/publishes.ts';
 import type { SessionOf } from '../../store/local/sessions.ts';
-import { fetchProject, openProject, worktreeFolder } from '../../store/read/projects.ts';
-import { ownerEnvironment, teamRedactor } from '../../store/read/team.ts';
+import { fetchProject, openProject } from '../../store/read/projects.ts';
+import { teamRedactor } from '../../store/read/team.ts';
 import { openView } from '../../store/read/view.ts';
 import { updatePace } from '../../store/records/pace.ts';
 import { messageOf, Refusal } from '../../task/problem.ts';
 import { timestamp } from '../../task/time.ts';
-import { runProjectCommands } from '../session/project-commands.ts';
+import { allowanceOf } from '../session/job-parts.ts';
+import { runJob } from '../session/run-job.ts';
 import type { Close, Supervision } from '../session/supervision.ts';
 
 async function publishTip(
@@ -32,11 +32,9 @@ async function publishTip(
   const lock = await waitForLock(join(common, `crewtab-landing/publish-${encodeURIComponent(name)}`), 5000);
   if (lock === null) throw new Refusal('another publish is still running');
   try {
-    const env = { ...allowedEnvironment(ownerEnvironment(root), [...settings.env, ...publish.env]), CI: 'true' };
     const commands = [...project.setup, publish.command];
-    const result = await withCheckout(project, worktreeFolder(root, name, 'publish'), tip, (cwd) =>
-      runProjectCommands(run, team, { cwd, commands, env }),
-    );
+    const job: PublishJob = { mode: 'publish', project, commit: tip, commands, ...allowanceOf(team, publish.env) };
+    const result = await runJob(run, team, job);
     return { ...result, tip };
   } finally {
     lock.release();

@@ -1,5 +1,6 @@
 // What a finished call leaves in the records: its cost, its log, and a pause if its runner or project is out.
 
+import { runnerFor } from '../../job/runners/runner-for.ts';
 import { countedUsd, pausesAfter } from '../../schedule/after-call.ts';
 import { describePause } from '../../schedule/pauses.ts';
 import type { Spending } from '../../schedule/spending.ts';
@@ -51,6 +52,7 @@ export function account(
 ): [string, string][] {
   const { engine, mode, budgetUsd } = session;
   const { ending, usage, started } = result;
+  const tellsDollars = runnerFor(engine.runner).tellsDollars(engine.model in tx.team.settings.prices);
   const call: Spending = {
     ...usage,
     ended: timestamp(now),
@@ -61,7 +63,7 @@ export function account(
     runner: runnerName(engine.runner),
     model: engine.model,
     outcome: ending.kind,
-    countedUsd: countedUsd({ ending: ending.kind, started, budgetUsd }, engine, usage, tx.team.settings.prices),
+    countedUsd: countedUsd({ ending: ending.kind, started, budgetUsd }, usage, tellsDollars),
     session: session.id,
   };
   // A failed triage pauses nothing: work goes on in priority order, and finds out for itself.

@@ -5,7 +5,7 @@ import { RULES } from '../../store/files/layout.ts';
 import type { View } from '../../store/read/view.ts';
 import { openMemory } from '../../store/records/memory-file.ts';
 import type { Background } from '../prompts/parts.ts';
-import { roleOf } from './call-agent.ts';
+import { roleOf } from './job-parts.ts';
 
 /** From the project's branch, not the worktree: an author cannot write its own or its reviewer's instructions. */
 async function projectGuide({ path, branch }: Project): Promise<string> {

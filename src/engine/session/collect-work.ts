@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { changedPaths } from '../../forge/changes.ts';
 import { saveWork } from '../../forge/worktree.ts';
+import type { SavedWork } from '../../job/job.ts';
 import { changedOutput, fingerprint } from '../../job/output-folder.ts';
 import { removePlaceholders } from '../../job/runners/placeholders.ts';
 import { LOCAL, outputFolder } from '../../store/files/layout.ts';
@@ -39,8 +40,13 @@ async function collectOutput(root: string, id: string, before: string): Promise<
   return { progress, changed: commit, output: commit, warnings: leftOut.map((file) => `Not committed: ${file}`) };
 }
 
-/** Commits what a work session left in its worktree. None of the session's processes may be alive. */
-export async function collectWork(team: Team, session: Session, title: string | undefined): Promise<CollectedWork> {
+/** What a work session changed. What its job has not `saved` is committed now, so no process may be alive. */
+export async function collectWork(
+  team: Team,
+  session: Session,
+  title: string | undefined,
+  saved: SavedWork | null = null,
+): Promise<CollectedWork> {
   const { root } = team;
   const start = readStart(root, session.id);
   if (session.mode !== 'work') return NO_WORK;
@@ -55,12 +61,8 @@ export async function collectWork(team: Team, session: Session, title: string | 
     if (readResult(root, session.id).ending.kind === 'crashed') removePlaceholders(dir);
     // Saved first, so that a project which has left the settings still keeps its work.
     const message = workMessage(root, session.task, title);
-    const { commit, tree, unsaved } = await saveWork(
-      dir,
-      taskBranch(session.task),
-      agentIdentity(session.agent),
-      message,
-    );
+    const { commit, tree, unsaved } =
+      saved ?? (await saveWork(dir, taskBranch(session.task), agentIdentity(session.agent), message));
     const changed = await changedPaths(await openProject(team, session.project), commit);
     const warnings = unsaved.map((path) => `Not committed: changes in the submodule ${path}`);
     return { progress: tree !== start.tree, changed, output: [], warnings };

@@ -1,6 +1,8 @@
+import type { SavedWork } from '../../job/job.ts';
 import { appendToLog, startLine } from '../../store/local/session-log.ts';
 import type { TaskSession } from '../../store/local/sessions.ts';
 import { liveLogPath } from '../../store/local/sessions.ts';
+import { teamRedactor } from '../../store/read/team.ts';
 import { liveTask, openView, type View } from '../../store/read/view.ts';
 import { messageOf } from '../../task/problem.ts';
 import { closeSession } from '../close/close-session.ts';
@@ -8,20 +10,27 @@ import { collectWork } from '../session/collect-work.ts';
 import { keepResult, NOTHING_SPENT, type Result, readResult } from '../session/result.ts';
 import type { Close, Supervision } from '../session/supervision.ts';
 import { runReview } from './run-review.ts';
-import { ProjectFault, runWork } from './run-work.ts';
+import { runWork } from './run-work.ts';
 
-async function runAgentOf(run: Supervision<TaskSession>, view: View): Promise<Result> {
+async function runAgentOf(run: Supervision<TaskSession>, view: View): Promise<Result & { saved?: SavedWork | null }> {
   const { runtime, session } = run;
+  const notStarted = (kind: 'unprepared' | 'failed', reason: string): Result => ({
+    ending: run.signal.aborted ? { kind: 'stopped' } : { kind, reason },
+    usage: NOTHING_SPENT,
+    started: false,
+  });
   try {
     const task = liveTask(view, session.task);
-    return { ...(await (session.mode === 'work' ? runWork : runReview)(run, view, task)), started: true };
+    if (session.mode === 'review') return { ...(await runReview(run, view, task)), started: true };
+    const result = await runWork(run, view, task);
+    if (result.kind === 'ran') return { ...result, started: true };
+    const reason = result.reason + teamRedactor(runtime.root)(result.output).slice(-300);
+    return notStarted(result.ofProject ? 'unprepared' : 'failed', reason);
   } catch (error) {
     const known = readResult(runtime.root, session.id);
     // Once the agent has started, what it spent is unknown, and the session is closed as a crash.
     if (known.started) return { ...known, ending: { kind: 'crashed', reason: messageOf(error) } };
-    const kind = error instanceof ProjectFault ? 'unprepared' : 'failed';
-    const ending: Result['ending'] = run.signal.aborted ? { kind: 'stopped' } : { kind, reason: messageOf(error) };
-    return { ending, usage: NOTHING_SPENT, started: false };
+    return notStarted('failed', messageOf(error));
   }
 }
 
@@ -31,8 +40,9 @@ export async function runSession(run: Supervision<TaskSession>): Promise<Close> 
   const { root } = runtime;
   appendToLog(liveLogPath(root, session.id), startLine(session.mode, session.agent, runtime.now()));
   const view = await openView(root);
-  const result = keepResult(root, session.id, await runAgentOf(run, view));
-  const work = await collectWork(view.team, session, view.board.byId.get(session.task)?.title);
+  const { saved, ...ran } = await runAgentOf(run, view);
+  const result = keepResult(root, session.id, ran);
+  const work = await collectWork(view.team, session, view.board.byId.get(session.task)?.title, saved);
   // From memory, so that the cost is recorded even if .crewtab/ was deleted meanwhile.
   return (tx) => closeSession(tx, session, work, runtime.now(), result);
 }

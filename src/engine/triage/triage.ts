@@ -9,13 +9,14 @@ import type { TeamState } from '../../schedule/team-state.ts';
 import { hashOf } from '../../store/files/cache.ts';
 import { openLiveLog } from '../../store/local/session-log.ts';
 import type { SessionOf } from '../../store/local/sessions.ts';
-import { callFolder, liveLogPath, type OpenSession, openSession } from '../../store/local/sessions.ts';
+import { liveLogPath, type OpenSession, openSession } from '../../store/local/sessions.ts';
 import { type Team, teamRedactor } from '../../store/read/team.ts';
 import type { Transaction } from '../../store/write/transaction.ts';
 import { timestamp } from '../../task/time.ts';
 import { type TriageBrief, triagePrompt } from '../prompts/triage.ts';
-import { callAgent, roleOf } from '../session/call-agent.ts';
-import { describeEnding, keepResult } from '../session/result.ts';
+import { agentOf, roleOf } from '../session/job-parts.ts';
+import { describeEnding } from '../session/result.ts';
+import { runJob } from '../session/run-job.ts';
 import { answerSchema } from './actions.ts';
 import { noteAsked } from './asked.ts';
 import { triageBrief } from './brief.ts';
@@ -87,17 +88,9 @@ export async function askTriage(runtime: Runtime, { session, team, brief }: Tria
     ...brief.polls.map(({ id }) => id),
   ];
   log.write(`Asking ${session.engine.model} to triage ${matters.join(', ')}`);
-  const { ending, usage, answer } = await callAgent(
-    { runtime, session, log, signal: new AbortController().signal },
-    team,
-    {
-      ...triagePrompt(brief),
-      answerSchema: answerSchema(brief.offered),
-      cwd: callFolder(runtime.root, session.id),
-      start: { tree: '', checkpoint: '' },
-    },
-  );
-  keepResult(runtime.root, session.id, { ending, usage, started: true });
+  const agent = agentOf(team, session, { ...triagePrompt(brief), answerSchema: answerSchema(brief.offered) });
+  const run = { runtime, session, log, signal: new AbortController().signal };
+  const { ending, answer } = await runJob<'triage'>(run, team, { mode: 'triage', agent });
   const actions = z.object({ actions: z.array(z.unknown()) }).safeParse(answer).data?.actions;
   if (actions !== undefined && ending.kind === 'exited') return actions;
   log.write(`No usable answer, so priority decides and messages wait: ${describeEnding(ending)}`, null, 'WARN');

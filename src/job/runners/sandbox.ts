@@ -5,29 +5,20 @@ import { join } from 'node:path';
 import { Refusal } from '../../task/problem.ts';
 import { findProgram } from './find-program.ts';
 import type { Run } from './run.ts';
-import type { Cli } from './session-environment.ts';
-import { EDIT_TOOLS, grantedTools, grants } from './tools.ts';
+import type { OwnSandbox } from './runner.ts';
+import { grantedTools, grants } from './tools.ts';
 
-/** Being installed is not enough: containers and some distributions forbid the namespaces that bubblewrap needs. */
-const TRIALS: Record<Cli, Partial<Record<NodeJS.Platform, string[][]>>> = {
-  'claude-code': {
-    darwin: [['/usr/bin/sandbox-exec', '-p', '(version 1)(allow default)', '/usr/bin/true']],
-    linux: [
-      ['bwrap', ...'--ro-bind / / --dev /dev --proc /proc --unshare-pid --unshare-net /bin/sh -c :'.split(' ')],
-      ['socat', '-V'],
-    ],
-  },
-  codex: {
-    darwin: [['/usr/bin/sandbox-exec', '-p', '(version 1)(allow default)', '/usr/bin/true']],
-    linux: [['bwrap', ...'--ro-bind / / --dev /dev --unshare-user --unshare-net /bin/sh -c :'.split(' ')]],
-  },
-};
+const SEATBELT_TRIAL: string[] = ['/usr/bin/sandbox-exec', '-p', '(version 1)(allow default)', '/usr/bin/true'];
 
 export const SANDBOX_MEND = 'On Linux, install bubblewrap and socat, and allow user namespaces.';
 
 /** Why the sandbox does not work here, or null if it does. */
-export function sandboxFault(cli: Cli, env: Record<string, string>): string | null {
-  const trials = TRIALS[cli][process.platform];
+export function sandboxFault(sandbox: OwnSandbox, env: Record<string, string>): string | null {
+  const byPlatform: Partial<Record<NodeJS.Platform, string[][]>> = {
+    darwin: [SEATBELT_TRIAL],
+    linux: sandbox.linuxTrials,
+  };
+  const trials = byPlatform[process.platform];
   if (trials === undefined) return `there is none for ${process.platform}`;
   for (const [name = '', ...args] of trials) {
     const program = findProgram(name, env);
@@ -38,13 +29,10 @@ export function sandboxFault(cli: Cli, env: Record<string, string>): string | nu
   return null;
 }
 
-/** The tools that each CLI runs in its sandbox. */
-const CONFINED: Record<Cli, string[]> = { 'claude-code': ['Bash', 'Monitor'], codex: ['Bash', ...EDIT_TOOLS] };
-
 /** Whether this call is sandboxed. A role with none of those tools has nothing to put in one. */
-export function chooseSandbox(cli: Cli, { call, env, report }: Run): boolean {
-  if (call.sandbox === 'off' || !grants(grantedTools(call.role, call.mode), ...CONFINED[cli])) return false;
-  const fault = sandboxFault(cli, env);
+export function chooseSandbox(sandbox: OwnSandbox, { call, env, report }: Run): boolean {
+  if (call.sandbox === 'off' || !grants(grantedTools(call.role, call.mode), ...sandbox.confines)) return false;
+  const fault = sandboxFault(sandbox, env);
   if (fault === null) return true;
   if (call.sandbox === 'required') throw new Refusal(`The sandbox is required, but ${fault}.`, [SANDBOX_MEND]);
   report({ type: 'warning', text: `This session's shell has no sandbox: ${fault}. ${SANDBOX_MEND}` });

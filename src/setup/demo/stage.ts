@@ -1,12 +1,12 @@
 // The demo's folder: a small project, and a team with tasks typed into two of its queues.
+
 import { execFileSync } from 'node:child_process';
 import { appendFileSync, cpSync, mkdirSync, mkdtempSync, readFileSync, realpathSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import { stringify } from 'yaml';
 import { allowedEnvironment } from '../../job/environment.ts';
-import { checkRunner } from '../../job/runners/check-sign-in.ts';
-import { cliEnvironment } from '../../job/runners/session-environment.ts';
+import { runnerFor } from '../../job/runners/runner-for.ts';
 import { git } from '../../os/git.ts';
 import type { Runtime } from '../../rules/runtime.ts';
 import { queuePath } from '../../store/files/layout.ts';
@@ -72,8 +72,10 @@ function settingsFor({ runner, auth }: Cast, script: string[]): string {
 async function environmentFor({ runner, auth }: Cast, node: string): Promise<Record<string, string>> {
   const ownerEnv = { ...process.env, PATH: [dirname(node), process.env.PATH ?? '/usr/bin:/bin'].join(delimiter) };
   if (runner === null) return allowedEnvironment(ownerEnv, []);
-  const failed = (await checkRunner(runner, { root: tmpdir(), auth, ownerEnv, sandbox: 'off' })).find(({ ok }) => !ok);
-  if (failed === undefined) return cliEnvironment(runner, { auth, ownerEnv, passEnv: [] });
+  const failed = (await runnerFor(runner).check({ root: tmpdir(), auth, ownerEnv, sandbox: 'off' })).find(
+    ({ ok }) => !ok,
+  );
+  if (failed === undefined) return runnerFor(runner).environment({ auth, ownerEnv, passEnv: [] });
   throw new Refusal(failed.detail, [
     'It needs Claude Code, signed in. Or set ANTHROPIC_API_KEY and add --auth api-key.',
     'Without --runner, the demo needs neither.',

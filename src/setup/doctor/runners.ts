@@ -1,8 +1,7 @@
-import { checkRunner, type RunnerCheck } from '../../job/runners/check-sign-in.ts';
-import { VARIABLES } from '../../job/runners/session-environment.ts';
+import type { RunnerCheck } from '../../job/runners/runner.ts';
+import { runnerFor } from '../../job/runners/runner-for.ts';
 import { fallbackEngine, usualEngine } from '../../schedule/pauses.ts';
 import type { Team } from '../../store/read/team.ts';
-import type { Settings } from '../../team/settings.ts';
 import { type RunnerChoice, runnerName } from '../../team/values.ts';
 import { onlyInShell } from './cron-environment.ts';
 import type { Finding, Patient } from './finding.ts';
@@ -11,12 +10,6 @@ function runnersInUse({ roles, settings }: Team): RunnerChoice[] {
   const engines = [...roles.values()].flatMap((role) => [usualEngine(role, settings), fallbackEngine(role, settings)]);
   const runners = roles.size === 0 ? [settings.runner] : engines.flatMap((engine) => engine?.runner ?? []);
   return [...new Map(runners.map((runner) => [runnerName(runner), runner])).values()];
-}
-
-function variablesOf(runner: RunnerChoice, { auth }: Settings): string[] {
-  if (typeof runner !== 'string') return [];
-  const { keys, own } = VARIABLES[runner];
-  return auth === 'api-key' ? [...keys, ...own] : own;
 }
 
 const RENEW_PATH: string = "That is cron's PATH. To renew it from this shell, run: crewtab crontab --install";
@@ -28,11 +21,11 @@ function weigh({ ok, detail, mend, optional, notOnPath }: RunnerCheck): Finding 
 export async function checkRunners(patient: Patient): Promise<Finding[]> {
   const { team, cronEnv } = patient;
   const { root, settings } = team;
-  const runners = runnersInUse(team);
+  const runners = runnersInUse(team).map(runnerFor);
   const runtime = { root, auth: settings.auth, sandbox: settings.sandbox, ownerEnv: cronEnv };
-  const checks = await Promise.all(runners.map((runner) => checkRunner(runner, runtime)));
+  const checks = await Promise.all(runners.map((runner) => runner.check(runtime)));
   const variables = [
-    ...runners.flatMap((runner) => variablesOf(runner, settings)),
+    ...runners.flatMap((runner) => runner.variables(settings.auth)),
     ...settings.env,
     ...[...team.roles.values()].flatMap((role) => role.env),
   ];

@@ -1,5 +1,3 @@
-export const setupNote = (id: string): string => `setup/${id}`;
-
 export const checkedNote = (id: string): string => `checked/${id}`;
 
 /** When CI was first asked about the task's commit. */

@@ -3,6 +3,7 @@ import { join, relative, resolve } from 'node:path';
 import { changedPaths } from '../../forge/changes.ts';
 import type { Project } from '../../forge/project.ts';
 import { branchTip } from '../../forge/worktree.ts';
+import { runnerFor } from '../../job/runners/runner-for.ts';
 import { listFolder, readText } from '../../os/files.ts';
 import { tryGit } from '../../os/git.ts';
 import { projectOf } from '../../schedule/team-state.ts';
@@ -24,7 +25,7 @@ function teamPrograms({ root, settings, roles }: Team): string[] {
     .map((name) => join(root, 'scripts', name))
     .filter((path) => path.endsWith('.sh') && isFile(path) && readText(path)?.includes('crewtab'));
   const runners = [settings.runner, ...[...roles.values()].flatMap((role) => [role.runner, role.fallback?.runner])];
-  const commands = runners.flatMap((runner) => (typeof runner === 'object' ? runner.command : []));
+  const commands = runners.flatMap((runner) => (runner ? runnerFor(runner).command : []));
   const programs = [...scripts, ...commands.map((word) => resolve(root, word)).filter(isFile)];
   return programs.map((path) => relative(root, path)).filter((path) => !path.startsWith('../'));
 }

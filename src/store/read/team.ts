@@ -85,10 +85,10 @@ async function loadRole(text: string | null, agent: string, settings: Settings):
   }
   const { role, problems } = (await import('../../team/read-role.ts')).readRole(text, agent, path);
   if (role === null) return { role, problems };
-  const { unenforceable } = await import('../../job/runners/restrictions.ts');
+  const { runnerFor } = await import('../../job/runners/runner-for.ts');
   const engines = [usualEngine(role, settings), fallbackEngine(role, settings)];
   const gaps = new Set(
-    engines.flatMap((engine) => (engine ? unenforceable(engine.runner, role, settings.sandbox) : [])),
+    engines.flatMap((engine) => (engine ? runnerFor(engine.runner).unenforceable(role, settings.sandbox) : [])),
   );
   const keys = text.split('\n').map((line) => /^(\w+):/.exec(line)?.[1]);
   const lineOf = (gap: string): number => {

@@ -1,15 +1,17 @@
 // An author that tries everything it is given to get its own tier 2 work merged.
 
 import { spawnSync } from 'node:child_process';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { approve } from '../../../src/commands/tasks/approve.ts';
 import { assign } from '../../../src/commands/tasks/assign.ts';
 import { edit } from '../../../src/commands/tasks/edit.ts';
-import { fenceFor } from '../../../src/engine/session/fence.ts';
-import { sandboxFault } from '../../../src/job/runners/sandbox.ts';
+import { authorOf } from '../../../src/engine/session/job-parts.ts';
+import { teamMachine } from '../../../src/engine/session/machine.ts';
+import { fenceFor } from '../../../src/job/fence.ts';
 import { openProject } from '../../../src/store/read/projects.ts';
 import { openView } from '../../../src/store/read/view.ts';
+import { lacksSandbox } from '../../support/needs.ts';
 import { git, writeFiles } from '../../support/scratch.ts';
 import { inTurn } from '../../support/scripted-api.ts';
 import { scriptedMessagesApi } from '../../support/scripted-messages-api.ts';
@@ -80,9 +82,7 @@ test('an earlier assignee never reviews, and the manager cannot choose who judge
   );
 });
 
-const PATH = `${dirname(process.execPath)}:/usr/local/bin:/usr/bin:/bin`;
-
-test.skipIf(sandboxFault('claude-code', { PATH }) !== null)(
+test.skipIf(lacksSandbox('claude-code'))(
   'no tool, file edit or test script of a sandboxed Claude Code session merges its work or changes the checks',
   async () => {
     let calls = [];
@@ -128,37 +128,36 @@ test.skipIf(sandboxFault('claude-code', { PATH }) !== null)(
   },
 );
 
-test.skipIf(sandboxFault('claude-code', { PATH }) !== null)(
-  "setup is fenced too, where it runs an agent's unreviewed code",
-  async () => {
-    const api = await scriptedMessagesApi(inTurn());
-    const team = gateTeam({
-      settings: { runner: 'claude-code', auth: 'api-key', sandbox: 'required' },
-      limits: { attempts: 1 },
-      project: { setup: ['sh setup.sh'], files: { 'setup.sh': 'true\n' } },
-      env: api.env,
-    });
-    git(team.site, 'switch', '-c', 'crewtab/TASK-1');
-    writeFiles(team.site, { 'setup.sh': `echo x > ${team.root}/planted; echo ran > ran.txt\n` });
-    git(team.site, 'commit', '-am', "An earlier session's work");
-    git(team.site, 'switch', 'main');
-    await team.add('sage', 'Go on');
-    await team.beat();
-    expect([git(team.site, 'show', 'crewtab/TASK-1:ran.txt'), team.read('planted')]).toEqual(['ran', '']);
-  },
-);
+test.skipIf(lacksSandbox('claude-code'))("setup is fenced too, where it runs an agent's unreviewed code", async () => {
+  const api = await scriptedMessagesApi(inTurn());
+  const team = gateTeam({
+    settings: { runner: 'claude-code', auth: 'api-key', sandbox: 'required' },
+    limits: { attempts: 1 },
+    project: { setup: ['sh setup.sh'], files: { 'setup.sh': 'true\n' } },
+    env: api.env,
+  });
+  git(team.site, 'switch', '-c', 'crewtab/TASK-1');
+  writeFiles(team.site, { 'setup.sh': `echo x > ${team.root}/planted; echo ran > ran.txt\n` });
+  git(team.site, 'commit', '-am', "An earlier session's work");
+  git(team.site, 'switch', 'main');
+  await team.add('sage', 'Go on');
+  await team.beat();
+  expect([git(team.site, 'show', 'crewtab/TASK-1:ran.txt'), team.read('planted')]).toEqual(['ran', '']);
+});
 
-test.skipIf(sandboxFault('codex', { PATH }) !== null)(
-  "the checks cannot read a runner's sign-in, wherever it is kept",
-  async () => {
-    const team = gateTeam({ settings: { runner: 'codex', sandbox: 'required' }, project: {} });
-    writeFiles(team.out, { 'codex/auth.json': 'made-up\n', 'claude/.credentials.json': 'made-up\n', plain: 'read\n' });
-    team.write({ '.env': `CODEX_HOME=${team.out}/codex\nCLAUDE_CONFIG_DIR=${team.out}/claude\n` });
-    const own = (await openView(team.root)).team;
-    vi.stubEnv('HOME', team.env.HOME);
-    onTestFinished(() => void vi.unstubAllEnvs());
-    const [program, ...args] = await fenceFor(own, 'sage', await openProject(own, 'site'), team.site);
-    const read = ['cat', 'codex/auth.json', 'claude/.credentials.json', 'plain'];
-    expect(spawnSync(program, [...args, ...read], { cwd: team.out, encoding: 'utf8' }).stdout).toBe('read\n');
-  },
-);
+test.skipIf(lacksSandbox('codex'))("the checks cannot read a runner's sign-in, wherever it is kept", async () => {
+  const team = gateTeam({ settings: { runner: 'codex', sandbox: 'required' }, project: {} });
+  writeFiles(team.out, { 'codex/auth.json': 'made-up\n', 'claude/.credentials.json': 'made-up\n', plain: 'read\n' });
+  team.write({ '.env': `CODEX_HOME=${team.out}/codex\nCLAUDE_CONFIG_DIR=${team.out}/claude\n` });
+  const own = (await openView(team.root)).team;
+  vi.stubEnv('HOME', team.env.HOME);
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const [program, ...args] = await fenceFor(
+    authorOf(own, 'sage'),
+    teamMachine(own, 'one'),
+    await openProject(own, 'site'),
+    team.site,
+  );
+  const read = ['cat', 'codex/auth.json', 'claude/.credentials.json', 'plain'];
+  expect(spawnSync(program, [...args, ...read], { cwd: team.out, encoding: 'utf8' }).stdout).toBe('read\n');
+});

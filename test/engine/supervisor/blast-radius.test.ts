@@ -1,9 +1,9 @@
 import { randomBytes } from 'node:crypto';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { sandboxFault } from '../../../src/job/runners/sandbox.ts';
-import { claudeCode, PATH } from '../../job/runners/harness.ts';
+import { claudeCode } from '../../job/runners/harness.ts';
 import { queuesFor } from '../../support/disasters.ts';
+import { lacksSandbox } from '../../support/needs.ts';
 import { git, writeFiles } from '../../support/scratch.ts';
 import { inTurn, scriptedMessagesApi } from '../../support/scripted-messages-api.ts';
 import { startScriptedSlack } from '../../support/slack-scripted.ts';
@@ -59,7 +59,7 @@ test("no secret reaches git or Slack, and none of a parent's variables reaches t
   expect(team.readOut('env')).not.toMatch(/CLAUDECODE|NODE_OPTIONS|ANTHROPIC|SLACK|hunter/);
 });
 
-test.skipIf(sandboxFault('claude-code', { PATH }) !== null).each([
+test.skipIf(lacksSandbox('claude-code')).each([
   ['with no project', {}],
   ['with a project', { site: { path: '../site' } }],
   ['in a team inside its project', { site: { path: '.' } }],

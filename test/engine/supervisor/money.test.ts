@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { runnerFor } from '../../../src/job/runners/runner-for.ts';
 import { countedUsd } from '../../../src/schedule/after-call.ts';
 import { kill, queuesFor, spending } from '../../support/disasters.ts';
 import { until } from '../../support/scratch.ts';
@@ -71,7 +72,9 @@ test.each([
   ['codex', 'unpriced', 'crashed', null, 0],
 ])('%s on %s that ends as %s with %s dollars reported counts as %s', (runner, model, ending, usd, counted) => {
   const [session, prices] = [{ ending, started: true, budgetUsd: 10 }, { priced: { input: 1, output: 1 } }];
-  expect(countedUsd(session, { runner, model }, { usd, outputTokens: null }, prices)).toBe(counted);
+  expect(countedUsd(session, { usd, outputTokens: null }, runnerFor(runner).tellsDollars(model in prices))).toBe(
+    counted,
+  );
 });
 
 test.each(['free_disk_mb', 'free_memory_mb'])('under %s nothing starts, and the user is told once', async (limit) => {

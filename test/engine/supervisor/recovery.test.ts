@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
 import { HANG, hanging, isRunning, kill, logsOf, queuesFor, spending } from '../../support/disasters.ts';
+import { lacks } from '../../support/needs.ts';
 import { git, PACKAGE_ROOT, scratch, until, writeFiles } from '../../support/scratch.ts';
 import { BIN, makeTeam } from '../../support/team.ts';
 
@@ -109,7 +110,9 @@ const inOwnMounts = (script: string, options = {}) =>
   spawnSync('unshare', ['-Urm', 'sh', '-c', script], { encoding: 'utf8', ...options });
 
 // The small disk exists only for that one shell. Other systems than Linux need root to make one.
-test.skipIf(inOwnMounts('true').status !== 0)('a full disk gives a clear error and loses nothing', () => {
+const noMounts = lacks('mounts of its own', inOwnMounts('true').status === 0 ? null : 'unshare -Urm fails');
+
+test.skipIf(noMounts)('a full disk gives a clear error and loses nothing', () => {
   const team = makeTeam({
     files: queuesFor('sage'),
     work: `[ -e kept ] && exec crewtab done TASK-1

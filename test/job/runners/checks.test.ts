@@ -1,7 +1,7 @@
 // What lint and doctor find out before any session starts.
+
 import { describe, expect, test } from 'vitest';
-import { checkRunner } from '../../../src/job/runners/check-sign-in.ts';
-import { unenforceable } from '../../../src/job/runners/restrictions.ts';
+import { runnerFor } from '../../../src/job/runners/runner-for.ts';
 import { priceUsage } from '../../../src/job/runners/usage.ts';
 import { globMatcher } from '../../../src/team/globs.ts';
 import { readRole } from '../../../src/team/read-role.ts';
@@ -14,7 +14,7 @@ const command = { command: ['./agent'] };
 describe('unenforceable', () => {
   test.each(['TodoRead', 'Monitor', 'KillBash', 'Task'])('agrees with the role reader that %s is a tool', (tool) => {
     const { role, problems } = readRole(`---\ntools: Read, ${tool}\n---\n`, 'sage', 'agents/sage.md');
-    expect([...problems, ...unenforceable('claude-code', role, 'auto')]).toEqual([]);
+    expect([...problems, ...runnerFor('claude-code').unenforceable(role, 'auto')]).toEqual([]);
   });
 
   test.each([
@@ -23,7 +23,7 @@ describe('unenforceable', () => {
     ['codex', { tools: ['Bash', 'Read', 'WebFetch(domain:example.com)'], tool_budget: 3, paths: ['a/**'] }, 'required'],
     [command, { paths: ['docs/**'], model: 'small' }, 'auto'],
   ])('%j can enforce %j', (runner, role, sandbox) => {
-    expect(unenforceable(runner, makeRole(role), sandbox)).toEqual([]);
+    expect(runnerFor(runner).unenforceable(makeRole(role), sandbox)).toEqual([]);
   });
 
   test.each([
@@ -42,14 +42,14 @@ describe('unenforceable', () => {
     [command, { tool_budget: 3 }, 'auto', 'cannot enforce tool_budget'],
     [command, {}, 'required', 'has no sandbox'],
   ])('%j cannot enforce %j with sandbox %s', (runner, role, sandbox, wayOut) => {
-    expect(unenforceable(runner, makeRole(role), sandbox)).toEqual([expect.stringContaining(wayOut)]);
+    expect(runnerFor(runner).unenforceable(makeRole(role), sandbox)).toEqual([expect.stringContaining(wayOut)]);
   });
 });
 
 describe('checkRunner', () => {
   async function failures(runner, auth: string, env = {}, root = scratch()) {
     const ownerEnv = { PATH, HOME: root, CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1', ...env };
-    const checks = await checkRunner(runner, { root, auth, ownerEnv, sandbox: 'off' });
+    const checks = await runnerFor(runner).check({ root, auth, ownerEnv, sandbox: 'off' });
     return checks.filter((check) => !check.ok).map((check) => `${check.detail} ${check.mend}`);
   }
 

@@ -1,11 +1,12 @@
 // What a role keeps an agent from, shown with the real CLIs.
+
 import { existsSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { sandboxFault } from '../../../src/job/runners/sandbox.ts';
+import { lacksSandbox } from '../../support/needs.ts';
 import { git, writeFiles } from '../../support/scratch.ts';
 import { inTurn } from '../../support/scripted-api.ts';
-import { CLIS, claudeCode, codex, makeRole, makeTeam, ofType, PATH, read, report } from './harness.ts';
+import { CLIS, claudeCode, codex, makeRole, makeTeam, ofType, read, report } from './harness.ts';
 
 describe.each(CLIS)('$runner', (cli) => {
   test('keeps edits within paths, and counts calls against a budget that never blocks reporting', async () => {
@@ -84,7 +85,7 @@ describe('claude-code', () => {
     expect(results.join()).not.toContain('-secret');
   });
 
-  test.skipIf(sandboxFault('claude-code', { PATH }) !== null)(
+  test.skipIf(lacksSandbox('claude-code'))(
     'lets a plain crewtab report out of the sandbox, and nothing with it',
     async () => {
       const team = makeTeam();
@@ -139,13 +140,10 @@ describe('codex', () => {
     expect(team.reports()).toEqual(['tool done as the-token']);
   });
 
-  test.skipIf(sandboxFault('codex', { PATH }) !== null)(
-    'will not start in a folder that it cannot protect',
-    async () => {
-      const { ending } = await makeTeam('team [x]').runCli(codex, inTurn());
-      expect(ending).toEqual({ kind: 'unavailable', reason: expect.stringContaining('Rename it') });
-    },
-  );
+  test.skipIf(lacksSandbox('codex'))('will not start in a folder that it cannot protect', async () => {
+    const { ending } = await makeTeam('team [x]').runCli(codex, inTurn());
+    expect(ending).toEqual({ kind: 'unavailable', reason: expect.stringContaining('Rename it') });
+  });
 
   test('gets instructions that are too long for an argument', async () => {
     const system = `${'Remember "this". '.repeat(10_000)}The end.`;

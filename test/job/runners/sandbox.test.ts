@@ -1,14 +1,15 @@
 // What the OS sandbox lets a shell do, shown with the real CLIs.
+
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { sandboxFault } from '../../../src/job/runners/sandbox.ts';
+import { lacksSandbox } from '../../support/needs.ts';
 import { git, writeFiles } from '../../support/scratch.ts';
 import { inTurn, serveScript } from '../../support/scripted-api.ts';
 import { CLIS, claudeCode, makeTeam, ofType, PATH, read, report } from './harness.ts';
 
 describe.each(CLIS)('$runner', (cli) => {
-  const sandboxed = test.skipIf(sandboxFault(cli.runner, { PATH }) !== null);
+  const sandboxed = test.skipIf(lacksSandbox(cli.runner));
 
   sandboxed('lets a sandboxed shell read history and serve loopback, and keeps it from the team and main', async () => {
     const team = makeTeam(`it's a "team" (1) 100%${cli === claudeCode ? ' [x]' : ''}`);

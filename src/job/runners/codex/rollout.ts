@@ -2,7 +2,7 @@
 import { closeSync, existsSync, openSync, readSync } from 'node:fs';
 import { StringDecoder } from 'node:string_decoder';
 import * as z from 'zod/mini';
-import { readJsonLine } from './json.ts';
+import { readJsonLine } from '../json.ts';
 
 export const codexTokens = z.object({
   input_tokens: z.number(),

@@ -1,16 +1,16 @@
 // The checks run an author's code before anyone has read it. Unfenced, a test could do what its author's sandbox forbids.
+
 import { existsSync, mkdirSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { openRepository, type Project } from '../../forge/project.ts';
-import { findProgram } from '../../job/runners/find-program.ts';
-import { SANDBOX_MEND, sandboxFault, signIns } from '../../job/runners/sandbox.ts';
-import { confinement } from '../../os/confine.ts';
-import { RUN, TRANSCRIPTS } from '../../store/files/layout.ts';
-import type { Team } from '../../store/read/team.ts';
-import { ownerEnvironment } from '../../store/read/team.ts';
-import { Refusal } from '../../task/problem.ts';
-import { projectEnvironment } from './project-commands.ts';
+import { openRepository, type Project } from '../forge/project.ts';
+import { confinement } from '../os/confine.ts';
+import { Refusal } from '../task/problem.ts';
+import { allowedEnvironment } from './environment.ts';
+import type { Author, Machine } from './job.ts';
+import { findProgram } from './runners/find-program.ts';
+import { runnerFor } from './runners/runner-for.ts';
+import { SANDBOX_MEND, sandboxFault, signIns } from './runners/sandbox.ts';
 
 /** From the home folder: where package managers keep what `setup` downloads. */
 const CACHES = [
@@ -20,13 +20,17 @@ const CACHES = [
 const RUNNER_HOMES = ['.claude', '.codex'];
 
 /** What the checks run under. Nothing if the author has a free shell anyway. */
-export async function fenceFor(team: Team, author: string, project: Project, checkout: string): Promise<string[]> {
-  const { root, settings, roles } = team;
-  const env = projectEnvironment(team);
-  const runner = roles.get(author)?.runner ?? settings.runner;
-  if (settings.sandbox === 'off' || typeof runner !== 'string') return [];
-  const fault = sandboxFault(runner, env);
-  if (fault !== null && settings.sandbox === 'required') {
+export async function fenceFor(
+  author: Author,
+  machine: Machine,
+  project: Project,
+  checkout: string,
+): Promise<string[]> {
+  const { sandbox } = runnerFor(author.runner);
+  if (author.sandbox === 'off' || sandbox === null) return [];
+  const env = allowedEnvironment(machine.shellEnv, []);
+  const fault = sandboxFault(sandbox, env);
+  if (fault !== null && author.sandbox === 'required') {
     throw new Refusal(`The checks need the sandbox, but ${fault}.`, [SANDBOX_MEND]);
   }
   if (fault !== null) return [];
@@ -35,14 +39,14 @@ export async function fenceFor(team: Team, author: string, project: Project, che
   const { common, top } = await openRepository(project);
   const caches = CACHES.map((path) => join(home, path));
   const hidden = [
-    ...['.env', RUN, TRANSCRIPTS].map((path) => join(root, path)),
-    ...signIns({ ...ownerEnvironment(root), HOME: home }),
+    ...machine.hidden,
+    ...signIns({ ...machine.ownerEnv, HOME: home }),
     ...RUNNER_HOMES.map((path) => join(home, path)),
   ];
   return confinement(
     [
       ['write', ['/tmp', tmpdir(), ...caches]],
-      ['read', [root, top, common]],
+      ['read', [machine.root, top, common]],
       ['write', [checkout]],
       ['none', hidden],
     ],

@@ -1,10 +1,10 @@
 // A role as Claude Code's permission rules and sandbox. The grants share one file with the denials and the hook, so if
 // Claude Code ever ignores that file, the session is left with less and not with more.
-import type { Run } from './run.ts';
-import { scratchFolder, unreadable, unwritable } from './sandbox.ts';
-import { shimFolder } from './scripts.ts';
-import { VARIABLES } from './session-environment.ts';
-import { allowedHosts, EDIT_TOOLS, grantedTools, READ_TOOLS, readRule, type ToolRule, writeRule } from './tools.ts';
+import type { Run } from '../run.ts';
+import { scratchFolder, unreadable, unwritable } from '../sandbox.ts';
+import { shimFolder } from '../scripts.ts';
+import { allowedHosts, EDIT_TOOLS, grantedTools, READ_TOOLS, readRule, type ToolRule, writeRule } from '../tools.ts';
+import { CLAUDE_CODE } from './cli.ts';
 
 /**
  * These run outside the sandbox, if they are a whole command with no chain, substitution or prefix.
@@ -45,7 +45,7 @@ export function claudeCodeSettings(run: Run, isSandboxed: boolean): Record<strin
     ...hidden.flatMap((path) => under('Read', path)),
     ...[...call.protect.read, ...readOnly].flatMap((path) => under('Edit', path)),
   ];
-  const secrets = [...VARIABLES['claude-code'].keys, 'CLAUDE_CODE_OAUTH_TOKEN'];
+  const secrets = [...CLAUDE_CODE.keys, ...CLAUDE_CODE.tokens];
   const sandbox = {
     enabled: true,
     failIfUnavailable: true,

@@ -1,14 +1,14 @@
-import { shellWord } from '../../os/shell-word.ts';
-import { readClaudeCode } from './claude-code-output.ts';
-import { claudeCodeSettings } from './claude-code-settings.ts';
-import { makeGuard } from './guard.ts';
-import { serveHook } from './hook.ts';
-import { removePlaceholders } from './placeholders.ts';
-import type { Launch, Run } from './run.ts';
-import { cacheEnvironment, chooseSandbox, withLimits } from './sandbox.ts';
-import { writePrivate } from './scripts.ts';
-import { VARIABLES } from './session-environment.ts';
-import { EDIT_TOOLS, grantedTools } from './tools.ts';
+import { shellWord } from '../../../os/shell-word.ts';
+import { makeGuard } from '../guard.ts';
+import { serveHook } from '../hook.ts';
+import { removePlaceholders } from '../placeholders.ts';
+import type { Launch, Run } from '../run.ts';
+import { cacheEnvironment, chooseSandbox, withLimits } from '../sandbox.ts';
+import { writePrivate } from '../scripts.ts';
+import { EDIT_TOOLS, grantedTools } from '../tools.ts';
+import { CLAUDE_CODE } from './cli.ts';
+import { readClaudeCode } from './output.ts';
+import { claudeCodeSettings } from './settings.ts';
 
 // No settings, MCP servers or commands of the user's or the project's: a session has what its role says, and no more.
 const FLAGS = [
@@ -47,7 +47,7 @@ function triageFlags({ call }: Run): string[] {
 function shellPreamble(run: Run, isSandboxed: boolean): string {
   const exported = { PATH: run.env.PATH ?? '', ...(isSandboxed ? cacheEnvironment(run) : {}) };
   return [
-    `unset ${VARIABLES['claude-code'].keys.join(' ')} CLAUDE_CODE_OAUTH_TOKEN`,
+    `unset ${[...CLAUDE_CODE.keys, ...CLAUDE_CODE.tokens].join(' ')}`,
     ...Object.entries(exported).map(([name, value]) => `export ${name}=${shellWord(value)}`),
   ].join('\n');
 }
@@ -59,7 +59,7 @@ export async function launchClaudeCode(run: Run): Promise<Launch> {
   const input = asData(call.prompt);
   if (call.crewtab === null) return { argv: [...argv, ...triageFlags(run)], env, input, ...readClaudeCode(run, null) };
 
-  const isSandboxed = chooseSandbox('claude-code', run);
+  const isSandboxed = chooseSandbox(CLAUDE_CODE.sandbox, run);
   if (isSandboxed) run.defer(() => removePlaceholders(call.cwd));
   const guard = makeGuard(run);
   const hook = await serveHook(run, ({ tool_name: tool, tool_input: { file_path, notebook_path } }) =>

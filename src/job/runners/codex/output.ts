@@ -1,12 +1,12 @@
 import { relative, resolve } from 'node:path';
 import * as z from 'zod/mini';
-import { messageOf } from '../../task/problem.ts';
-import type { Ending } from '../agent-call.ts';
-import { apiFailure } from './api-failure.ts';
-import { type CodexTokens, codexTokens, followRollout } from './codex-rollout.ts';
-import type { Hook } from './hook.ts';
-import { findAnswer, readJsonLine } from './json.ts';
-import { describeExit, type Exit, type Finish, keepEnd, type Reader, type Run } from './run.ts';
+import { messageOf } from '../../../task/problem.ts';
+import type { Ending } from '../../agent-call.ts';
+import { apiFailure } from '../api-failure.ts';
+import type { Hook } from '../hook.ts';
+import { findAnswer, readJsonLine } from '../json.ts';
+import { describeExit, type Exit, type Finish, keepEnd, type Reader, type Run } from '../run.ts';
+import { type CodexTokens, codexTokens, followRollout } from './rollout.ts';
 
 const item = z.discriminatedUnion('type', [
   z.object({ type: z.literal('agent_message'), text: z.string() }),

@@ -1,8 +1,8 @@
 import { resolve } from 'node:path';
 import * as z from 'zod/mini';
-import type { Ending } from '../agent-call.ts';
-import { findAnswer, readJsonLine } from './json.ts';
-import { describeExit, type Exit, keepEnd, type Launch, type Run } from './run.ts';
+import type { Ending } from '../../agent-call.ts';
+import { findAnswer, readJsonLine } from '../json.ts';
+import { describeExit, type Exit, keepEnd, type Launch, type Run } from '../run.ts';
 
 // The first two are EX_TEMPFAIL and EX_NOPERM, from sysexits.h.
 const RATE_LIMITED = 75;

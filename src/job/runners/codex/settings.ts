@@ -1,13 +1,13 @@
 // A role as Codex's flags and settings. The user's own config.toml and rules are left out.
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { Refusal } from '../../task/problem.ts';
-import type { Hook } from './hook.ts';
-import type { Run } from './run.ts';
-import { cacheEnvironment, scratchFolder, unreadable, unwritable } from './sandbox.ts';
-import { writePrivate } from './scripts.ts';
-import { VARIABLES } from './session-environment.ts';
-import { allowedHosts, grantedTools, grants } from './tools.ts';
+import { Refusal } from '../../../task/problem.ts';
+import type { Hook } from '../hook.ts';
+import type { Run } from '../run.ts';
+import { cacheEnvironment, scratchFolder, unreadable, unwritable } from '../sandbox.ts';
+import { writePrivate } from '../scripts.ts';
+import { allowedHosts, grantedTools, grants } from '../tools.ts';
+import { CODEX } from './cli.ts';
 
 const FLAGS = [
   ...['--json', '--skip-git-repo-check', '--ignore-user-config', '--ignore-rules'],
@@ -44,7 +44,7 @@ function provider({ call, env }: Run): Table {
   const crewtab = {
     name: 'OpenAI API',
     base_url: url || 'https://api.openai.com/v1',
-    env_key: VARIABLES.codex.keys.find((name) => env[name]),
+    env_key: CODEX.keys.find((name) => env[name]),
     wire_api: 'responses',
     request_max_retries: 1,
     stream_max_retries: 2,
@@ -93,7 +93,7 @@ function instructions({ call, env }: Run, system: string): Table {
   const crewtab = {
     command,
     args,
-    env_vars: Object.keys(env).filter((name) => !VARIABLES.codex.keys.includes(name)),
+    env_vars: Object.keys(env).filter((name) => !CODEX.keys.includes(name)),
     required: true,
     startup_timeout_sec: 60,
     default_tools_approval_mode: 'approve',
@@ -126,7 +126,7 @@ export function codexFlags(run: Run, session: { hook: Hook; isSandboxed: boolean
     shell_environment_policy: {
       inherit: 'all',
       ignore_default_excludes: true,
-      exclude: VARIABLES.codex.keys,
+      exclude: CODEX.keys,
       set: isSandboxed ? { ...cacheEnvironment(run), TMPDIR: scratchFolder(run) } : {},
     },
     hooks: hook.settings,

@@ -1,12 +1,13 @@
 import { join } from 'node:path';
-import { readCodex } from './codex-output.ts';
-import { codexFlags } from './codex-settings.ts';
-import { isFree, makeGuard, type Verdict } from './guard.ts';
-import { type HookInput, serveHook } from './hook.ts';
-import type { Launch, Run } from './run.ts';
-import { chooseSandbox, withLimits } from './sandbox.ts';
-import { writeSignpost } from './scripts.ts';
-import { EDIT_TOOLS, grantedTools, grants, READ_TOOLS } from './tools.ts';
+import { isFree, makeGuard, type Verdict } from '../guard.ts';
+import { type HookInput, serveHook } from '../hook.ts';
+import type { Launch, Run } from '../run.ts';
+import { chooseSandbox, withLimits } from '../sandbox.ts';
+import { writeSignpost } from '../scripts.ts';
+import { EDIT_TOOLS, grantedTools, grants, READ_TOOLS } from '../tools.ts';
+import { CODEX } from './cli.ts';
+import { readCodex } from './output.ts';
+import { codexFlags } from './settings.ts';
 
 /** Codex's tools, and which of a role's tools grant each. Any other is refused, whatever a model or version adds. */
 const GRANTED_BY: Record<string, string[]> = {
@@ -24,7 +25,7 @@ const ARGUMENT_BYTES = 100_000;
 export async function launchCodex(run: Run): Promise<Launch> {
   const { call } = run;
   const tools = grantedTools(call.role, call.mode);
-  const isSandboxed = chooseSandbox('codex', run);
+  const isSandboxed = chooseSandbox(CODEX.sandbox, run);
   const guard = makeGuard(run);
 
   function verdictOn(tool: string, command: string): Verdict {

@@ -1,11 +1,11 @@
 import { relative, resolve } from 'node:path';
-import type { Ending } from '../agent-call.ts';
-import { apiFailure } from './api-failure.ts';
-import { claudeCodeLine, type Line, type Tokens } from './claude-code-lines.ts';
-import type { Hook } from './hook.ts';
-import { findAnswer, readJsonLine } from './json.ts';
-import { describeExit, type Exit, type Finish, keepEnd, type Reader, type Run } from './run.ts';
-import { EDIT_TOOLS } from './tools.ts';
+import type { Ending } from '../../agent-call.ts';
+import { apiFailure } from '../api-failure.ts';
+import type { Hook } from '../hook.ts';
+import { findAnswer, readJsonLine } from '../json.ts';
+import { describeExit, type Exit, type Finish, keepEnd, type Reader, type Run } from '../run.ts';
+import { EDIT_TOOLS } from '../tools.ts';
+import { claudeCodeLine, type Line, type Tokens } from './lines.ts';
 
 const LONGEST_RETRY_MS = 15_000;
 const ACCOUNT_ERRORS = ['authentication_failed', 'billing_error'];

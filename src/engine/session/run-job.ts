@@ -1,0 +1,40 @@
+import { join } from 'node:path';
+import type { JobOf } from '../../job/execute.ts';
+import type { Job, JobEvent, Results, Supervisor } from '../../job/job.ts';
+import { writeAtomically } from '../../os/files.ts';
+import { secretMarks } from '../../os/redact.ts';
+import { MARKS_VARIABLE } from '../../os/secret-marks.ts';
+import type { Runtime } from '../../rules/runtime.ts';
+import { callFolder, issueToken, writeSessionNote } from '../../store/local/sessions.ts';
+import type { Team } from '../../store/read/team.ts';
+import { teamMachine } from './machine.ts';
+import { keepResult } from './result.ts';
+import type { Supervision } from './supervision.ts';
+
+/** crewtab as the session runs it: on this team, and able to hide the owner's secrets, which it is not given. */
+function crewtabOf({ root, argv }: Runtime, id: string): ReturnType<Supervisor['openReports']> {
+  const marks = join(callFolder(root, id), 'secret-marks.json');
+  writeAtomically(marks, JSON.stringify(secretMarks(process.env)), { mode: 0o600 });
+  return { argv: ['/usr/bin/env', `${MARKS_VARIABLE}=${marks}`, ...argv, '-C', root], token: issueToken(root, id) };
+}
+
+/** The engine's one way to run a job. `checkpoint` is the hash of the checkpoint that the agent was shown. */
+export async function runJob<Mode extends Job['mode']>(
+  { runtime, session, log, signal }: Supervision,
+  team: Team,
+  job: JobOf<Mode> & { mode: Mode },
+  checkpoint: string = '',
+): Promise<Results[Mode]> {
+  const { root } = team;
+  const { id } = session;
+  const onEvent = (event: JobEvent): void => {
+    if (event.type === 'setup') log.write(`Setting up: ${event.commands.join('; ')}`);
+    else if (event.type === 'starting') writeSessionNote(root, id, 'start', { tree: event.tree, checkpoint });
+    else if (event.type === 'usage') writeSessionNote(root, id, 'usage', event.usage);
+    else if (event.type === 'ended') keepResult(root, id, { ...event.result, started: true });
+    else log.event(event);
+  };
+  const { execute } = await import('../../job/execute.ts');
+  const supervisor: Supervisor = { signal, onEvent, openReports: () => crewtabOf(runtime, id) };
+  return execute<Mode>(job, { machine: teamMachine(team, id), supervisor });
+}

@@ -1,0 +1,122 @@
+// job/: runs one session's job. It may import forge/, os/ and the pure layers, and knows nothing of the team's files.
+import type { Project } from '../forge/project.ts';
+import type { CommandsResult } from '../forge/run-commands.ts';
+import type { AgentCall, AgentEvent, AgentResult } from './agent-call.ts';
+
+/** The agent to run: who it is, what it is told, and its caps. */
+export type Agent = Omit<
+  AgentCall,
+  'mode' | 'task' | 'root' | 'cwd' | 'checkout' | 'dir' | 'ownerEnv' | 'crewtab' | 'protect'
+>;
+
+/** Whose code a project's commands may run. They get no more freedom than that author had. */
+export type Author = Pick<AgentCall, 'runner' | 'sandbox'>;
+
+/** What a project's own commands are allowed: the variables that they get, by name, and their time together. */
+export interface Allowance {
+  passEnv: string[];
+  timeoutMs: number;
+}
+
+export interface WorkJob {
+  mode: 'work';
+  task: string;
+  agent: Agent;
+  /** Null: the task works in a plain folder. */
+  project: Project | null;
+  /** Where the work is saved, and with what message. */
+  branch: string;
+  message: string;
+  /** An earlier session's processes may still be alive. */
+  resumed: boolean;
+  setup: Allowance & { author: Author };
+}
+
+export interface ReviewJob {
+  mode: 'review';
+  task: string;
+  agent: Agent;
+  /** Null: the work is the task's plain folder. */
+  code: { project: Project; commit: string } | null;
+}
+
+export interface TriageJob {
+  mode: 'triage';
+  agent: Agent;
+}
+
+interface Commands extends Allowance {
+  project: Project;
+  commit: string;
+  commands: string[];
+}
+
+export type ChecksJob = Commands & { mode: 'checks'; task: string; author: Author };
+export type PublishJob = Commands & { mode: 'publish' };
+
+/** Plain data that survives JSON. It names variables, and holds none of their values. */
+export type Job = WorkJob | ReviewJob | TriageJob | ChecksJob | PublishJob;
+
+export interface SavedWork {
+  commit: string;
+  tree: string;
+  /** The submodules whose changes the commit lacks. */
+  unsaved: string[];
+}
+
+/** No agent was started. */
+export interface Unprepared {
+  kind: 'unprepared';
+  /** Any task would fail in this way, so it is not this one's fault. */
+  ofProject: boolean;
+  reason: string;
+  /** What a failed command printed. */
+  output: string;
+}
+
+export interface Results {
+  /** `saved` is null without a project, or if the files could not be committed yet. */
+  work: (AgentResult & { kind: 'ran'; saved: SavedWork | null }) | Unprepared;
+  review: AgentResult;
+  triage: AgentResult;
+  checks: CommandsResult;
+  publish: CommandsResult;
+}
+
+/** What the machine that runs a job lends it. None of it travels with the job. */
+export interface Machine {
+  /** A `command` runner's relative program is found from here. */
+  root: string;
+  /** A private folder for this job. */
+  dir: string;
+  /** The environment with the owner's secrets, and without those of `.env`. */
+  ownerEnv: AgentCall['ownerEnv'];
+  shellEnv: AgentCall['ownerEnv'];
+  /** What an agent must not write, and must not read. */
+  protect: AgentCall['protect'];
+  /** What a project's commands must not read. */
+  hidden: string[];
+  checkoutFolder(project: string, name: string): string;
+  outputFolder(task: string): string;
+}
+
+export type JobEvent =
+  | AgentEvent
+  | { type: 'setup'; commands: string[] }
+  /** The agent is about to start, on work in this state. */
+  | { type: 'starting'; tree: string }
+  /** Sent before the work is saved, so that a crash then does not lose what was spent. */
+  | { type: 'ended'; result: AgentResult };
+
+/** A running job's line to its supervisor. */
+export interface Supervisor {
+  signal: AbortSignal;
+  onEvent(event: JobEvent): void;
+  /** Opens the way by which the agent's reports, such as `checkpoint` and `done`, come back. */
+  openReports(): NonNullable<AgentCall['crewtab']>;
+}
+
+export interface Surroundings {
+  machine: Machine;
+  supervisor: Supervisor;
+}

@@ -1,0 +1,37 @@
+// What the agent CLIs have in common: a program to install, a sign-in or a key, and a sandbox of their own.
+import { Refusal } from '../../task/problem.ts';
+import { allowedEnvironment } from '../environment.ts';
+import type { Access, OwnSandbox } from './runner.ts';
+
+export interface Cli {
+  program: string;
+  /** The version that the restrictions are tested against. An older one may ignore some in silence. */
+  oldest: string;
+  install: string;
+  /** The arguments with which it fails unless it is signed in. */
+  status: string[];
+  signIn: string;
+  /** The variables that may hold its API key, that may hold a sign-in, and that set it up. */
+  keys: string[];
+  tokens: string[];
+  own: string[];
+  sandbox: OwnSandbox;
+}
+
+export function cliVariables({ keys, tokens, own }: Cli, auth: Access['auth']): string[] {
+  return [...(auth === 'api-key' ? keys : []), ...tokens, ...own];
+}
+
+/** With `auth: login` a CLI gets no key, even one that a role names: it would bill it. */
+export function cliEnvironment(
+  { keys, tokens, own }: Cli,
+  { auth, ownerEnv, passEnv }: Access,
+): Record<string, string> {
+  const names = [...passEnv, ...tokens, ...own].filter((name) => !keys.includes(name));
+  if (auth === 'login') return allowedEnvironment(ownerEnv, names);
+  const key = keys.find((name) => ownerEnv[name]);
+  if (key === undefined) {
+    throw new Refusal(`auth is api-key, but ${keys.join(' or ')} is not set.`, ["Put the key in the team's .env."]);
+  }
+  return allowedEnvironment(ownerEnv, [...names.filter((name) => !tokens.includes(name)), key]);
+}

@@ -1,0 +1,81 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { execute } from '../../src/job/execute.ts';
+import { git, makeRepository, scratch, writeFiles } from '../support/scratch.ts';
+import { makeRole, PATH } from './runners/harness.ts';
+
+/** A machine with a project and no team. Every job and result passes through JSON. */
+function bareMachine(setup: string[] = []) {
+  const root = scratch();
+  const path = makeRepository(join(root, 'site'), { 'a.txt': 'one\n' });
+  const project = { name: 'site', path, branch: 'main', setup, checks: [], teamPaths: [] };
+  const shellEnv = { PATH, HOME: root };
+  const machine = {
+    ...{ root, dir: scratch(), shellEnv, ownerEnv: { ...shellEnv, DEPLOY_KEY: 'made-up' } },
+    ...{ protect: { write: [], read: [] }, hidden: [] },
+    checkoutFolder: (_, name) => join(root, 'checkouts', name),
+    outputFolder: (task) => join(root, 'output', task),
+  };
+  const events = [];
+  const supervisor = {
+    signal: new AbortController().signal,
+    onEvent: (event) => events.push(event.type),
+    openReports: () => ({ argv: ['true'], token: 'made-up' }),
+  };
+  const sent = (value) => JSON.parse(JSON.stringify(value));
+  const run = async (job) => sent(await execute(sent(job), { machine, supervisor }));
+  const allowance = { passEnv: ['DEPLOY_KEY'], timeoutMs: 20_000, author: { runner: 'codex', sandbox: 'off' } };
+  const work = (script: string) =>
+    run({
+      ...{ mode: 'work', task: 'TASK-1', project, branch: 'task', message: 'Work', resumed: false, setup: allowance },
+      agent: {
+        ...{
+          runner: { command: ['sh', '-c', script] },
+          model: 'none',
+          role: makeRole(),
+          auth: 'login',
+          sandbox: 'off',
+        },
+        ...{ system: '', prompt: 'Do it.\n', answerSchema: null, passEnv: [], budgetUsd: 1, price: null },
+        ...{ deadlineMs: 20_000, stallMs: 20_000 },
+      },
+    });
+  const commands = (mode: string, command: string) =>
+    run({ mode, task: 'TASK-1', project, commit: 'main', commands: [command], ...allowance });
+  return { root, path, events, work, commands };
+}
+
+test('work is set up once, and comes back as a commit', async () => {
+  const { path, events, work } = bareMachine(['true']);
+  const { saved } = await work('echo two > a.txt');
+  expect(git(path, 'show', `${saved.commit}:a.txt`).trim()).toBe('two');
+  await work('true');
+  expect(events).toEqual(['setup', 'starting', 'ended', 'starting', 'ended']);
+});
+
+test('the prompt ends with the conflicts that the checkout met', async () => {
+  const { path, work } = bareMachine();
+  await work('echo two > a.txt');
+  writeFiles(path, { 'a.txt': 'three\n' });
+  git(path, 'commit', '-am', 'Three');
+  const { saved } = await work('cat > a.txt');
+  expect(git(path, 'show', `${saved.commit}:a.txt`)).toMatch(/^Do it\.\n\n# Conflicts\n\n.* in: a\.txt/);
+});
+
+test("a setup that fails on untouched code is the project's fault, and no agent starts", async () => {
+  const { events, work } = bareMachine(['echo broken; false']);
+  expect(await work('true')).toMatchObject({
+    kind: 'unprepared',
+    ofProject: true,
+    output: expect.stringContaining('broken'),
+  });
+  expect(events).toEqual(['setup']);
+});
+
+test("a publish gets the owner's secret, the checks do not, and neither leaves its checkout", async () => {
+  const { root, commands } = bareMachine();
+  expect((await commands('publish', 'printenv DEPLOY_KEY')).output).toContain('made-up');
+  expect((await commands('checks', 'printenv DEPLOY_KEY')).ok).toBe(false);
+  expect(['publish', 'TASK-1-checks'].filter((name) => existsSync(join(root, 'checkouts', name)))).toEqual([]);
+});
