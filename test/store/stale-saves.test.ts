@@ -136,7 +136,7 @@ test('wherever a save stops, no finished task is ready again and no earlier task
       whole.slice(0, length),
     ).toEqual(['TASK-1', 'TASK-2', 'TASK-3']);
     expect(
-      board.tasks.filter(({ id, status }) => status === 'queued' && !board.held.has(id)),
+      board.tasks.filter(({ id, status }) => status === 'queued' && !board.faulty.has(id)),
       whole.slice(0, length),
     ).toEqual([]);
   }

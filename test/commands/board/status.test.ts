@@ -15,7 +15,7 @@ const SESSION = {
   agent: 'kai',
   task: 'TASK-1',
   project: null,
-  engine: null,
+  engine: { runner: 'claude-code', model: 'opus' },
   startedAt: '2026-01-05T10:00:00Z',
   budgetUsd: 1,
   attempt: 1,
