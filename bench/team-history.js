@@ -1,7 +1,8 @@
 // A team's past, commit by commit: four for each finished task, and one a day for the rest of what sessions leave.
 import { AGENTS, asQueueEntry, PER_DAY, prose, stamp } from './tasks.js';
 
-const SETTINGS = `agents: [${AGENTS.join(', ')}]
+const SETTINGS = `format: 2
+agents: [${AGENTS.join(', ')}]
 runner: { command: [sh, -c, 'exec sh "$HOME/agent.sh"'] }
 review: none
 limits: { wip: 50, sessions_per_day: 1000, usd_per_day: 1000, free_disk_mb: 0, free_memory_mb: 0 }

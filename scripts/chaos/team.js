@@ -14,6 +14,7 @@ const BIN = here('../../bin/crewtab.js');
 const KINDS = { supervisor: /crewtab\.js .* supervise /, command: /crewtab\.js /, agent: /agent\.sh/, git: /^\S*git / };
 
 const settings = (agent) => ({
+  format: 2,
   agents: AGENTS,
   runner: { command: [agent] },
   projects: { site: { path: '../site', setup: ['true'], checks: ['test -f README.md'] } },

@@ -60,11 +60,13 @@ function crossCheck(tidied: unknown): Fault[] {
   ];
 }
 
+export const UPGRADE_ADVICE: string = 'Upgrade crewtab on this machine. Do not change the number.';
+
 /** Said alone: whatever else looks wrong may be right in that format. */
 function newerFormat(tidied: unknown): Fault[] | null {
   if (!isRecord(tidied) || typeof tidied.format !== 'number' || tidied.format <= TEAM_FORMAT) return null;
   const message = `this team is in format ${tidied.format}, and this crewtab reads only up to format ${TEAM_FORMAT}`;
-  return [{ at: ['format'], message, help: ['Upgrade crewtab on this machine. Do not change the number.'] }];
+  return [{ at: ['format'], message, help: [UPGRADE_ADVICE] }];
 }
 
 function refuse(slips: Slip[]): SettingsReading {

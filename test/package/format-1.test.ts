@@ -13,10 +13,11 @@ import { learn } from '../../src/commands/memory/learn.ts';
 import { poll } from '../../src/commands/polls/poll.ts';
 import { add } from '../../src/commands/tasks/add.ts';
 import { checkpoint } from '../../src/commands/tasks/checkpoint.ts';
+import { transact } from '../../src/store/write/transact.ts';
 import { inProcess } from '../support/runtime.ts';
 import { git, makeRepository, PACKAGE_ROOT, scratch } from '../support/scratch.ts';
 
-test('a team in format 1 opens whole, and a write keeps what is there', async () => {
+test('a team in format 1 opens whole, reads the same once migrated, and a write keeps what is there', async () => {
   const root = scratch();
   cpSync(join(PACKAGE_ROOT, 'test/fixtures/format-1'), root, { recursive: true });
   makeRepository(root, {});
@@ -53,6 +54,12 @@ test('a team in format 1 opens whole, and a write keeps what is there', async ()
   expect(await call(poll)).toMatchObject([{ id: 'POLL-1', options: ['yes', 'no'] }]);
   expect(await call(insights)).toMatchObject([{ agents: ['sage'], fix: 'Keep a snapshot' }]);
   expect(git(root, 'status', '--porcelain', '--untracked-files=no')).toBe('');
+
+  const readAll = () => Promise.all([call(list, { all: true }), call(status), call(poll), call(insights), call(lint)]);
+  const before = await readAll();
+  await transact(root, async () => {});
+  expect(git(root, 'log', '--format=%s')).toBe('migrated to format 2 (crewtab)\nStart');
+  expect(await readAll()).toEqual(before);
 
   expect((await call(add, { agent: 'sage', title: 'Go on' })).id).toBe('TASK-7');
   await call(checkpoint, { id: 'TASK-2', finding: 'The key had expired' });

@@ -36,7 +36,7 @@ export function deadSessionNeeds(root: string, sessions: Session[]): Need[] {
 
 const CONDITION_ACTIONS: [key: RegExp, action: string][] = [
   [/^(usd|sessions)_per/, 'crewtab stats --since 24h'],
-  [/^shortage$/, 'crewtab run --until-idle (once there is room)'],
+  [/^shortage$/, 'crewtab run --until-idle (once that is over)'],
   [/^unread \((.+)\)$/, 'crewtab tell $1 TEXT'],
   [/^long message \((.+)\)$/, 'crewtab inbox $1'],
   [/\.(md|yaml) /, 'crewtab lint'],

@@ -5,7 +5,7 @@ import { change } from '../../commands/change.ts';
 import { listFolder } from '../../os/files.ts';
 import type { Runtime } from '../../rules/runtime.ts';
 import { whySessionEnds } from '../../rules/sessions/on-task.ts';
-import { queuePath } from '../../store/files/layout.ts';
+import { queuePath, SETTINGS } from '../../store/files/layout.ts';
 import { readSession, stopReason, writeSessionNote } from '../../store/local/sessions.ts';
 import { openView } from '../../store/read/view.ts';
 import type { Transaction } from '../../store/write/transaction.ts';
@@ -15,13 +15,12 @@ import { startReady } from '../start/start-sessions.ts';
 const TICK_MS: number = 250;
 /** An editor's save can pass through a half-written file, so what the file says must last this long. */
 const SAVE_TIME_MS: number = 1000;
+const LONGEST_RETRY_MS: number = 30_000;
 
-function queueTimes(root: string): string {
-  const modified = (agent: string): number =>
-    statSync(join(root, queuePath(agent)), { throwIfNoEntry: false })?.mtimeMs ?? 0;
-  return listFolder(join(root, 'queues'))
-    .filter((name) => !name.includes('.'))
-    .map(modified)
+function saveTimes(root: string): string {
+  const agents = listFolder(join(root, 'queues')).filter((name) => !name.includes('.'));
+  return [SETTINGS, ...agents.map(queuePath)]
+    .map((path) => statSync(join(root, path), { throwIfNoEntry: false })?.mtimeMs ?? 0)
     .join();
 }
 
@@ -46,13 +45,15 @@ export async function watchSession(
   const { root } = runtime;
   const pause = (ms: number): Promise<boolean> => sleep(ms, true, { signal: until }).catch(() => false);
   let seen = '';
+  let failures = 0;
+  let retryAt = Number.POSITIVE_INFINITY;
   let status = session.mode === 'work' ? 'in-progress' : 'in-review';
   while (await pause(TICK_MS)) {
     if (readSession(root, session.id) === null || stopReason(root, session.id) !== null) return stop();
     try {
-      const times = queueTimes(root);
-      if (times === seen) continue;
-      seen = times;
+      const times = saveTimes(root);
+      if (times === seen && performance.now() < retryAt) continue;
+      [seen, retryAt] = [times, Number.POSITIVE_INFINITY];
       const view = await openView(root);
       const now = view.board.byId.get(session.task ?? '')?.status ?? status;
       if (now !== status) {
@@ -64,12 +65,13 @@ export async function watchSession(
           void runtime.carryOut({ kind: 'post', team: view.team });
         }
       }
-      if (whySessionEnds(session, view.board) === null || !(await pause(SAVE_TIME_MS)) || queueTimes(root) !== seen)
+      if (whySessionEnds(session, view.board) === null || !(await pause(SAVE_TIME_MS)) || saveTimes(root) !== seen)
         continue;
       const cause = await change(runtime, async (tx) => whySessionEnds(session, tx.board));
       if (cause !== null) writeSessionNote(root, session.id, 'stop', cause);
     } catch {
-      // While the state cannot be read, nothing is killed.
+      // While the state cannot be read or committed, nothing is killed. The cure may be in a file that is not watched.
+      retryAt = performance.now() + Math.min(SAVE_TIME_MS * 2 ** failures++, LONGEST_RETRY_MS);
     }
   }
 }

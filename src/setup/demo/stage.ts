@@ -13,6 +13,7 @@ import { queuePath } from '../../store/files/layout.ts';
 import { layOutTeam } from '../../store/write/lay-out-team.ts';
 import { Refusal } from '../../task/problem.ts';
 import type { Settings } from '../../team/settings.ts';
+import { TEAM_FORMAT } from '../../team/settings.ts';
 import { packageRoot, starterFiles } from '../starter-team.ts';
 
 export const CAPS = { usd_per_session: 1, usd_per_day: 5 };
@@ -51,6 +52,7 @@ async function makeRepository(path: string): Promise<void> {
 
 function settingsFor({ runner, auth }: Cast, script: string[]): string {
   return stringify({
+    format: TEAM_FORMAT,
     agents: ['morgan', 'riley', 'sage', 'kai'],
     runner: runner ?? { command: script },
     auth,

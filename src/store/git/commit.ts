@@ -11,7 +11,7 @@ import { describeDuration, SECOND } from '../../task/time.ts';
 import type { FileChange } from '../files/draft.ts';
 import { RUN } from '../files/layout.ts';
 import { closeJournal, openJournal, putFile, recoverWrite, WRITE_MARK } from './journal.ts';
-import { type Identity, personIdentity, type Repository, textAt } from './repository.ts';
+import { type Identity, personIdentity, type Repository, resolveCommit, textAt } from './repository.ts';
 
 /** A person saved a file between our read and our write. The write is decided again. */
 export class EditedMeanwhile extends Error {}
@@ -115,14 +115,19 @@ const wording = (text: string | null): string | undefined => text?.replace(/[^\p
  * git takes a file from the disk, where a person's save may have replaced ours. In our commit that save would be
  * trusted, and the write lost. So the commit gets our text, and the save stays on disk to be weighed as any other.
  */
-async function leaveOutSaves({ root, prefix }: Repository, request: CommitRequest, mark: string): Promise<boolean> {
+async function leaveOutSaves(
+  { root, prefix }: Repository,
+  request: CommitRequest,
+  mark: string,
+  parent: string | null,
+): Promise<boolean> {
   const taken: FileChange[] = [];
   for (const change of request.changes) {
     const { path, after } = change;
     if (readText(join(root, path)) === after) continue;
     if (wording(await textAt(root, 'HEAD', path)) !== wording(after)) taken.push(change);
   }
-  if (taken.length === 0 || !(await isLastCommit(root, request))) return false;
+  if (taken.length === 0 || !(await wasMade(root, request, parent))) return false;
   const env = { [WRITE_MARK]: mark, GIT_INDEX_FILE: join(root, RUN, `index-${mark}`) };
   try {
     await git(root, ['read-tree', 'HEAD'], { env });
@@ -142,9 +147,10 @@ async function leaveOutSaves({ root, prefix }: Repository, request: CommitReques
   return true;
 }
 
-async function isLastCommit(root: string, { message }: CommitRequest): Promise<boolean> {
-  const last = await git(root, ['log', '-1', '--format=%B']).catch(() => '');
-  return last.includes(message.trim());
+/** `parent` was the last commit before, and may have the same message. */
+async function wasMade(root: string, { message }: CommitRequest, parent: string | null): Promise<boolean> {
+  const last = await git(root, ['log', '-1', '--format=%H%n%B']).catch(() => '');
+  return last.split('\n', 1)[0] !== parent && last.includes(message.trim());
 }
 
 function explain(error: unknown, timeoutMs: number): Refusal {
@@ -170,6 +176,8 @@ export async function commitFiles(repository: Repository, request: CommitRequest
   const mark = randomUUID();
   await waitForIndex(repository);
   freeHousekeeping(repository);
+  // git answers while its client loads.
+  const [parent] = await Promise.all([resolveCommit(root, 'HEAD'), import('simple-git')]);
   try {
     openJournal(root, { mark, changes: request.changes, paths });
     for (const { path, before, after } of request.changes) {
@@ -177,14 +185,14 @@ export async function commitFiles(repository: Repository, request: CommitRequest
       putFile(root, path, after);
     }
     await runCommit(repository, request, paths, mark);
-    if (await leaveOutSaves(repository, request, mark)) await recoverWrite(repository);
+    if (await leaveOutSaves(repository, request, mark, parent)) await recoverWrite(repository);
     else closeJournal(root);
   } catch (error) {
     // If the undoing fails too, the journal stays for the next writer.
     await recoverWrite(repository).catch(() => {});
     // A post-commit hook can hang after the commit is made.
     const written = request.changes.every(({ path, after }) => readText(join(root, path)) === after);
-    if (written && (await isLastCommit(root, request))) return;
+    if (written && (await wasMade(root, request, parent))) return;
     throw error instanceof EditedMeanwhile ? error : explain(error, request.timeoutMs);
   }
 }

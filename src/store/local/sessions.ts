@@ -30,6 +30,16 @@ const sessionSchema = z.discriminatedUnion('mode', [
   z.object({ ...common, mode: z.literal('publish'), ...withNoModel, task: z.null(), project: z.string() }),
 ]);
 export type Session = z.infer<typeof sessionSchema>;
+
+/** crewtab 0.1 wrote a publish as a gate with no task, and one may be running when crewtab is upgraded. */
+const storedSession = z.union([
+  sessionSchema,
+  z.pipe(
+    z.object({ ...common, mode: z.literal('gate'), ...withNoModel, task: z.null(), project: z.string() }),
+    z.transform((session): Session => ({ ...session, mode: 'publish' })),
+  ),
+]);
+
 export type SessionOf<Mode extends Session['mode']> = Extract<Session, { mode: Mode }>;
 /** An agent at work on a task, or reviewing one. */
 export type TaskSession = SessionOf<'work' | 'review'>;
@@ -61,7 +71,7 @@ export function openSession<Details extends NewSession>(
 }
 
 export function readSession(root: string, id: string): Session | null {
-  return /^[\w-]+$/.test(id) ? readJson(join(sessionFolder(root, id), 'session.json'), sessionSchema) : null;
+  return /^[\w-]+$/.test(id) ? readJson(join(sessionFolder(root, id), 'session.json'), storedSession) : null;
 }
 
 /** Alive or not, oldest first. */

@@ -6,9 +6,9 @@ import { SETTINGS } from '../files/layout.ts';
  * For settings that name no format. Two such teams are not in format 1: one that was typed and that no crewtab has
  * written to, and one whose settings had the line and lost it.
  */
-export async function isFormat1(files: Draft, root: string = files.root, commit: string = 'HEAD'): Promise<boolean> {
+export async function isFormat1(files: Draft): Promise<boolean> {
   const last = async (filter: string, path: string): Promise<string> =>
-    (await tryGit(root, ['log', '-1', '-s', '--format=%H %s', filter, commit, '--', path])).stdout;
+    (await tryGit(files.root, ['log', '-1', '-s', '--format=%H %s', filter, 'HEAD', '--', path])).stdout;
   const [marked, written] = await Promise.all([
     last('-G(^|[{,]) *"?format"? *: *[2-9]', SETTINGS),
     files.list('records').length > 0 || last('--grep=^Actor: ', '.'),

@@ -19,6 +19,8 @@ export interface Team {
   /** Only the roles that can be used. */
   roles: Map<string, Role>;
   problems: Problem[];
+  /** Why a team in format 1 cannot be migrated yet. A view or a transaction fills it in. */
+  migrationWait?: string | null;
 }
 
 /** The nearest folder with settings, upwards. A worktree may hold a copy of them, which is not a team. */

@@ -4,6 +4,7 @@ import { Draft } from '../files/draft.ts';
 import { QueueFiles } from '../files/queue-files.ts';
 import { ignoreLocalFiles } from '../local/notes.ts';
 import { isFormat1 } from '../migrate/is-format-1.ts';
+import { migrationWait } from '../migrate/wait.ts';
 import { type Board, readBoard } from './board.ts';
 import { assumeSaves, weighSaves } from './saves.ts';
 import { openTeam, type Team } from './team.ts';
@@ -50,6 +51,7 @@ export async function openView(root: string, reading: Reading = 'as meant'): Pro
   const { distrusted = new Map(), ...view } = await openSaves(root, reading);
   const { team, files, queues } = view;
   if (team.settings.format !== undefined || !(await isFormat1(files))) return view;
+  team.migrationWait = migrationWait(root, view.board.unreadable.keys());
   const { assumeSteps } = await import('../migrate/steps.ts');
   await assumeSteps(
     { files, queues, settings: team.settings },

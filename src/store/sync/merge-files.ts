@@ -1,10 +1,16 @@
 // git's own merge of two commits, in an index of its own: the user's index and files never hold a conflict.
-import { rmSync } from 'node:fs';
+import { mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { writeAtomically } from '../../os/files.ts';
 import { git, tryGit } from '../../os/git.ts';
 import { RUN } from '../files/layout.ts';
 import { type Repository, topFolder } from '../git/repository.ts';
+
+export interface Commits {
+  base: string;
+  host: string;
+  guest: string;
+}
 
 interface Entry {
   mode: string;
@@ -28,10 +34,12 @@ function withoutRemovedRows(merged: string, [host = '', base = '', guest = '']: 
 /** Paths here are from the repository's top. */
 export class MergeIndex {
   private readonly top: string;
+  private readonly prefix: string;
   private readonly folder: string;
 
   constructor(repository: Repository) {
     this.top = topFolder(repository);
+    this.prefix = repository.prefix;
     this.folder = join(repository.root, RUN, 'merge');
   }
 
@@ -50,6 +58,17 @@ export class MergeIndex {
       clashes.set(path, { ...clashes.get(path), path, [side]: { mode, blob } });
     }
     return [...clashes.values()];
+  }
+
+  /** Starts from one commit, and writes out these files of the team's. Returns the team's folder among them. */
+  async checkOut(commit: string, pathspecs: string[]): Promise<string> {
+    this.remove();
+    const tree = join(this.folder, 'tree');
+    mkdirSync(tree, { recursive: true });
+    await this.git(['read-tree', commit]);
+    const paths = await this.git(['ls-files', '-z', '--', ...pathspecs.map((it) => this.prefix + it)]);
+    await this.git(['checkout-index', `--prefix=${tree}/`, '-z', '--stdin'], paths);
+    return join(tree, this.prefix);
   }
 
   async put(path: string, entry: Entry | undefined): Promise<void> {

@@ -21,17 +21,11 @@ import { sharesWithCode } from '../read/shares-with-code.ts';
 import { HOST, otherHost } from '../records/host-clone.ts';
 import { OWNER_INBOX_PATH } from '../records/owner-needs.ts';
 import type { Transaction } from '../write/transaction.ts';
-import { type Clash, MergeIndex } from './merge-files.ts';
+import { type Clash, type Commits, MergeIndex } from './merge-files.ts';
 
 /** Files that grow a line at a time, on any clone. */
 const LISTS = /^(?:records\/.*|queues\/[^/]+\/(?:LEARNINGS|older-learnings\/[^/]+))\.md$/;
 const INBOX = /^queues\/([^/]+)\/INBOX\.md$/;
-
-interface Commits {
-  base: string;
-  host: string;
-  guest: string;
-}
 
 /** The files as a commit means them: its queues may end in a save from an old copy that nobody has weighed yet. */
 async function readSide({ team: { root } }: Transaction, commit: string, base: string, paths: string[]): Promise<Side> {
@@ -172,10 +166,11 @@ export async function mergeRemote(tx: Transaction, head: string, theirs: string)
     ]);
   }
   const isHost = (await otherHost(tx)) === null && tx.files.read(HOST.path) !== null;
-  const commits = isHost ? { base, host: head, guest: theirs } : { base, host: theirs, guest: head };
+  const sides = isHost ? { base, host: head, guest: theirs } : { base, host: theirs, guest: head };
+  const commits = await (await import('./migrate-commits.ts')).inOneFormat(tx.repository, sides);
   const index = new MergeIndex(tx.repository);
   try {
-    const clashes = await index.start(base, commits.host, commits.guest);
+    const clashes = await index.start(commits.base, commits.host, commits.guest);
     const merged = await mergeTaskFiles(tx, index, commits);
     for (const clash of clashes) merged.told.push(...(await resolveClash(tx, index, clash, isHost ? 'guest' : 'host')));
     return await commitMerge(tx, await index.tree(), [head, theirs], merged);

@@ -37,8 +37,10 @@ export function syncDelay(root: string): string | null {
 async function requireReadableSettings(tx: Transaction, commit: string): Promise<void> {
   const text = (await textAt(tx.team.root, commit, SETTINGS)) ?? '';
   if (text === tx.files.read(SETTINGS)) return;
-  const [problem] = (await import('../../team/read-settings.ts')).readSettings(text).problems;
+  const { readSettings, UPGRADE_ADVICE } = await import('../../team/read-settings.ts');
+  const [problem] = readSettings(text).problems;
   if (problem === undefined) return;
+  if (problem.help.includes(UPGRADE_ADVICE)) throw new Refusal(`On the remote, ${problem.message}`, problem.help);
   throw new Refusal(`The remote's ${SETTINGS} has an error on line ${problem.line}: ${problem.message}`, [
     'Mend it there.',
   ]);

@@ -4,7 +4,8 @@ import { SETTINGS } from '../files/layout.ts';
 import { isFormat1 } from '../migrate/is-format-1.ts';
 import { markSettings } from '../migrate/mark-settings.ts';
 import { applySteps, assumeSteps, STEPS } from '../migrate/steps.ts';
-import { migrationWait } from '../records/migration-wait.ts';
+import { migrationWait } from '../migrate/wait.ts';
+import { otherHost } from '../records/host-clone.ts';
 import type { Transaction } from './transaction.ts';
 
 /** For settings that name no format. True if they now do. If not, the transaction reads as if they did. */
@@ -12,7 +13,8 @@ export async function migrateTeam(tx: Transaction): Promise<boolean> {
   const { files, queues } = tx;
   const team = { files, queues, settings: tx.team.settings };
   const isOld = await isFormat1(files);
-  if (isOld && (await migrationWait(tx)) !== null) {
+  if (isOld) tx.team.migrationWait = migrationWait(files.root, tx.board.unreadable.keys());
+  if (isOld && (tx.team.migrationWait !== null || (await otherHost(tx)) !== null)) {
     await assumeSteps(team);
     await tx.reread();
     return false;
