@@ -1,5 +1,18 @@
 // INBOX.md holds what is unread. crewtab quotes each message under a heading; all other text was typed by the owner.
-export interface Message {
+import * as z from 'zod/mini';
+import { type Labels, readFieldList, writeFieldList } from './field-list.ts';
+
+const fieldsSchema = z.object({
+  /** `answered` is a question that the owner has answered, and `blocker` a blocked task that is the manager's to free. */
+  kind: z.catch(z.optional(z.enum(['reply', 'answered', 'blocker'])), undefined),
+  /** The task that it is about. */
+  task: z.optional(z.string()),
+});
+export type MessageFields = z.infer<typeof fieldsSchema>;
+
+export const MESSAGE_LABELS: Labels = { kind: 'Kind', task: 'Task' };
+
+export interface Message extends MessageFields {
   /** `owner`, an agent, `crewtab`, or a person's name. */
   from: string;
   /** Null if it was typed into the file. */
@@ -28,11 +41,18 @@ function joined(lines: string[], like: string | null): string {
 function sentAt(lines: string[], start: number): Placed | null {
   const [, at, from] = HEADING.exec(lines[start] ?? '') ?? [];
   if (at === undefined || from === undefined) return null;
-  const first = lines[start + 1]?.trim() === '' ? start + 2 : start + 1;
+  const pastBlank = (line: number): number => (lines[line]?.trim() === '' ? line + 1 : line);
+  const below = pastBlank(start + 1);
+  const fields = readFieldList(MESSAGE_LABELS, lines, below);
+  const first = fields.end > below ? pastBlank(fields.end) : below;
   let end = first;
   while (lines[end]?.startsWith('>')) end++;
   const text = lines.slice(first, end).map((line) => plain(line.replace(/^> ?/, '')));
-  return { message: { from: plain(from), at, text: text.join('\n') }, start, end };
+  return {
+    message: { from: plain(from), at, text: text.join('\n'), ...fieldsSchema.parse(fields.values) },
+    start,
+    end,
+  };
 }
 
 function place(lines: string[]): Placed[] {
@@ -62,13 +82,16 @@ export function withMessage(text: string | null, agent: string, message: Message
   const before = text?.trim() ? text.trimEnd() : `# Inbox of ${agent}`;
   const heading = `## ${message.at} from ${inert(message.from.replace(/\s+/g, ' ').trim() || 'unknown')}`;
   const quoted = linesOf(message.text.replaceAll('\0', ' ').trim()).map((line) => `> ${inert(line)}`.trimEnd());
-  return joined([...linesOf(before), '', heading, '', ...quoted], text);
+  const fields = writeFieldList(MESSAGE_LABELS, { ...message });
+  return joined([...linesOf(before), '', heading, '', ...fields, ...(fields.length > 0 ? [''] : []), ...quoted], text);
 }
 
 /** The lines that hold a message. More may have been typed around a typed one since it was read. */
-function find(lines: string[], { from, at, text }: Message): [start: number, end: number] | null {
+function find(lines: string[], { from, at, text, kind }: Message): [start: number, end: number] | null {
   const wanted = text.split('\n');
-  for (const { message, start, end } of place(lines)) {
+  // A question and its answered copy differ only in their kind.
+  const unlike = ({ message }: Placed): number => Number(message.kind !== kind);
+  for (const { message, start, end } of place(lines).sort((a, b) => unlike(a) - unlike(b))) {
     if (message.at !== at || message.from !== from) continue;
     if (message.text === text) return [start, end];
     for (let first = start; at === null && first + wanted.length <= end; first++) {
@@ -90,7 +113,12 @@ export function withoutMessages(text: string, messages: Message[]): string {
   return lines.length === length ? text : joined(lines, text);
 }
 
-export const isSame = (a: Message, b: Message): boolean => a.from === b.from && a.at === b.at && a.text === b.text;
+export const isSame = (a: Message, b: Message): boolean =>
+  a.from === b.from && a.at === b.at && a.text === b.text && a.kind === b.kind;
+
+/** For people and prompts. */
+export const describeSender = ({ from, kind }: Pick<Message, 'from' | 'kind'>): string =>
+  kind === 'reply' || kind === 'answered' ? `${from} (${kind})` : from;
 
 /** The host's inbox, less what the guest has read, with what the guest has received. */
 export function mergeInboxes(agent: string, texts: Record<'base' | 'host' | 'guest', string>): string {
@@ -109,7 +137,7 @@ export function mergeInboxes(agent: string, texts: Record<'base' | 'host' | 'gue
   };
   let merged = withoutMessages(texts.host, without(without(base, guest), without(base, host)));
   const received = without(without(guest, base), without(host, base));
-  for (const { from, at, text } of received) if (at !== null) merged = withMessage(merged, agent, { from, at, text });
+  for (const { at, ...rest } of received) if (at !== null) merged = withMessage(merged, agent, { ...rest, at });
   const typed = received.filter(({ at }) => at === null).map(({ text }) => text);
   return typed.length === 0 ? merged : joined([...linesOf(merged.trimEnd()), '', ...typed], merged);
 }

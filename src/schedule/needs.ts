@@ -1,3 +1,4 @@
+import { blockingLoop } from '../task/dependencies.ts';
 import { awaitsReview, type ReviewPolicy, reviewerOf } from '../task/review-policy.ts';
 import type { Task } from '../task/task.ts';
 import { describePause, type Pause } from './pauses.ts';
@@ -26,9 +27,9 @@ export function proposalNeed({ number, by, rule }: { number: number; by: string;
 }
 
 /** The dependency to drop. Unblocked with them all, the task would only be found in its loop again. */
-export function wayOutOfLoop({ blockedReason, dependsOn }: Task): string | undefined {
-  const next = /^Dependency loop: TASK-\d+ → (TASK-\d+)/.exec(blockedReason ?? '')?.[1];
-  return dependsOn.find((id) => id === next);
+export function wayOutOfLoop(task: Task): string | undefined {
+  const next = blockingLoop(task)?.[0];
+  return task.dependsOn.find((id) => id === next);
 }
 
 export function taskNeeds(task: Task, policy: ReviewPolicy | null): Need[] {

@@ -1,4 +1,4 @@
-import { findLoops, isReleased, loopThrough } from '../task/dependencies.ts';
+import { blockingLoop, findLoops, isReleased, loopReason, loopThrough } from '../task/dependencies.ts';
 import { isFinished, type Task } from '../task/task.ts';
 import { exhaustion } from './retries.ts';
 import type { TeamState } from './team-state.ts';
@@ -6,17 +6,16 @@ import type { TeamState } from './team-state.ts';
 export type Chore =
   | { kind: 'release'; task: Task }
   /** `tangled`: the cause is in its dependencies, which the manager may change. */
-  | { kind: 'escalate'; task: Task; reason: string; help: string; tangled: boolean };
-
-const LOOP = 'Dependency loop';
+  | { kind: 'escalate'; task: Task; reason: string; help: string; tangled: boolean; loop: string[] };
 
 function choreFor(task: Task, state: TeamState, loop: string[] | undefined): Chore | null {
-  const escalate = (reason: string, help: string, tangled: boolean = false): Chore => ({
+  const escalate = (reason: string, help: string, tangled: boolean = false, through: string[] = []): Chore => ({
     kind: 'escalate',
     task,
     reason,
     help,
     tangled,
+    loop: through,
   });
   const unblock = `crewtab unblock ${task.id}`;
   if (task.status === 'blocked' && task.blockedReason !== null) {
@@ -33,7 +32,9 @@ function choreFor(task: Task, state: TeamState, loop: string[] | undefined): Cho
     );
   }
   if (loop !== undefined) {
-    return escalate(`${LOOP}: ${loop.join(' → ')}`, `choose who proceeds, as in ${unblock} --without ${loop[1]}`, true);
+    const help = `choose who proceeds, as in ${unblock} --without ${loop[1]}`;
+    // A task that waits on itself loops through itself.
+    return escalate(loopReason(task.id, loop.slice(1, -1)), help, true, loop.slice(1, Math.max(2, loop.length - 1)));
   }
   const used = task.status === 'blocked' || task.claimedBy !== null ? null : exhaustion(task, state.settings.limits);
   return used === null ? null : escalate(used, `read crewtab logs ${task.id}, mend or split the task, then ${unblock}`);
@@ -41,18 +42,19 @@ function choreFor(task: Task, state: TeamState, loop: string[] | undefined): Cho
 
 /** Tasks that are still blocked for a loop which has been broken elsewhere. */
 export function untangled({ tasks, faulty, statusOf }: TeamState): Task[] {
-  const told = tasks.filter((task) => task.status === 'blocked' && task.blockedReason?.startsWith(`${LOOP}: TASK-`));
   const isLegible = (id: string): boolean => !faulty.has(id) && statusOf(id) !== null;
-  return told.filter(
-    ({ id, dependsOn, blockedReason }) =>
-      blockedReason?.match(/TASK-\d+/g)?.every(isLegible) && loopThrough(id, dependsOn, tasks) === null,
-  );
+  return tasks.filter((task) => {
+    const through = blockingLoop(task);
+    return (
+      through !== null && [task.id, ...through].every(isLegible) && loopThrough(task.id, task.dependsOn, tasks) === null
+    );
+  });
 }
 
 /** The changes that follow from the state with no judgment. Each removes its own cause, so none is made twice. */
 export function planUpkeep(state: TeamState): Chore[] {
   const open = state.tasks.filter((task) => !isFinished(task));
-  const told = new Set(open.filter((task) => task.blockedReason?.startsWith(LOOP)).map(({ id }) => id));
+  const told = new Set(open.filter((task) => task.blockedReason !== null && task.loop.length > 0).map(({ id }) => id));
   const untold = findLoops(open).filter((loop) => !loop.some((id) => told.has(id)));
   const loops = new Map(untold.map((loop) => [loop[0], loop]));
   return open

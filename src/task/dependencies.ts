@@ -34,6 +34,15 @@ export function loopThrough(id: string, dependsOn: string[], tasks: Task[]): str
   return null;
 }
 
+export const loopReason = (id: string, through: string[]): string =>
+  `Dependency loop: ${[id, ...through, id].join(' → ')}`;
+
+/** The other tasks of the loop that is this task's only blocker. Whoever rewords the reason makes the block their own. */
+export function blockingLoop({ id, status, loop, blockedReason }: Task): string[] | null {
+  const through = loop.filter((other) => other !== id);
+  return status === 'blocked' && loop.length > 0 && blockedReason === loopReason(id, through) ? loop : null;
+}
+
 /** Loops among open tasks, each as `[a, b, a]`. Every tangle gives at least one. */
 export function findLoops(tasks: Task[]): string[][] {
   const open = openTasks(tasks);

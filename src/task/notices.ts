@@ -1,4 +1,16 @@
+import * as z from 'zod/mini';
 import type { Task } from './task.ts';
+
+/** What a notice asks of the owner. An `answer` asks nothing, and goes only to whoever asked. */
+export const noticeFields = z.union([
+  z.object({ kind: z.enum(['escalation', 'review']), agent: z.string(), task: z.string() }),
+  z.object({ kind: z.literal('question'), agent: z.string() }),
+  z.object({ kind: z.literal('answer') }),
+]);
+export type NoticeFields = z.infer<typeof noticeFields>;
+
+/** Plain text only informs. */
+export type NewNotice = string | (NoticeFields & { text: string });
 
 /** A cut takes a word whole or not at all: half a secret would no longer be known for one. */
 export function oneLine(text: string, limit: number): string {
@@ -23,14 +35,25 @@ export function unblockNotice(task: Task, completed: Pick<Task, 'id' | 'agent'>)
   return `UNBLOCK: ${task.agent} ${task.id} — ${completed.agent} ${completed.id} completed`;
 }
 
-export function escalationNotice(task: Task, blocker: string, help: string): string {
+export function escalationNotice(task: Task, blocker: string, help: string): NewNotice {
   const title = oneLine(task.title, 100);
-  return `ESCALATION: ${task.agent} ${task.id} (${title}) — Blocker: ${oneLine(blocker, 600)} — Help needed: ${help}`;
+  const text = `ESCALATION: ${task.agent} ${task.id} (${title}) — Blocker: ${oneLine(blocker, 600)} — Help needed: ${help}`;
+  return { kind: 'escalation', agent: task.agent, task: task.id, text };
 }
 
-export function reviewNotice(task: Task): string {
+export function reviewNotice(task: Task): NewNotice {
   const how = `crewtab approve ${task.id}, or crewtab reject ${task.id} --reason TEXT`;
-  return `REVIEW: ${task.agent} ${task.id} (${oneLine(task.title, 100)}) waits for the owner — ${how}`;
+  const text = `REVIEW: ${task.agent} ${task.id} (${oneLine(task.title, 100)}) waits for the owner — ${how}`;
+  return { kind: 'review', agent: task.agent, task: task.id, text };
+}
+
+export function questionNotice(agent: string, question: string): NewNotice {
+  const text = `ESCALATION: ${agent} — ${oneLine(question, 1000)} — Answer with: crewtab tell ${agent} TEXT`;
+  return { kind: 'question', agent, text };
+}
+
+export function replyNotice(agent: string, reply: string): NewNotice {
+  return { kind: 'answer', text: `REPLY: ${agent} — ${oneLine(reply, 1000)}` };
 }
 
 export function alertNotice(text: string): string {

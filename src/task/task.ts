@@ -30,12 +30,20 @@ export const taskFields = z.object({
   completedAt: time,
   blockedAt: time,
   blockedReason: text,
+  /** The other tasks of the dependency loop that crewtab blocked it for, in order. See `blockingLoop`. */
+  loop: z._default(z.array(id), () => []),
   claimedBy: text,
   repeat: text,
   notBefore: time,
   nextTasks: z._default(z.array(z.string()), () => []),
   /** The task whose completion created this one. */
   parent: z._default(z.nullable(id), null),
+  /** On a completed run of a series: the run that follows, the turn that it stands for, and the series' first turn. */
+  nextRun: z._default(z.nullable(id), null),
+  nextRunDue: time,
+  seriesBegan: time,
+  /** The check that fails on its project's own branch, if this task is the repair. */
+  mends: text,
   /** The author's account of the work, from `done`. */
   summary: text,
   /** The submitted commit that passed the checks. A tier and an approval hold for this commit only. */

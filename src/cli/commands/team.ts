@@ -2,6 +2,7 @@ import { inbox } from '../../commands/inbox/inbox.ts';
 import { request } from '../../commands/inbox/request.ts';
 import { tell } from '../../commands/inbox/tell.ts';
 import { poll } from '../../commands/polls/poll.ts';
+import { describeSender } from '../../format/inbox.ts';
 import { describePoll } from '../../schedule/polls.ts';
 import { type CliCommand, cliCommand } from '../cli-command.ts';
 
@@ -16,7 +17,9 @@ export const TEAM: CliCommand[] = [
     examples: ['inbox morgan', 'inbox owner'],
     text: (messages) =>
       messages
-        .map(({ from, at, text }) => `From ${from}${at ? `, ${at}` : ''}\n${text.replace(/^/gm, '  ')}`)
+        .map(
+          ({ at, text, ...rest }) => `From ${describeSender(rest)}${at ? `, ${at}` : ''}\n${text.replace(/^/gm, '  ')}`,
+        )
         .join('\n\n') || 'No unread messages',
   }),
   cliCommand(request, {

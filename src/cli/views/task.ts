@@ -37,6 +37,7 @@ export function taskPage(task: TaskDetail): string {
     ['Merge waits for', task.waiting],
     ['Pull request', task.pullRequest],
     ['Follows', task.parent],
+    ['Next run', task.nextRun],
     ['Claimed by', task.claimedBy],
     ['Session', task.session && `${task.session.agent}, ${task.session.mode}, since ${task.session.startedAt}`],
     ['Attempts', task.attempts || null],

@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import { describeSender } from '../../format/inbox.ts';
 import { requireAgent } from '../../rules/known-names.ts';
 import { type Message, unreadMessages } from '../../rules/messages/send.ts';
 import { teamState } from '../../rules/state/team-state.ts';
@@ -55,7 +56,7 @@ export const brief = command({
       begun.find((task) => holder(task) === agent) ?? begun.find((task) => holder(task) === null) ?? begun[0];
     const ready = pauseOn(agent, activePauses(state.pauses, state.now)) ? [] : (readyTasks(state).get(agent) ?? []);
     const messages = unreadMessages(view, agent).slice(0, MOST_MESSAGES);
-    const inbox = messages.map(({ from, text }) => ({ from, text: oneLine(text, 100) }));
+    const inbox = messages.map((message) => ({ from: describeSender(message), text: oneLine(message.text, 100) }));
     return { active: inBrief(active), next: inBrief(ready.find(({ task }) => task !== active)?.task), inbox };
   },
 });

@@ -34,25 +34,12 @@ export function deadSessionNeeds(root: string, sessions: Session[]): Need[] {
   }));
 }
 
-const CONDITION_ACTIONS: [key: RegExp, action: string][] = [
-  [/^(usd|sessions)_per/, 'crewtab stats --since 24h'],
-  [/^shortage$/, 'crewtab run --until-idle (once that is over)'],
-  [/^unread \((.+)\)$/, 'crewtab tell $1 TEXT'],
-  [/^long message \((.+)\)$/, 'crewtab inbox $1'],
-  [/\.(md|yaml) /, 'crewtab lint'],
-];
-
-function actionFor(key: string): string {
-  const [pattern, action] = CONDITION_ACTIONS.find(([keys]) => keys.test(key)) ?? [/^/, 'crewtab doctor'];
-  return action.replace('$1', pattern.exec(key)?.[1] ?? '');
-}
-
 export async function alertNeeds(view: View, state: TeamState): Promise<Need[]> {
   const { syncDelay } = await import('../../store/sync/sync.ts');
   const { root } = view.team;
   const [slack, sync] = [deliveryFailure(root), syncDelay(root)];
   return [
-    ...conditions(view, state).map(({ key, text }) => alert(text, actionFor(key))),
+    ...conditions(view, state).map(({ text, action }) => alert(text, action)),
     ...Object.entries(view.team.settings.projects).flatMap(([name, { publish }]) => {
       const error = publish ? paceOf(view, name).error : '';
       return error ? [alert(`Publishing ${name} failed: ${error}`, `crewtab publish ${name}`)] : [];

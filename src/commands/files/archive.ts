@@ -4,6 +4,7 @@ import { followUpTypedCompletions } from '../../rules/tasks/follow-ups.ts';
 import { archiveFolder } from '../../store/files/layout.ts';
 import { loadQueueFormat } from '../../store/files/queue-files.ts';
 import { listIds } from '../../store/git/commit-message.ts';
+import { ARCHIVING, CHANGE_TRAILER } from '../../store/git/trailers.ts';
 import { commitAt, queuesAt } from '../../store/history/past-queues.ts';
 import { listSessions } from '../../store/local/sessions.ts';
 import type { View } from '../../store/read/view.ts';
@@ -85,6 +86,7 @@ export async function archiveFinished(context: Context, tx: Transaction, olderTh
   }
   if (archived.length === 0) return [];
   await tx.reread();
+  tx.addTrailer(CHANGE_TRAILER, ARCHIVING);
   await tx.commit({ actor: context.actor, what: `${listIds(archived.map(({ id }) => id))}: archived` });
   return archived;
 }

@@ -23,8 +23,8 @@ export const raise = command({
       const task = id === undefined ? null : liveTask(tx, id);
       const text = task === null ? reason : `${task.id}: ${reason}`;
       const holder = task && (isOwnersBlock(tx, task) ? 'owner' : whoHas(tx, task));
-      if (from !== manager) sendMessage(tx, manager, { from, text, now });
-      else if (task === null || holder === null) askOwner(tx, from, text, now);
+      if (from !== manager) sendMessage(tx, manager, { from, task: task?.id, text, now });
+      else if (task === null || holder === null) askOwner(tx, from, text, now, task?.id);
       else {
         // The owner hears of a block once, so what the manager adds later goes on the task.
         if (holder === 'manager') passToOwner(tx, task, oneLine(reason, 600), now);

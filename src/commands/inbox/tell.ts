@@ -1,9 +1,9 @@
 import * as z from 'zod/mini';
 import { requireAgent } from '../../rules/known-names.ts';
 import { answerQuestions } from '../../rules/messages/questions.ts';
-import { asReply, LONGEST_MESSAGE, OWNER_INBOX, SENT_TRAILER, sendMessage } from '../../rules/messages/send.ts';
+import { LONGEST_MESSAGE, OWNER_INBOX, SENT_TRAILER, sendMessage } from '../../rules/messages/send.ts';
 import { nameOf } from '../../task/actor.ts';
-import { oneLine } from '../../task/notices.ts';
+import { replyNotice } from '../../task/notices.ts';
 import { Refusal } from '../../task/problem.ts';
 import { timestamp } from '../../task/time.ts';
 import { change } from '../change.ts';
@@ -30,9 +30,9 @@ export const tell = command({
         throw new Refusal('An agent does not write to itself', ['Use checkpoint or learn.'], 'forbidden');
       const now = context.now();
       const said = actor.kind === 'owner' ? answerQuestions(tx, agent, input.text) : input.text;
-      sendMessage(tx, agent, { from: replies ? asReply(from) : from, text: said, now });
+      sendMessage(tx, agent, { from, kind: replies ? 'reply' : undefined, text: said, now });
       if (actor.kind === 'owner') tx.addTrailer(SENT_TRAILER, `${agent} ${timestamp(now)}`);
-      if (toOwner) tx.notify(`REPLY: ${from} — ${oneLine(input.text, 1000)}`);
+      if (toOwner) tx.notify(replyNotice(from, input.text));
       await tx.commit({ actor, what: `message for ${agent}`, body: input.text });
       return { agent };
     }),

@@ -3,7 +3,7 @@ import { sessionsOn, stopSessionsOn } from '../../rules/sessions/on-task.ts';
 import { stopWaiting } from '../../rules/state/waiting.ts';
 import { complete } from '../../rules/tasks/complete.ts';
 import { move, reviewerFor, standings } from '../../rules/tasks/move.ts';
-import { recordFeedback } from '../../rules/tasks/send-back.ts';
+import { recordFeedback, verdictOn } from '../../rules/tasks/send-back.ts';
 import { projectOf } from '../../schedule/team-state.ts';
 import { authorsOf, vouchFor } from '../../store/history/provenance.ts';
 import { writeSessionNote } from '../../store/local/sessions.ts';
@@ -60,6 +60,7 @@ export const approve = command({
       recordFeedback(tx, id, {
         headline: `Approved by ${by}${overridden ? `, in place of ${reviewer}` : ''}`,
         detail: body,
+        verdict: { ...verdictOn(task, 'approved', actor), ...(overridden && { inPlaceOf: reviewer }) },
         now,
       });
       // Only the gate can tell that a checked commit is merged: the project may be out of reach just now.

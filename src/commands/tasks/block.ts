@@ -46,6 +46,7 @@ export const block = command({
       task = await move(tx, actor, 'block', task, {
         dependsOn,
         claimedBy: null,
+        ...(reason !== undefined && { loop: [] }),
         blockedAt: task.blockedAt ?? timestamp(now),
       });
       if (reason !== undefined && !told) {

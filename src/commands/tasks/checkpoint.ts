@@ -3,6 +3,7 @@ import { updateCheckpoint } from '../../format/checkpoint.ts';
 import { keepOutOfSession } from '../../rules/sessions/on-task.ts';
 import { standings } from '../../rules/tasks/move.ts';
 import { checkpointPath } from '../../store/files/layout.ts';
+import { creditWork } from '../../store/history/provenance.ts';
 import { liveTask } from '../../store/read/view.ts';
 import { Refusal } from '../../task/problem.ts';
 import { requireStanding } from '../../task/transitions.ts';
@@ -37,6 +38,7 @@ export const checkpoint = command({
       }
       const path = checkpointPath(id);
       tx.files.write(path, updateCheckpoint(tx.files.read(path), id, entries));
+      creditWork(tx, context.actor, id);
       await tx.commit({ actor: context.actor, task: id, what: 'checkpoint', body: said.join('\n') });
       return { id, path };
     }),

@@ -30,7 +30,7 @@ import { ciResult } from './ci-result.ts';
 import { check, finish, type Pass, type Round, vet } from './decide.ts';
 import { escalateAtGate, waitQuietly } from './outcomes.ts';
 import { readSubmission, type Submission } from './submission.ts';
-import { postVerdicts, requestMark, wasPassedOn } from './verdicts.ts';
+import { postVerdicts, wasPassedOn } from './verdicts.ts';
 
 const RATE_LIMIT: string = 'github-retry-at';
 
@@ -97,10 +97,10 @@ async function throughPull(
   const standing = standingRequests(await postVerdicts(hub, team.root, task.id, pull.number));
   const fresh = overridden ? undefined : standing.find((request) => !wasPassedOn(team.root, task.id, request));
   if (fresh) {
-    const reason = `${fresh.user?.login} requested changes ${requestMark(fresh)}: ${await reviewText(hub, pull.number, fresh)}`;
+    const reason = `${fresh.user?.login} requested changes on GitHub: ${await reviewText(hub, pull.number, fresh)}`;
     return locked(async (tx, live, now) => {
       const actor = crewtabFor('crewtab');
-      await rejectWork(tx, actor, live, teamRedactor(team.root)(reason), now);
+      await rejectWork(tx, actor, live, teamRedactor(team.root)(reason), now, String(fresh.id));
       await tx.commit({ actor, task: task.id, what: 'rejected on GitHub', body: reason });
       return 'over';
     });

@@ -87,14 +87,16 @@ export async function recordChecked(
   await tx.commit({ actor: crewtabFor(task.agent), task: task.id, what: ran ? 'checks passed' : 'submitted', after });
 }
 
-function repairTitle(project: Project, command: string): string {
-  return oneLine(`Mend ${project.name}: "${command}" fails on ${branchName(project)}`, 200);
+/** As Mends Check holds it. */
+const checkName = (command: string): string => oneLine(command, 500);
+
+function mends(task: Task, project: Project, command: string): boolean {
+  return task.project === project.name && task.mends === checkName(command);
 }
 
 /** The task that is to mend a check, and any that it waits on, cannot wait for that. */
 export function isRepair(tx: Transaction, task: Task, project: Project, command: string): boolean {
-  const title = repairTitle(project, command);
-  const repairs = tx.board.tasks.filter((other) => other.title === title).map(({ id }) => id);
+  const repairs = tx.board.tasks.filter((other) => mends(other, project, command)).map(({ id }) => id);
   return loopThrough(task.id, repairs, tx.board.tasks) !== null;
 }
 
@@ -108,10 +110,11 @@ export async function waitForRepair(
 ): Promise<void> {
   const actor = crewtabFor(task.agent);
   const redact = teamRedactor(tx.team.root);
-  const title = repairTitle(project, failure.command);
-  let repair = tx.board.tasks.find((other) => other.title === title && !isFinished(other));
+  const title = oneLine(`Mend ${project.name}: "${failure.command}" fails on ${branchName(project)}`, 200);
+  const isMending = (other: Task): boolean => mends(other, project, failure.command);
+  let repair = tx.board.tasks.find((other) => isMending(other) && !isFinished(other));
   if (repair === undefined) {
-    const earlier = (await Promise.all(task.dependsOn.map((id) => anyTask(tx, id)))).find((t) => t.title === title);
+    const earlier = (await Promise.all(task.dependsOn.map((id) => anyTask(tx, id)))).find(isMending);
     // Another repair would be paid for, and could end the same way for ever.
     if (earlier) {
       const reason = `"${failure.command}" still fails on ${branchName(project)}, after ${earlier.id}`;
@@ -122,7 +125,7 @@ export async function waitForRepair(
     repair = await createTask(
       tx,
       tx.team.settings.manager,
-      { title, description, criteria, priority: 1, project: project.name },
+      { title, description, criteria, priority: 1, project: project.name, mends: checkName(failure.command) },
       now,
     );
     tx.notify(

@@ -1,6 +1,8 @@
-import type { Message } from '../../format/inbox.ts';
+import { describeSender, type Message } from '../../format/inbox.ts';
 
 /** Quoted, so that a message cannot pass for another, or for a part of the prompt. */
 export function describeMessages(messages: Message[]): string {
-  return messages.map(({ from, text }) => `From ${from}:\n${text.replace(/^/gm, '> ')}`).join('\n\n');
+  return messages
+    .map((message) => `From ${describeSender(message)}:\n${message.text.replace(/^/gm, '> ')}`)
+    .join('\n\n');
 }

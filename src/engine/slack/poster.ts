@@ -61,13 +61,13 @@ export class Poster {
   }
 
   /** False if there was time only to open its thread. */
-  private async post({ key, text, commit, task, thread }: Post): Promise<boolean> {
+  private async post({ key, text, asks, task, thread }: Post): Promise<boolean> {
     const { state, round } = this;
     if (task && state.threads[task.id] === undefined) {
       state.threads[task.id] = await this.once(task.id, `${task.id}: ${task.title}`);
       if (!this.calls.hasTime) return false;
     }
-    const asked = commit && round.slack.allow.length > 0 ? await askOf(round.team.root, commit, text) : null;
+    const asked = asks && round.slack.allow.length > 0 ? await askOf(round.team.root, asks, text) : null;
     const ts = await this.once(key, asked?.text ?? text, task ? state.threads[task.id] : thread);
     if (asked) {
       const replaced = state.requests.filter(({ kind, task }) => kind !== 'question' && task === asked.ask.task);

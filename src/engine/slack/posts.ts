@@ -1,20 +1,22 @@
 // What each commit has to say in a channel.
 
 import { REPLY_TRAILER, SENT_TRAILER } from '../../rules/messages/send.ts';
+import { ARCHIVING, CHANGE_TRAILER, noticesIn } from '../../store/git/trailers.ts';
 import { type Outgoing, trailersBeside } from '../../store/outbox/commits.ts';
+import type { NoticeFields } from '../../task/notices.ts';
 import { STEP_TRAILER } from '../../task/steps.ts';
 import type { Task } from '../../task/task.ts';
 import type { Channel } from '../../team/slack-settings.ts';
 
 export const THREAD_TRAILER: string = 'Slack-Thread';
-/** These ask nothing of anyone, so they stay out of the team's channel. */
-const ANSWER: RegExp = /^(REPLY|POLL): /;
+/** A commit that names more tasks than this, such as an import, would open a thread for each. */
+const MOST_TASKS: number = 4;
 
 export interface Post {
   key: string;
   text: string;
-  /** A notice's commit. */
-  commit?: string;
+  /** What a notice asks, and its commit. */
+  asks?: NoticeFields & { commit: string };
   /** It goes into this task's thread. */
   task?: Pick<Task, 'id' | 'title'>;
   /** It answers a person here. */
@@ -22,12 +24,11 @@ export interface Post {
 }
 
 /** Archiving names tasks too, and is no news of any. */
-function tasksOf({ subject, trailers }: Outgoing): string[] {
+function tasksOf({ trailers }: Outgoing): string[] {
+  if (trailers(CHANGE_TRAILER).includes(ARCHIVING)) return [];
+  const named = trailers('Task');
   const stepped = trailers(STEP_TRAILER).map((step) => step.split(' ')[0]);
-  const named: string[] = subject.match(/TASK-\d+/g) ?? [];
-  return subject.includes(': archived (')
-    ? []
-    : trailers('Task').filter((id) => named.includes(id) || stepped.includes(id));
+  return named.filter((id, at) => named.length <= MOST_TASKS || at === 0 || stepped.includes(id));
 }
 
 /** The threads of this channel in which the messages were given that the commit replies to. */
@@ -45,16 +46,18 @@ export async function postsFor(
   const posts: Post[] = [];
   for (const outgoing of commits) {
     const { key, commit, subject, said } = outgoing;
-    for (const [at, text] of outgoing.trailers('Notice').entries()) {
-      if (ANSWER.test(text)) {
+    for (const [at, { text, fields }] of noticesIn(outgoing.trailers).entries()) {
+      if (fields?.kind === 'answer') {
         const threads = await threadsOf(root, outgoing, channel.id);
         posts.push(...threads.map((thread) => ({ key: `${key} ${at} ${thread}`, text, thread })));
-      } else if (channel.isTeam) posts.push({ key: `${key} ${at}`, text, commit });
+      } else if (channel.isTeam)
+        posts.push({ key: `${key} ${at}`, text, ...(fields && { asks: { ...fields, commit } }) });
     }
     for (const id of channel.agents.length > 0 ? tasksOf(outgoing) : []) {
       const task = await findTask(id);
       if (task === null || !channel.agents.includes(task.agent)) continue;
-      const text = said && subject.startsWith(`${id}:`) ? `${subject}\n${said}` : subject;
+      // The task that a commit is about comes first among its trailers.
+      const text = said && id === outgoing.trailers('Task')[0] ? `${subject}\n${said}` : subject;
       posts.push({ key: `${key} ${id}`, text, task });
     }
   }

@@ -1,10 +1,12 @@
 // A notice that asks the owner something, and whether it still stands.
+
 import { queuePath } from '../../store/files/layout.ts';
 import { loadQueueFormat } from '../../store/files/queue-files.ts';
 import { textAt } from '../../store/git/repository.ts';
 import type { Ask } from '../../store/outbox/slack-state.ts';
 import type { View } from '../../store/read/view.ts';
 import { openQuestions } from '../../store/records/owner-needs.ts';
+import type { NoticeFields } from '../../task/notices.ts';
 import type { Task } from '../../task/task.ts';
 
 interface Kind {
@@ -36,15 +38,18 @@ export function stands({ kind, pin, task: id }: Ask, view: View): boolean {
 }
 
 /** The task is read as the notice's commit left it: it may have moved on while Slack was down. */
-export async function askOf(root: string, commit: string, notice: string): Promise<{ ask: Ask; text: string } | null> {
-  const asker = /^ESCALATION: (\S+) — /.exec(notice)?.[1];
-  if (asker) return { ask: { kind: 'question', task: '', pin: asker }, text: `${notice}\nOr reply in this thread.` };
-  const [, word, agent, id] = /^(ESCALATION|REVIEW): (\S+) (TASK-\d+) /.exec(notice) ?? [];
-  if (agent === undefined) return null;
+export async function askOf(
+  root: string,
+  asks: NoticeFields & { commit: string },
+  notice: string,
+): Promise<{ ask: Ask; text: string } | null> {
+  if (asks.kind === 'answer') return null;
+  if (asks.kind === 'question')
+    return { ask: { kind: 'question', task: '', pin: asks.agent }, text: `${notice}\nOr reply in this thread.` };
+  const { kind, agent, task: id, commit } = asks;
   const place = { agent, path: queuePath(agent) };
   const queue = (await loadQueueFormat()).parseQueue((await textAt(root, commit, place.path)) ?? '', place);
   const task = queue.tasks.find((one) => one.id === id);
-  const kind = word === 'REVIEW' ? 'review' : 'escalation';
   if (task === undefined || !KINDS[kind].isOpen(task)) return null;
   const named =
     kind === 'review' && /^[\da-f]{7,}$/.test(task.commit ?? '') ? `It is commit ${task.commit?.slice(0, 12)}. ` : '';

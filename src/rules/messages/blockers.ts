@@ -20,8 +20,7 @@ export { whoHas };
 const MOST_WAITS: number = 10;
 
 /** The task that a referral is about. */
-export const subjectOf = ({ from, text }: Message): string | undefined =>
-  from === 'crewtab' ? /^Blocked: (TASK-\d+) /.exec(text)?.[1] : undefined;
+export const subjectOf = ({ kind, task }: Message): string | undefined => (kind === 'blocker' ? task : undefined);
 const rowOf = ({ files }: View, id: string): Blocker | undefined =>
   readRecords(files, BLOCKERS).find((row) => row.task === id);
 
@@ -70,7 +69,13 @@ export function referToManager(
   withdraw(tx, task.id);
   recordBlock(tx, task, holder, now);
   const about = `Blocked: ${task.id} (${task.agent}) ${oneLine(task.title, 100)}`;
-  sendMessage(tx, tx.team.settings.manager, { from: 'crewtab', text: `${about}\n${text}`, now });
+  sendMessage(tx, tx.team.settings.manager, {
+    from: 'crewtab',
+    kind: 'blocker',
+    task: task.id,
+    text: `${about}\n${text}`,
+    now,
+  });
   return true;
 }
 

@@ -39,7 +39,8 @@ export async function closePolls(tx: Transaction, now: number): Promise<void> {
     writeRecords(tx.files, POLLS, rows);
     const text = describePoll({ ...poll, closed });
     sendMessage(tx, asker, { from: 'crewtab', text, now });
-    if (asker === OWNER_INBOX) tx.notify(`POLL: ${poll.id} ${poll.question} — ${describeTally(poll)}`);
+    if (asker === OWNER_INBOX)
+      tx.notify({ kind: 'answer', text: `POLL: ${poll.id} ${poll.question} — ${describeTally(poll)}` });
     await tx.commit({ actor: crewtabFor('crewtab'), what: `${poll.id}: closed`, body: text });
   }
 }

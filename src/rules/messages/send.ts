@@ -1,4 +1,11 @@
-import { isSame, type Message, readInbox, withMessage, withoutMessages } from '../../format/inbox.ts';
+import {
+  isSame,
+  type Message,
+  type MessageFields,
+  readInbox,
+  withMessage,
+  withoutMessages,
+} from '../../format/inbox.ts';
 import { teamRedactor } from '../../store/read/team.ts';
 import type { View } from '../../store/read/view.ts';
 import { OWNER_INBOX_PATH, openQuestions } from '../../store/records/owner-needs.ts';
@@ -19,8 +26,7 @@ export const inboxPath = (agent: string): string =>
 export const SENT_TRAILER: string = 'Message';
 export const REPLY_TRAILER: string = 'In-Reply-To';
 
-export const asReply = (from: string): string => `${from} (reply)`;
-export const isReply = ({ from }: Message): boolean => from.endsWith(asReply(''));
+export const isReply = ({ kind }: Message): boolean => kind === 'reply';
 
 /** The most characters that a prompt takes in one message. */
 export const LONGEST_MESSAGE: number = 16_000;
@@ -39,10 +45,10 @@ export function isInboxUsable({ files }: Pick<View, 'files'>, agent: string): bo
 export function sendMessage(
   tx: Transaction,
   agent: string,
-  { from, text, now }: { from: string; text: string; now: number },
+  { from, text, now, ...fields }: MessageFields & { from: string; text: string; now: number },
 ): void {
   const path = inboxPath(agent);
-  const message = { from, at: timestamp(now), text: teamRedactor(tx.team.root)(text) };
+  const message = { ...fields, from, at: timestamp(now), text: teamRedactor(tx.team.root)(text) };
   tx.files.write(path, withMessage(tx.files.read(path), agent, message));
   if (agent !== OWNER_INBOX) return;
   const questions = openQuestions(tx);

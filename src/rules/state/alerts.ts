@@ -20,7 +20,11 @@ function brokenFiles({ team, board }: View): Condition[] {
     const more = own.length > 1 ? ` (and ${own.length - 1} more)` : '';
     // Without line numbers, which move whenever a task above changes.
     const key = `${path} ${hashOf(own.map(({ message }) => message.replace(/(:|line )\d+/g, '')).join()).slice(0, 8)}`;
-    return { key, text: `${path}:${own[0]?.line}: ${own[0]?.message.replace(/\.$/, '')}${more}. See crewtab lint` };
+    return {
+      key,
+      text: `${path}:${own[0]?.line}: ${own[0]?.message.replace(/\.$/, '')}${more}. See crewtab lint`,
+      action: 'crewtab lint',
+    };
   });
 }
 
@@ -30,9 +34,13 @@ function nearCap({ cap, agent, used, limit }: CapUse): Condition[] {
   const amount =
     cap === 'sessions_per_day' ? `${used} of ${limit} sessions` : `$${used.toFixed(2)} of $${limit.toFixed(2)}`;
   const verdict = reached ? `has reached limits.${cap}, so nothing more starts` : `has passed 80% of limits.${cap}`;
+  const near = `${cap} (${agent ?? 'team'})`;
+  const full = `${near} reached`;
   return [
     {
-      key: `${cap} (${agent ?? 'team'})${reached ? ' reached' : ''}`,
+      key: reached ? full : near,
+      stages: [near, full],
+      action: 'crewtab stats --since 24h',
       text: `${agent ?? 'The team'} ${verdict}: ${amount} in the last 24 hours`,
     },
   ];
@@ -42,7 +50,16 @@ function nearCap({ cap, agent, used, limit }: CapUse): Condition[] {
 export function conditions(view: View, state: TeamState): Condition[] {
   const { limits, agents } = state.settings;
   const caps = capUse(lastDay(state.spending, state.now), limits, agents).flatMap(nearCap);
-  const shortage = state.shortage === null ? [] : [{ key: 'shortage', text: `${state.shortage}, so nothing starts` }];
+  const shortage =
+    state.shortage === null
+      ? []
+      : [
+          {
+            key: 'shortage',
+            text: `${state.shortage}, so nothing starts`,
+            action: 'crewtab run --until-idle (once that is over)',
+          },
+        ];
   return [...brokenFiles(view), ...caps, ...shortage, ...undeliveredMessages(view)];
 }
 
@@ -51,10 +68,12 @@ export async function raiseAlerts(tx: Transaction, state: TeamState): Promise<vo
   const raised = readRecords(tx.files, ALERTS);
   const current = conditions(tx, state);
   // A cap that was reached stays told while it is above 80%, or a rolling day would tell of it again and again.
-  const lasting = raised.filter(({ key }) => current.some((now) => key.startsWith(now.key) || now.key.startsWith(key)));
+  const lasting = raised.filter(({ key }) => current.some((now) => (now.stages ?? [now.key]).includes(key)));
+  const isTold = ({ key, stages = [key] }: Condition): boolean =>
+    raised.some((alert) => stages.indexOf(alert.key) >= stages.indexOf(key));
   const holdsBackWork = (): boolean => planStarts({ ...state, shortage: null }, state.settings.agents).length > 0;
   const fresh = current
-    .filter(({ key }) => !raised.some((alert) => alert.key.startsWith(key)) && (key !== 'shortage' || holdsBackWork()))
+    .filter((condition) => !isTold(condition) && (condition.key !== 'shortage' || holdsBackWork()))
     .map(({ key, text }) => ({
       key,
       since: timestamp(state.now),

@@ -52,10 +52,10 @@ export function undeliveredMessages(view: View): Condition[] {
     const isLong = unreadMessages(view, agent).some(({ text }) => text.length > LONGEST_MESSAGE);
     return [
       ...(failures >= MOST_FAILURES && unreadFor(view, agent)?.isStuck
-        ? [{ key: `unread (${agent})`, text: stuck }]
+        ? [{ key: `unread (${agent})`, text: stuck, action: `crewtab tell ${agent} TEXT` }]
         : []),
-      ...(isInboxUsable(view, agent) ? [] : [{ key: `inbox (${agent})`, text: garbled }]),
-      ...(isLong ? [{ key: `long message (${agent})`, text: long }] : []),
+      ...(isInboxUsable(view, agent) ? [] : [{ key: `inbox (${agent})`, text: garbled, action: 'crewtab doctor' }]),
+      ...(isLong ? [{ key: `long message (${agent})`, text: long, action: `crewtab inbox ${agent}` }] : []),
     ];
   });
 }

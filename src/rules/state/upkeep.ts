@@ -34,7 +34,7 @@ async function carryOut(tx: Transaction, chore: Chore, now: number): Promise<voi
 async function clearLoop(tx: Transaction, task: Task): Promise<void> {
   const actor = crewtabFor(task.agent);
   // With dependencies left, it is released like any task that waits.
-  await (task.dependsOn.length > 0 ? tx.update(task.id, { blockedReason: null }) : release(tx, actor, task));
+  await (task.dependsOn.length > 0 ? tx.update(task.id, { blockedReason: null, loop: [] }) : release(tx, actor, task));
   await tx.commit({ actor, task: task.id, what: 'out of its loop' });
 }
 

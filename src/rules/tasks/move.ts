@@ -1,4 +1,5 @@
 import { reviewPolicy } from '../../schedule/team-state.ts';
+import { creditWork } from '../../store/history/provenance.ts';
 import type { View } from '../../store/read/view.ts';
 import type { Transaction } from '../../store/write/transaction.ts';
 import type { Actor } from '../../task/actor.ts';
@@ -18,7 +19,7 @@ export const FRESH_SUBMISSION: TaskChanges = {
   completedAt: null,
   claimedBy: null,
 };
-export const UNBLOCKED: TaskChanges = { blockedReason: null, blockedAt: null };
+export const UNBLOCKED: TaskChanges = { blockedReason: null, blockedAt: null, loop: [] };
 
 export function reviewerFor({ team }: View, task: Task): string | null {
   const policy = reviewPolicy(team.settings, team.roles);
@@ -37,7 +38,9 @@ export function move(
   task: Task,
   changes: TaskChanges,
 ): Promise<Task> {
-  return tx.update(task.id, { ...changes, status: statusAfter(name, task, standings(tx, actor, task)) });
+  const status = statusAfter(name, task, standings(tx, actor, task));
+  if (name === 'start' || name === 'submit') creditWork(tx, actor, task.id);
+  return tx.update(task.id, { ...changes, status });
 }
 
 /** Back to where it was blocked from: the queue, or the gate if its submission still stands. */
@@ -50,6 +53,8 @@ export function release(tx: Transaction, actor: Actor, task: Task, changes: Task
 export interface Escalation {
   reason: string;
   help: string;
+  /** The tasks that it loops through, if that is the reason. The block then ends with the loop. */
+  loop?: string[];
   now: number;
   /** For the manager's inbox. With `both`, the owner hears at once too. Left out, only the owner can free the task. */
   refer?: { holder: 'manager' | 'both'; text: string } | null;
@@ -60,9 +65,9 @@ export async function escalate(
   tx: Transaction,
   actor: Actor,
   task: Task,
-  { reason, help, now, refer }: Escalation,
+  { reason, help, now, refer, loop = [] }: Escalation,
 ): Promise<Task> {
-  const blocked = await move(tx, actor, 'block', task, { blockedReason: reason, blockedAt: timestamp(now) });
+  const blocked = await move(tx, actor, 'block', task, { blockedReason: reason, blockedAt: timestamp(now), loop });
   const referred = refer ? referToManager(tx, blocked, { ...refer, now }) : false;
   if (!referred || refer?.holder === 'both') tx.notify(escalationNotice(blocked, reason, help));
   return blocked;

@@ -1,6 +1,6 @@
 import { declared } from '../../schedule/chains.ts';
 import { readRepeat } from '../../schedule/recurrence/read-repeat.ts';
-import { isNextRun, lacksNextRun, nextRunEntry, type Turn, turnFrom } from '../../schedule/recurrence/series.ts';
+import { lacksNextRun, type Turn, turnFrom } from '../../schedule/recurrence/series.ts';
 import { anyTask, liveTask, type View } from '../../store/read/view.ts';
 import type { Transaction } from '../../store/write/transaction.ts';
 import { Refusal } from '../../task/problem.ts';
@@ -61,10 +61,10 @@ export async function createNextRun(tx: Transaction, run: Task, now: number): Pr
   const notBefore = await dueAfter(tx, run.repeat ?? '', origin, Math.max(now, ...times));
   if (notBefore === null) return null;
   const { title, description, criteria, priority, reviewer, project, repeat } = run;
-  const nextTasks = run.nextTasks.filter((entry) => !isNextRun(entry)).map(declared);
+  const nextTasks = run.nextTasks.map(declared);
   const kept = { title, description, criteria, priority, reviewer, project, repeat, nextTasks };
   const copy = await createTask(tx, run.agent, { ...kept, notBefore, parent: run.id }, now);
   if (run.notes !== '') await copyNotes(tx, copy, run.notes);
-  await tx.update(run.id, { nextTasks: [...run.nextTasks, nextRunEntry(origin, notBefore, copy.id)] });
+  await tx.update(run.id, { seriesBegan: timestamp(origin), nextRun: copy.id, nextRunDue: notBefore });
   return copy.id;
 }

@@ -1,10 +1,11 @@
-import { withFeedback } from '../../format/feedback.ts';
+import { type Verdict, withFeedback } from '../../format/feedback.ts';
 import { exhaustion } from '../../schedule/retries.ts';
 import { feedbackPath } from '../../store/files/layout.ts';
 import { teamRedactor } from '../../store/read/team.ts';
 import type { Transaction } from '../../store/write/transaction.ts';
 import { type Actor, crewtabFor, nameOf } from '../../task/actor.ts';
 import { oneLine } from '../../task/notices.ts';
+import { NO_COMMIT } from '../../task/review-policy.ts';
 import type { Task } from '../../task/task.ts';
 import { timestamp } from '../../task/time.ts';
 import { note } from '../memory/notes.ts';
@@ -16,15 +17,26 @@ export interface Feedback {
   /** A reviewer's reasons, or what a check printed. */
   detail: string;
   now: number;
+  verdict?: Verdict;
+}
+
+/** What a verdict says of the work that it is about. */
+export function verdictOn({ commit }: Task, result: Verdict['result'], actor: Actor): Verdict {
+  return { result, by: nameOf(actor), commit: commit === NO_COMMIT ? undefined : commit?.slice(0, 12) };
 }
 
 /** The author's next session and the reviewer both read this file. */
-export function recordFeedback(tx: Transaction, id: string, { headline, detail, now }: Feedback): void {
+export function recordFeedback(tx: Transaction, id: string, { headline, detail, now, verdict }: Feedback): void {
   const redact = teamRedactor(tx.team.root);
   const path = feedbackPath(id);
   tx.files.write(
     path,
-    withFeedback(tx.files.read(path), id, { at: timestamp(now), headline: redact(headline), detail: redact(detail) }),
+    withFeedback(tx.files.read(path), id, {
+      at: timestamp(now),
+      verdict,
+      headline: redact(headline),
+      detail: redact(detail),
+    }),
   );
 }
 
@@ -54,12 +66,14 @@ export async function rejectWork(
   task: Task,
   reason: string,
   now: number,
+  githubReview?: string,
 ): Promise<Task> {
   const by = nameOf(actor);
   const counted = await tx.update(task.id, { rejections: task.rejections + 1, strikes: 0 });
   const back = await sendBack(tx, actor, counted, {
     headline: `Rejected by ${by}: ${oneLine(reason, 200)}`,
     detail: reason,
+    verdict: { ...verdictOn(task, 'rejected', actor), githubReview },
     now,
   });
   const text = `${task.id}, rejected by ${by}: ${oneLine(teamRedactor(tx.team.root)(reason), 600)}`;

@@ -1,7 +1,9 @@
 // What the team's history says about a task, where a field in its queue could simply have been typed.
+
 import { git } from '../../os/git.ts';
-import { agentIdentity } from '../../task/actor.ts';
+import type { Actor } from '../../task/actor.ts';
 import type { Task } from '../../task/task.ts';
+import { WORK_TRAILER } from '../git/trailers.ts';
 import type { Transaction } from '../write/transaction.ts';
 
 async function logOf(root: string, id: string, format: string): Promise<string[]> {
@@ -9,13 +11,17 @@ async function logOf(root: string, id: string, format: string): Promise<string[]
   return (await git(root, ['log', ...filter, `--format=${format}`])).split('\n');
 }
 
+/** Names an agent as one of the task's authors, in the next commit. */
+export function creditWork(tx: Transaction, actor: Actor, id: string): void {
+  if (actor.kind !== 'owner') tx.addTrailer(WORK_TRAILER, `${id} ${actor.name}`);
+}
+
 /** Every agent that has worked on the task. */
 export async function authorsOf(root: string, id: string): Promise<string[]> {
-  const worked = new RegExp(`^(\\S+) ${id}: (?:in-progress|resumed|checkpoint|in-review) \\(([\\w-]+)\\)`);
-  return (await logOf(root, id, '%ae %s')).flatMap((line) => {
-    const [, email, name] = worked.exec(line) ?? [];
-    return name !== undefined && email === agentIdentity(name).email ? [name] : [];
-  });
+  const format = `--format=%(trailers:key=${WORK_TRAILER},valueonly)`;
+  const log = await git(root, ['log', `--grep=^${WORK_TRAILER}: ${id} `, format]);
+  const credits = log.split('\n').map((line) => line.split(' '));
+  return [...new Set(credits.flatMap(([task, name]) => (task === id && name ? name : [])))];
 }
 
 function approval({ id, commit, approvedBy }: Task): string {

@@ -19,4 +19,6 @@ export interface Step {
   edit(team: OldTeam): void | Promise<void>;
   /** For what is outside the files. Runs on the host before `edit`, and again if the commit was not made. */
   prepare?(team: OldTeam): Promise<void>;
+  /** For what the old history said in other ways: trailers of the migration's commit. */
+  trailers?(team: OldTeam): Promise<[key: string, value: string][]>;
 }

@@ -1,9 +1,14 @@
 // store/migrate/: what turns format 1 into format 2. Loaded only for a team whose settings have no format.
+
 import type { OldTeam, Step } from './step.ts';
+import { authors } from './steps/authors.ts';
+import { messageFields } from './steps/message-fields.ts';
+import { taskFields } from './steps/task-fields.ts';
 import { triageColumn } from './steps/triage-column.ts';
+import { verdictFields } from './steps/verdict-fields.ts';
 
 /** In order: each sees what those before it wrote. */
-export const STEPS: Step[] = [triageColumn];
+export const STEPS: Step[] = [triageColumn, taskFields, messageFields, verdictFields, authors];
 
 /** Leaves the changes in the draft. Returns `what` of each step that made one. */
 export async function applySteps(team: OldTeam): Promise<string[]> {

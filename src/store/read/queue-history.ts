@@ -1,10 +1,12 @@
 // The committed versions of a queue, and what the latest of them come to.
+
 import { randomUUID } from 'node:crypto';
 import type { Surroundings } from '../../format/queue/merge/merge-live.ts';
 import type { Verdict } from '../../format/queue/merge/weigh-save.ts';
 import { git, tryGit } from '../../os/git.ts';
 import { hashOf } from '../files/cache.ts';
 import { loadQueueFormat } from '../files/queue-files.ts';
+import { CHANGE_TRAILER, HAND_EDIT } from '../git/trailers.ts';
 
 /** On the commit of a save: the fingerprint of each queue in it that needed no merge. */
 export const ACCEPTED_TRAILER: string = 'Accepted';
@@ -29,7 +31,7 @@ function readVersion(entry: string): Version {
   const signs: [Version['by'], boolean][] = [
     ['command', /^Actor: /m.test(trailers)],
     ['git', parents.includes(' ') || subject.startsWith('Revert "')],
-    ['save', subject.includes(`: ${BY_HAND} (`)],
+    ['save', trailers.includes(`${CHANGE_TRAILER}: ${HAND_EDIT}`) || trailers.includes(`${ACCEPTED_TRAILER}: `)],
   ];
   const by = signs.find(([, shown]) => shown)?.[0] ?? 'person';
   return { blob: /^0+$/.test(id) ? null : `${id} ${path}`, by, accepted: trailers };
@@ -49,7 +51,7 @@ export class QueueHistory {
 
   private async list(count: number): Promise<Version[]> {
     if (count > this.asked && this.versions.length === this.asked) {
-      const format = `--format=%x01%P%x02%s%x02%(trailers:key=Actor,key=${ACCEPTED_TRAILER})%x02`;
+      const format = `--format=%x01%P%x02%s%x02%(trailers:key=Actor,key=${CHANGE_TRAILER},key=${ACCEPTED_TRAILER})%x02`;
       const raw = ['--raw', '--root', '--no-abbrev', '--no-renames', '--diff-merges=first-parent'];
       const log = ['log', `-${count}`, format, ...raw, this.commit];
       // A repository with no commit yet has no versions.

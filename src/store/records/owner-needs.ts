@@ -11,13 +11,11 @@ import { readRecords } from './records.ts';
 
 export const OWNER_INBOX_PATH: string = 'records/for-the-owner.md';
 
-const taskOf = ({ text }: Message): string | null => /^(TASK-\d+): /.exec(text)?.[1] ?? null;
-
-/** A reply, and a question that was answered, have more than the agent's name as their sender. */
+/** An agent's message to the owner is a question, unless it is a reply or has been answered. */
 export function openQuestions({ team, files, board }: View): Message[] {
   return readInbox(files.read(OWNER_INBOX_PATH)).filter((message) => {
-    const status = board.statusOf(taskOf(message) ?? '');
-    return team.settings.agents.includes(message.from) && !(status && isFinished({ status }));
+    const status = board.statusOf(message.task ?? '');
+    return !message.kind && team.settings.agents.includes(message.from) && !(status && isFinished({ status }));
   });
 }
 
@@ -31,7 +29,7 @@ export function ownerNeeds(view: View): Need[] {
     .sort((a, b) => a.priority - b.priority)
     .flatMap((task) => taskNeeds(task, policy));
   return [
-    ...openQuestions(view).map((message) => questionNeed(message.from, message.text, taskOf(message))),
+    ...openQuestions(view).map((message) => questionNeed(message.from, message.text, message.task ?? null)),
     ...ofTasks,
     ...openProposals(files).map(proposalNeed),
   ];

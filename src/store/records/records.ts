@@ -52,4 +52,9 @@ export function recordSpending(files: Draft, row: Spending): void {
   writeRecords(files, file, [...readRecords(files, file), row]);
 }
 
-export type Condition = Omit<Alert, 'since'>;
+export interface Condition extends Omit<Alert, 'since'> {
+  /** What to type. */
+  action: string;
+  /** The keys of all its stages, mildest first, if it has several. */
+  stages?: string[];
+}

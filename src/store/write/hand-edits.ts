@@ -12,6 +12,7 @@ import { loadQueueFormat } from '../files/queue-files.ts';
 import { EditedMeanwhile } from '../git/commit.ts';
 import { listIds } from '../git/commit-message.ts';
 import { personIdentity, textAt } from '../git/repository.ts';
+import { CHANGE_TRAILER, HAND_EDIT } from '../git/trailers.ts';
 import { readNote, writeNote } from '../local/notes.ts';
 import { ACCEPTED_TRAILER, BY_HAND, fingerprint } from '../read/queue-history.ts';
 import { assumeSaves, markAccepted, tasksInSession, type WeighedSave, weighSaves } from '../read/saves.ts';
@@ -74,10 +75,11 @@ async function commitSaves(tx: Transaction, paths: string[], saves: WeighedSave[
   const ids = [...new Set(edits.flat().map(({ id }) => id))];
   const subject = `${listIds(ids.length > 0 ? ids : paths)}: ${BY_HAND} (${author.name})`;
   const accepted = saves.filter(({ text, saved }) => text === saved);
-  const trailers = [
+  const trailers: [string, string][] = [
     ...ids.map((id): [string, string] => ['Task', id]),
     ...unblockNotices(tx, edits.flat()).map((text): [string, string] => ['Notice', text]),
     ...accepted.map(({ saved }): [string, string] => [ACCEPTED_TRAILER, fingerprint(saved)]),
+    [CHANGE_TRAILER, HAND_EDIT],
   ];
   await tx.commitAs(author, { subject, trailers }, [], paths);
 }

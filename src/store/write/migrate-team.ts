@@ -23,7 +23,9 @@ export async function migrateTeam(tx: Transaction): Promise<boolean> {
   const done = isOld ? await applySteps(team) : [];
   files.write(SETTINGS, markSettings(files.read(SETTINGS) ?? '', isOld));
   await tx.reread();
+  const carried = isOld ? await Promise.all(STEPS.map((step) => step.trailers?.(team) ?? [])) : [];
   return tx.commit({
+    trailers: carried.flat(),
     actor: crewtabFor('crewtab'),
     what: isOld ? `migrated to format ${TEAM_FORMAT}` : `${SETTINGS}: format ${TEAM_FORMAT}`,
     body: isOld ? ['Every clone now needs crewtab 0.2 or later.', ...done].join('\n') : null,

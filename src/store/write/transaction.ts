@@ -1,5 +1,6 @@
 import type { BlockCache } from '../../format/queue/read/parsed-queue.ts';
 import { type Actor, agentIdentity } from '../../task/actor.ts';
+import type { NewNotice } from '../../task/notices.ts';
 import { Refusal } from '../../task/problem.ts';
 import { STEP_TRAILER, stepsBetween } from '../../task/steps.ts';
 import { type Comment, type NewTask, type Task, type TaskChanges, taskId } from '../../task/task.ts';
@@ -10,6 +11,7 @@ import { commitFiles } from '../git/commit.ts';
 import { type CommitMessage, formatMessage } from '../git/commit-message.ts';
 import { HIGHEST_ID_TRAILER, highestIdInHistory } from '../git/id-history.ts';
 import { type Identity, personIdentity, type Repository } from '../git/repository.ts';
+import { noticeTrailers } from '../git/trailers.ts';
 import { type Board, readBoard } from '../read/board.ts';
 import { markAccepted } from '../read/saves.ts';
 import type { Team } from '../read/team.ts';
@@ -109,8 +111,8 @@ export class Transaction implements View {
   }
 
   /** A notice travels in its commit, and goes to Slack from there. */
-  notify(text: string): void {
-    this.addTrailer('Notice', text);
+  notify(notice: NewNotice): void {
+    this.trailers.push(...noticeTrailers(notice, this.trailers));
   }
 
   /** For after a commit that has been made. */

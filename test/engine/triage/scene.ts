@@ -3,6 +3,7 @@
 import { onTestFinished, vi } from 'vitest';
 import { inbox } from '../../../src/commands/inbox/inbox.ts';
 import { heartbeat } from '../../../src/engine/commands/heartbeat.ts';
+import { describeSender } from '../../../src/format/inbox.ts';
 import { openView } from '../../../src/store/read/view.ts';
 import { inProcess } from '../../support/runtime.ts';
 import { writeFiles } from '../../support/scratch.ts';
@@ -36,7 +37,8 @@ export function scene(options: TeamOptions = {}) {
     pass(ms) {
       ahead += ms;
     },
-    mail: async (agent) => (await as('owner', inbox, { agent })).map(({ from, text }) => `${from}: ${text}`),
+    mail: async (agent) =>
+      (await as('owner', inbox, { agent })).map((message) => `${describeSender(message)}: ${message.text}`),
     task: async (id) => (await openView(team.root)).board.byId.get(id),
     prompt: (agent) => team.readOut(`prompt-triage-${agent}`),
     head: () => team.git('rev-parse', 'HEAD'),

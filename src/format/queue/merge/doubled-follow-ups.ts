@@ -1,11 +1,16 @@
 // Two clones that each complete a task each create its next run and its follow-ups. A doubled series would run for ever.
 import { createdId, declared } from '../../../schedule/chains.ts';
-import { isNextRun } from '../../../schedule/recurrence/series.ts';
 import type { Task } from '../../../task/task.ts';
 
 type Tasks = Map<string, Task>;
 
-const purpose = (entry: string): string => (isNextRun(entry) ? '' : declared(entry));
+/** The tasks that a completion created, each with its entry. The next run has none. */
+function offspring({ nextTasks, nextRun }: Task): [purpose: string, id: string | null][] {
+  return [
+    ['', nextRun],
+    ...nextTasks.map((entry): [string, string | null] => [declared(entry), createdId(entry) ?? null]),
+  ];
+}
 
 const wording = ({ title, description, criteria, notes, priority, repeat, reviewer }: Task): string =>
   JSON.stringify([title, description, criteria, notes, priority, repeat, reviewer]);
@@ -19,11 +24,13 @@ export interface Double {
 }
 
 export function doubledFollowUps(base: Tasks, host: Tasks, guest: Tasks): Double[] {
-  const fresh = (side: Tasks, parent: string): [purpose: string, child: Task][] =>
-    (side.get(parent)?.nextTasks ?? []).flatMap((entry): [string, Task][] => {
-      const child = side.get(createdId(entry) ?? '');
-      return child && !base.has(child.id) ? [[purpose(entry), child]] : [];
+  const fresh = (side: Tasks, id: string): [purpose: string, child: Task][] => {
+    const parent = side.get(id);
+    return (parent ? offspring(parent) : []).flatMap(([purpose, created]): [string, Task][] => {
+      const child = side.get(created ?? '');
+      return child && !base.has(child.id) ? [[purpose, child]] : [];
     });
+  };
   return [...guest.keys()]
     .filter((parent) => base.has(parent))
     .flatMap((parent) =>

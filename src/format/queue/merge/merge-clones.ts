@@ -38,11 +38,12 @@ function remap(side: Side, ids: Map<string, string>, cache: BlockCache): void {
     const tasks = [...tasksOf(new Map([[path, original]]), cache).values()];
     let text = original;
     for (const { id, line } of tasks) if (ids.has(id)) text = renumberTask(text, line, renamed(id), cache);
-    for (const { id, dependsOn, parent, nextTasks } of tasks) {
-      if (![...dependsOn, parent, ...nextTasks.map(createdId)].some((other) => ids.has(other ?? ''))) continue;
+    for (const { id, dependsOn, parent, nextRun, nextTasks } of tasks) {
+      if (![...dependsOn, parent, nextRun, ...nextTasks.map(createdId)].some((other) => ids.has(other ?? ''))) continue;
       const changes = {
         dependsOn: dependsOn.map(renamed),
         parent: parent && renamed(parent),
+        nextRun: nextRun && renamed(nextRun),
         nextTasks: nextTasks.map(renamedEntry),
       };
       text = updateTask(text, renamed(id), changes, cache);
