@@ -24,10 +24,13 @@ function buildId() {
   return hash('sha1', paths.map((path) => readFileSync(path, 'utf8')).join('\0'));
 }
 
+// The rule: `dependencies` are loaded from node_modules, where users can update them. What the frequent commands or the
+// browser load is bundled, for speed, and is in `devDependencies`.
+const installed = Object.keys(JSON.parse(readFileSync('package.json', 'utf8')).dependencies);
+const packages = (names) => names.map((name) => new RegExp(`^${name}(/|$)`));
+
 const forNode = {
   platform: 'node',
-  // A native addon finds its prebuilt binary beside its own files.
-  external: ['fs-native-extensions'],
   transform: { define: { CREWTAB_BUILD: JSON.stringify(buildId()) } },
   // These comments would name the folders of the machine that builds.
   experimental: { attachDebugInfo: 'none' },
@@ -37,6 +40,8 @@ export default defineConfig([
   {
     ...forNode,
     input: { cli: 'src/cli/main.ts' },
+    // The library and its types use the installed zod. Every command needs it too, so the CLI has a copy.
+    external: packages(installed.filter((name) => name !== 'zod')),
     plugins: [licenceNotices],
     // For bin/load-compiled.js.
     output: {
@@ -51,6 +56,7 @@ export default defineConfig([
   {
     ...forNode,
     input: { library: 'src/library/index.ts' },
+    external: packages(installed),
     output: { dir: 'dist', format: 'esm', chunkFileNames: 'library-[name]-[hash].js' },
   },
   {

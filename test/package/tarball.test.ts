@@ -66,6 +66,9 @@ test('the tarball lays out a team, and a strict TypeScript program drives it und
   const namesThisMachine = (text) => text.includes(source) || text.includes(PACKAGE_ROOT);
   expect(built.filter((path) => namesThisMachine(readFileSync(join(installed, 'dist', path), 'utf8')))).toEqual([]);
   expect(read('node_modules/crewtab/dist/LICENSES.txt')).toMatch(/^commander [\d.]+ \(MIT\)\n\n.*\n\nCopyright/m);
+  const bundled = read('node_modules/crewtab/dist/LICENSES.txt').match(/^\S+(?= [\d.]+ \()/gm);
+  const { dependencies } = JSON.parse(read('node_modules/crewtab/package.json'));
+  expect(bundled.filter((name) => name in dependencies)).toEqual(['zod']);
   expect(read('node_modules/crewtab/dist/page/LICENSES.txt')).toMatch(/^preact /m);
 
   run('node', [join(installed, 'bin/crewtab.js'), 'init', 'team']);

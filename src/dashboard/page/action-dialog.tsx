@@ -14,7 +14,14 @@ interface ButtonProps {
 export function ActionButton({ action, look }: ButtonProps): VNode {
   const label = action.verb === 'Save' ? 'Edit' : action.verb;
   return (
-    <button type="button" class={look} title={action.title} onClick={() => openAction.set(action)}>
+    <button
+      type="button"
+      class={look}
+      title={action.title}
+      onClick={() => {
+        openAction.value = action;
+      }}
+    >
       {label}
     </button>
   );
@@ -54,7 +61,13 @@ export function ActionDialog({ action }: { action: Action }): VNode {
   }
 
   return (
-    <dialog ref={dialog} aria-labelledby="action-title" onClose={() => openAction.set(null)}>
+    <dialog
+      ref={dialog}
+      aria-labelledby="action-title"
+      onClose={() => {
+        openAction.value = null;
+      }}
+    >
       <form
         onSubmit={(event) => {
           event.preventDefault();

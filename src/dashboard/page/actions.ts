@@ -1,6 +1,7 @@
 // The owner's actions as forms. Each sends one command, and the command decides whether it is allowed.
+
+import { type Signal, signal } from '@preact/signals';
 import type { TaskPage } from '../../commands/board/task-page.ts';
-import { type Shared, shared } from './shared-value.ts';
 
 export interface Field {
   name: string;
@@ -26,7 +27,7 @@ export interface Action {
   body?(values: Values): object;
 }
 
-export const openAction: Shared<Action | null> = shared<Action | null>(null);
+export const openAction: Signal<Action | null> = signal<Action | null>(null);
 
 const split = (text: string | undefined, between: RegExp): string[] | undefined =>
   text?.split(between).filter((part) => part.trim() !== '');

@@ -80,7 +80,7 @@ function NoTasks({ isFiltered, agent }: { isFiltered: boolean; agent: string }):
 }
 
 export function Board({ status }: { status: TeamStatus | null }): VNode | null {
-  const { searchParams: query } = place.use();
+  const { searchParams: query } = place.value;
   const filter = {
     agent: query.get('agent') ?? '',
     status: query.get('status') ?? '',

@@ -1,7 +1,7 @@
+import { signal } from '@preact/signals';
 import type { VNode } from 'preact';
 import { useEffect, useRef } from 'preact/hooks';
 import uPlot from 'uplot';
-import { shared } from './shared-value.ts';
 
 export interface Series {
   label: string;
@@ -25,8 +25,10 @@ const DATE = new Intl.DateTimeFormat(undefined, { month: 'short', day: 'numeric'
 
 // A canvas does not follow the style sheet, so it is drawn again when the scheme changes.
 const dark = matchMedia('(prefers-color-scheme: dark)');
-const isDark = shared(dark.matches);
-dark.addEventListener('change', () => isDark.set(dark.matches));
+const isDark = signal(dark.matches);
+dark.addEventListener('change', () => {
+  isDark.value = dark.matches;
+});
 
 function draw(box: HTMLElement, { periods, series, shape, step, format }: Props): uPlot {
   const { color: text, outlineColor: line } = getComputedStyle(box);
@@ -78,7 +80,7 @@ function draw(box: HTMLElement, { periods, series, shape, step, format }: Props)
 
 export function Chart(props: Props): VNode {
   const box = useRef<HTMLDivElement>(null);
-  const drawn = JSON.stringify([props.periods, props.series, isDark.use()]);
+  const drawn = JSON.stringify([props.periods, props.series, isDark.value]);
   useEffect(() => {
     const element = box.current;
     if (element === null) return undefined;

@@ -1,17 +1,18 @@
 // The page asks the server to say when the team changes, and then reads again whatever is on screen.
+
+import { type Signal, signal } from '@preact/signals';
 import { useEffect, useRef, useState } from 'preact/hooks';
 import type { Versions } from '../../commands/board/changes.ts';
 import { messageOf } from '../../task/problem.ts';
 import { Failure, request, withQuery } from './api.ts';
-import { type Shared, shared } from './shared-value.ts';
 
 export type Connection = 'connecting' | 'live' | 'lost' | 'signed-out';
 
-export const connection: Shared<Connection> = shared<Connection>('connecting');
-const rounds: Record<keyof Versions, Shared<number>> = { team: shared(0), logs: shared(0) };
+export const connection: Signal<Connection> = signal<Connection>('connecting');
+const rounds: Record<keyof Versions, Signal<number>> = { team: signal(0), logs: signal(0) };
 
 export function refresh(): void {
-  rounds.team.set(performance.now());
+  rounds.team.value = performance.now();
 }
 
 const sleep = (ms: number): Promise<void> => new Promise((resolve) => setTimeout(resolve, ms));
@@ -25,12 +26,12 @@ export async function followTeam(): Promise<never> {
       const now = await request<Versions>('GET', withQuery('/changes', { ...seen }));
       // When nothing has changed time has still passed, and a heartbeat may now be overdue.
       if (now.team !== seen.team || now.logs === seen.logs) refresh();
-      else rounds.logs.set(performance.now());
-      connection.set('live');
+      else rounds.logs.value = performance.now();
+      connection.value = 'live';
       seen = now;
       await sleep(150);
     } catch (error) {
-      connection.set(error instanceof Failure && error.status === 401 ? 'signed-out' : 'lost');
+      connection.value = error instanceof Failure && error.status === 401 ? 'signed-out' : 'lost';
       seen = { team: '', logs: '' };
       await sleep(1500);
     }
@@ -47,7 +48,7 @@ export interface Live<T> {
 export function useLive<T>(path: string, follows: keyof Versions = 'team'): Live<T> {
   const [live, setLive] = useState<Live<T>>({ data: null, error: null });
   const wanted = useRef<{ path: string | null; isBusy: boolean }>({ path: null, isBusy: false });
-  const [team, own] = [rounds.team.use(), rounds[follows].use()];
+  const [team, own] = [rounds.team.value, rounds[follows].value];
   useEffect(() => {
     const state = wanted.current;
     const read = async (): Promise<void> => {

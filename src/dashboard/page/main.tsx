@@ -26,8 +26,8 @@ function SignedOut(): VNode {
 }
 
 function App(): VNode {
-  const { pathname } = place.use();
-  const [state, action] = [connection.use(), openAction.use()];
+  const { pathname } = place.value;
+  const [state, action] = [connection.value, openAction.value];
   const { data: status, error } = useLive<TeamStatus>('/status');
   const main = useRef<HTMLElement>(null);
   const id = /^\/tasks\/(TASK-\d+)$/.exec(pathname)?.[1];

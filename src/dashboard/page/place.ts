@@ -1,12 +1,15 @@
 // Where the reader is lives after the # of the address, so Back, reload and bookmarks work.
+
+import { type Signal, signal } from '@preact/signals';
 import { withQuery } from './api.ts';
-import { type Shared, shared } from './shared-value.ts';
 
 const read = (): URL => new URL(`/${location.hash.replace(/^#?\/*/, '')}`, location.origin);
 
-export const place: Shared<URL> = shared(read());
+export const place: Signal<URL> = signal(read());
 
-addEventListener('hashchange', () => place.set(read()));
+addEventListener('hashchange', () => {
+  place.value = read();
+});
 
 export interface Filter {
   agent: string;
@@ -20,5 +23,5 @@ export const boardLink = (filter: Filter): string => `#${withQuery('/', { ...fil
 /** Typing leaves no trail in the browser's history. */
 export function setFilter(filter: Filter): void {
   history.replaceState(null, '', boardLink(filter));
-  place.set(read());
+  place.value = read();
 }

@@ -1,4 +1,6 @@
 // The words of a complaint that say what it is about.
+import { stemmer } from 'stemmer';
+
 const words = (text: string): string[] => text.split(/\s+/);
 
 const FILLER: Set<string> = new Set(
@@ -30,25 +32,24 @@ const ALIKE: string[] = [
   'test spec suite',
 ];
 
-function stem(word: string): string {
-  const root = word.replace(/ies$|ied$/, 'y').replace(/(?<=...)(?:ing|ed|(?<!s)s)$/, '');
-  return root.replace(/(?<=...)e$/, '').replace(/([^aeiou\d])\1$/, '$1');
-}
-
 const SAME: Map<string, string> = new Map(
-  ALIKE.map(words).flatMap((group) => group.map((word): [string, string] => [stem(word), stem(group[0] ?? word)])),
+  ALIKE.map(words).flatMap((group) =>
+    group.map((word): [string, string] => [stemmer(word), stemmer(group[0] ?? word)]),
+  ),
 );
 
 /** In most complaints about software, so two that share only these are not alike. */
 const COMMON: Set<string> = new Set(
   words(`test fail slow time task work run ran take took file code change fix add wait find found try problem issue hard
-  wrong missing outdated ask write written lost spent first start check session project team half day main`).map(stem),
+  wrong missing outdated ask write written lost spent first start check session project team half day main`).map(
+    stemmer,
+  ),
 );
 
 export function termsOf(text: string): string[] {
   const joined = text.toLowerCase().replace(/\b(end)[ -](to)[ -](end)\b|\b(rate)[ -](limit)/g, '$1$2$3$4$5');
   const found = joined.replace(/\btask-\d+/g, '').match(/[\p{L}\d]{2,}/gu) ?? [];
-  const terms = found.filter((word) => !FILLER.has(word) && !/^\d\d?[smh]?$/.test(word)).map(stem);
+  const terms = found.filter((word) => !FILLER.has(word) && !/^\d\d?[smh]?$/.test(word)).map(stemmer);
   return [...new Set(terms.map((term) => SAME.get(term) ?? term))];
 }
 

@@ -1,4 +1,4 @@
-// Checks a cron expression as system cron would. Every read of the board does this, so it loads no library.
+// Checks a cron expression as system cron would. Every command loads this, and croner would add a millisecond to each.
 const MONTHS: string[] = 'jan feb mar apr may jun jul aug sep oct nov dec'.split(' ');
 const WEEKDAYS: string[] = 'sun mon tue wed thu fri sat'.split(' ');
 const MONTH_DAYS: number[] = [31, 29, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31];

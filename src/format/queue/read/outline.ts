@@ -1,8 +1,6 @@
 // Asks remark what each line of a queue is: a heading, text, part of a list, code or HTML.
 import type { Nodes } from 'mdast';
-import { remark } from 'remark';
-import remarkFrontmatter from 'remark-frontmatter';
-import type { Processor } from 'unified';
+import { blockParser } from '../../../team/block-parser.ts';
 import { readHeading } from './heading.ts';
 import { bulletOf, shapeOf } from './line-shape.ts';
 import { LIMITS } from './parsed-queue.ts';
@@ -37,17 +35,7 @@ const KINDS: Partial<Record<Nodes['type'], Row['kind']>> = {
   yaml: 'fence',
 };
 
-// Values are read from the source, so inline syntax, which is what stalls remark, is never parsed.
-// Without underlined headings, a field with `---` below it is still a field.
-const UNUSED =
-  'attention autolink codeText definition htmlText labelEnd labelStartImage labelStartLink setextUnderline';
-
-function blocksOnly(this: Processor): undefined {
-  const data = this.data();
-  data.micromarkExtensions = [...(data.micromarkExtensions ?? []), { disable: { null: UNUSED.split(' ') } }];
-}
-
-const parser = remark().use(remarkFrontmatter).use(blocksOnly).freeze();
+const parser = blockParser();
 
 function markRows(node: Nodes, depth: number, lines: string[], rows: Row[]): void {
   const start = (node.position?.start.line ?? 1) - 1;
