@@ -1,10 +1,9 @@
 import { readSession } from '../store/local/sessions.ts';
-import { teamRedactor } from '../store/read/team.ts';
 import { PACES, paceOf, updatePace } from '../store/records/pace.ts';
 import { readRecords } from '../store/records/records.ts';
 import type { Transaction } from '../store/write/transaction.ts';
 import { type Actor, crewtabFor } from '../task/actor.ts';
-import { alertNotice, oneLine } from '../task/notices.ts';
+import { alertNotice, oneLine, tailOf } from '../task/notices.ts';
 import { timestamp } from '../task/time.ts';
 
 export const CREWTAB: Actor = crewtabFor('crewtab');
@@ -19,8 +18,8 @@ export async function recordFailure(
 ): Promise<void> {
   const pace = paceOf(tx, name);
   const at = timestamp(now);
-  const shown = teamRedactor(tx.team.root)(output).slice(-4000);
-  const error = oneLine(shown.slice(-300), 300);
+  const shown = tailOf(output, 4000);
+  const error = oneLine(tailOf(shown, 300), 300);
   const counted = { running: '', wanted: pace.wanted || at, failures: pace.failures + 1, failed: at, error };
   updatePace(tx, name, { ...counted, published: cutShort ? at : pace.published });
   if (pace.error === '') {

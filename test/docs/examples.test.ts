@@ -4,7 +4,7 @@ import Ajv from 'ajv';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { parseQueue } from '../../src/format/queue/read/parse-queue.ts';
-import { readRole } from '../../src/team/read-role.ts';
+import { readRole } from '../../src/format/role/read-role.ts';
 import { readSettings } from '../../src/team/read-settings.ts';
 import { roleSchema } from '../../src/team/role.ts';
 import { settingsSchema } from '../../src/team/settings.ts';

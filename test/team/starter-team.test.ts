@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { readRole } from '../../src/team/read-role.ts';
+import { readRole } from '../../src/format/role/read-role.ts';
 import { readSettings } from '../../src/team/read-settings.ts';
 import { PACKAGE_ROOT } from '../support/scratch.ts';
 

@@ -14,7 +14,6 @@ import {
   stopReason,
   type TaskSession,
 } from '../../store/local/sessions.ts';
-import { teamRedactor } from '../../store/read/team.ts';
 import type { Transaction } from '../../store/write/transaction.ts';
 import { crewtabFor } from '../../task/actor.ts';
 import { oneLine } from '../../task/notices.ts';
@@ -68,7 +67,7 @@ function writeMissingCheckpoint(tx: Transaction, task: Task, log: string, { sess
     `Written by crewtab: the session of ${session.startedAt} left no checkpoint, and ${ending}.`,
     ...(ran.length > 0 ? [`Its last commands: ${ran.map((command) => oneLine(command, 200)).join(' ; ')}`] : []),
   ];
-  const changed = oneLine(teamRedactor(tx.team.root)(work.changed.join(', ')), 2000);
+  const changed = oneLine(work.changed.join(', '), 2000);
   const done = work.progress ? [`Changed, and saved but not verified: ${changed}`] : [];
   tx.files.write(path, updateCheckpoint(text, task.id, { done, finding }));
 }
@@ -84,7 +83,6 @@ function actionsOf(task: Task | undefined, { mode, work, ending }: Closing): str
 async function commitClose(tx: Transaction, closing: Closing): Promise<void> {
   const { session, mode, result, work, ending, now } = closing;
   const { root } = tx.team;
-  const redact = teamRedactor(root);
   const log = readLiveLog(root, session.id) || startLine(mode, session.agent, Date.parse(session.startedAt));
   const before = tx.board.byId.get(session.task);
   if (before !== undefined && !tx.board.unreadable.has(before.agent)) {
@@ -99,10 +97,10 @@ async function commitClose(tx: Transaction, closing: Closing): Promise<void> {
   const reported = stepsIn(log, 'Changed');
   const changed = work.progress ? work.changed.slice(0, MOST_PATHS_LOGGED) : [];
   const unreported = changed.filter((path) => !reported.some((seen) => seen.endsWith(path)));
-  const actions = redact(actionsOf(task, closing));
+  const actions = actionsOf(task, closing);
   const lines = [
-    ...unreported.map((path) => logLine(redact(`In the diff: ${path}`))),
-    ...work.warnings.slice(0, MOST_PATHS_LOGGED).map((warning) => logLine(redact(warning), null, 'WARN')),
+    ...unreported.map((path) => logLine(`In the diff: ${path}`)),
+    ...work.warnings.slice(0, MOST_PATHS_LOGGED).map((warning) => logLine(warning, null, 'WARN')),
     logLine(`Ended: ${ending}`, null, result.ending.kind === 'exited' ? 'INFO' : 'WARN'),
     usageLine(result.usage),
     ...(task ? [logLine(`${task.id} is ${task.status}`, now)] : []),
@@ -131,7 +129,7 @@ export async function closeSession(
   const { mode, id } = session;
   if (!isAccounted(tx, session)) {
     const reason = stopReason(root, id) ?? result.ending.reason;
-    const ending = teamRedactor(root)(describeEnding({ ...result.ending, reason }));
+    const ending = describeEnding({ ...result.ending, reason });
     const closing: Closing = { session, mode, result, work, ending, now };
     await commitClose(tx, closing).catch(async (error: unknown) => {
       if (!(error instanceof Refusal) || work.output.length === 0) throw error;

@@ -34,19 +34,18 @@ export interface Pass {
 
 /** Null if there is nothing to merge. */
 async function prepare(
-  root: string,
   task: Task,
   { project, commit, hasCode }: Submission,
 ): Promise<PreparedMerge | null> {
   if (project === null || !hasCode) return null;
-  return prepareMerge(project, commit, agentIdentity(task.agent), `Merge ${workMessage(root, task.id, task.title)}`);
+  return prepareMerge(project, commit, agentIdentity(task.agent), `Merge ${workMessage(task.id, task.title)}`);
 }
 
 /** Outside the lock. Null if the submission is not one to check: it is empty, in conflict or objected to. */
 export async function check({ run, team, task }: Pass, submission: Submission): Promise<CheckResult | null> {
   const { project, objection } = submission;
   const overridden = task.approvedBy === OVERRIDE;
-  const merge = objection === null || overridden ? await prepare(team.root, task, submission) : null;
+  const merge = objection === null || overridden ? await prepare(task, submission) : null;
   if (project === null || merge?.kind !== 'ready') return null;
   return overridden ? NOTHING_TO_CHECK : runChecks(run, team, project, merge);
 }
@@ -83,7 +82,7 @@ export async function vet(
   if (ran.kind === 'stopped') return 'over';
   const { root, settings, roles } = tx.team;
   const { project } = work;
-  const merge = await prepare(root, task, work);
+  const merge = await prepare(task, work);
   const step = nextGateStep({
     task,
     work,

@@ -65,7 +65,7 @@ export async function readSubmission(team: Team, task: Task, project: Project | 
   if (unusable !== null) throw new Refusal(unusable);
   const dir = worktreeFolder(team.root, project.name, task.id);
   const branch = taskBranch(task.id);
-  const [author, message] = [agentIdentity(task.agent), workMessage(team.root, task.id, task.title)];
+  const [author, message] = [agentIdentity(task.agent), workMessage(task.id, task.title)];
   const saved = existsSync(dir)
     ? (await saveWork(dir, branch, author, message)).commit
     : await branchTip(project, branch);

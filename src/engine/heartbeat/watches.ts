@@ -9,12 +9,13 @@ import { activePauses, pauseOn } from '../../schedule/pauses.ts';
 import { hashOf } from '../../store/files/cache.ts';
 import { Draft } from '../../store/files/draft.ts';
 import { RUN } from '../../store/files/layout.ts';
-import { openTeam, teamRedactor } from '../../store/read/team.ts';
+import { redactNew } from '../../store/read/secrets.ts';
+import { openTeam } from '../../store/read/team.ts';
 import { WATCHES } from '../../store/records/coordination.ts';
 import { PAUSES, readRecords, writeRecords } from '../../store/records/records.ts';
 import type { Transaction } from '../../store/write/transaction.ts';
 import { crewtabFor } from '../../task/actor.ts';
-import { oneLine } from '../../task/notices.ts';
+import { oneLine, tailOf } from '../../task/notices.ts';
 import { timestamp } from '../../task/time.ts';
 
 export interface FailedWatch {
@@ -31,7 +32,6 @@ export async function runWatches({ root, now }: Runtime, agent: string): Promise
   if (commands === undefined) return null;
   if (commands.length === 0) return [];
   if (pauseOn(agent, activePauses(readRecords(files, PAUSES), now()))) return null;
-  const redact = teamRedactor(root);
   const dir = join(root, RUN, 'watches', agent);
   const place = { cwd: root, dir, env: allowedEnvironment(process.env, []), timeoutMs: settings.limits.watch_time };
   // A heartbeat that was killed may have left its watch running.
@@ -40,7 +40,10 @@ export async function runWatches({ root, now }: Runtime, agent: string): Promise
   for (const command of new Set(commands)) {
     const { ok, output } = await runCommands({ ...place, commands: [command] });
     const key = hashOf(command).slice(0, 8);
-    if (!ok) failed.push({ key, command: oneLine(redact(command), 200), output: redact(output).slice(-600) });
+    if (ok) continue;
+    // It goes into a prompt, which no commit carries.
+    const [shown = ''] = await redactNew(root, [output]);
+    failed.push({ key, command: oneLine(command, 200), output: tailOf(shown, 600) });
   }
   rmSync(dir, { recursive: true, force: true });
   return failed;

@@ -8,9 +8,9 @@ import { waitForLock } from '../../os/lock.ts';
 import { CREWTAB, recordFailure } from '../../rules/publishes.ts';
 import type { SessionOf } from '../../store/local/sessions.ts';
 import { fetchProject, openProject } from '../../store/read/projects.ts';
-import { teamRedactor } from '../../store/read/team.ts';
 import { openView } from '../../store/read/view.ts';
 import { updatePace } from '../../store/records/pace.ts';
+import { tailOf } from '../../task/notices.ts';
 import { messageOf, Refusal } from '../../task/problem.ts';
 import { timestamp } from '../../task/time.ts';
 import { allowanceOf } from '../session/job-parts.ts';
@@ -54,7 +54,7 @@ export async function runPublish(run: Supervision<SessionOf<'publish'>>): Promis
       await tx.commit({
         actor: CREWTAB,
         what: `${name}: published`,
-        body: teamRedactor(runtime.root)(result.output).slice(-4000),
+        body: tailOf(result.output, 4000),
       });
     };
   } catch (error) {

@@ -7,7 +7,6 @@ import type { Spending } from '../../schedule/spending.ts';
 import { projectOf } from '../../schedule/team-state.ts';
 import { exactCost } from '../../store/local/session-log.ts';
 import type { Session, SessionOf } from '../../store/local/sessions.ts';
-import { teamRedactor } from '../../store/read/team.ts';
 import { PAUSES, readRecords, readSpending, recordSpending, writeRecords } from '../../store/records/records.ts';
 import type { Transaction } from '../../store/write/transaction.ts';
 import { alertNotice, oneLine } from '../../task/notices.ts';
@@ -26,11 +25,11 @@ export function isAccounted(tx: Transaction, session: Session): boolean {
 }
 
 function pauseAfter(tx: Transaction, call: Spending, { ending }: Result, now: number): void {
-  const { root, settings } = tx.team;
+  const { settings } = tx.team;
   const paused = pausesAfter(
     {
       call,
-      reason: oneLine(teamRedactor(root)(describeEnding(ending)), 400),
+      reason: oneLine(describeEnding(ending), 400),
       resetsAt: ending.resetsAt ?? null,
       projectOf: (id) => projectOf(tx.board.byId.get(id) ?? { project: 'none' }, settings),
     },

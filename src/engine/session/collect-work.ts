@@ -28,8 +28,8 @@ const NO_WORK: CollectedWork = { progress: false, changed: [], output: [], warni
 
 const DELETED: string = `${LOCAL}/ was deleted, and with it what this session had changed in its worktree`;
 
-export function workMessage(root: string, id: string, title: string | undefined): string {
-  return `${id}: ${oneLine(teamRedactor(root)(title ?? 'work in progress'), 100)}\n\nTask: ${id}\n`;
+export function workMessage(id: string, title: string | undefined): string {
+  return `${id}: ${oneLine(title ?? 'work in progress', 100)}\n\nTask: ${id}\n`;
 }
 
 async function collectOutput(root: string, id: string, before: string): Promise<CollectedWork> {
@@ -60,7 +60,7 @@ export async function collectWork(
     if (!existsSync(dir)) return { ...NO_WORK, warnings: ['The worktree is gone'] };
     if (readResult(root, session.id).ending.kind === 'crashed') removePlaceholders(dir);
     // Saved first, so that a project which has left the settings still keeps its work.
-    const message = workMessage(root, session.task, title);
+    const message = workMessage(session.task, title);
     const { commit, tree, unsaved } =
       saved ?? (await saveWork(dir, taskBranch(session.task), agentIdentity(session.agent), message));
     const changed = await changedPaths(await openProject(team, session.project), commit);

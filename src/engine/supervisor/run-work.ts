@@ -48,7 +48,7 @@ export async function runWork(run: Supervision<TaskSession>, view: View, task: T
     agent: agentOf(team, run.session, prompts),
     project,
     branch: taskBranch(task.id),
-    message: workMessage(team.root, task.id, task.title),
+    message: workMessage(task.id, task.title),
     resumed: run.session.resumed,
     setup: { ...allowanceOf(team), author: authorOf(team, task.agent) },
   };

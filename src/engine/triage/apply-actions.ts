@@ -15,7 +15,6 @@ import { keepOffOwnersBlock } from '../../rules/messages/blockers.ts';
 import { isReply, OWNER_INBOX, REPLY_TRAILER } from '../../rules/messages/send.ts';
 import type { Runtime } from '../../rules/runtime.ts';
 import { rememberOrder } from '../../rules/state/triage-order.ts';
-import { teamRedactor } from '../../store/read/team.ts';
 import { liveTask, openView } from '../../store/read/view.ts';
 import type { Actor } from '../../task/actor.ts';
 import { oneLine } from '../../task/notices.ts';
@@ -149,9 +148,8 @@ export async function applyActions(runtime: Runtime, triage: Triage, answer: unk
   const actor = actorOf(triage.session);
   const round: Round = { ...triage, runtime: { ...runtime, actor }, keys: new Map(), created: 0, written: new Set() };
   const applied: Applied = { done: [], refused: [] };
-  const redact = teamRedactor(runtime.root);
   const refuse = (action: unknown, why: string): void =>
-    void applied.refused.push(`Refused ${oneLine(redact(JSON.stringify(action)), 160)}: ${oneLine(redact(why), 200)}`);
+    void applied.refused.push(`Refused ${oneLine(JSON.stringify(action), 160)}: ${oneLine(why, 200)}`);
   const most = MOST_ACTIONS + triage.team.settings.limits.tasks_per_heartbeat;
   const pending: Action[] = [];
   for (const raw of answer.slice(0, most)) {

@@ -7,7 +7,6 @@ import { readNote } from '../../store/local/notes.ts';
 import { endLine, logLine, logPath, startLine, usageLine } from '../../store/local/session-log.ts';
 import type { SessionOf } from '../../store/local/sessions.ts';
 import { readLiveLog, removeSession } from '../../store/local/sessions.ts';
-import { teamRedactor } from '../../store/read/team.ts';
 import type { Transaction } from '../../store/write/transaction.ts';
 import { crewtabFor } from '../../task/actor.ts';
 import { oneLine } from '../../task/notices.ts';
@@ -28,19 +27,18 @@ function recordReading(tx: Transaction, agent: string, result: Result, answered:
   const before = triageRecord(tx, agent);
   const record = { ...before, choice: asked?.choice ?? before.choice };
   const { ending, usage } = result;
-  const redact = teamRedactor(tx.team.root);
   if (answered && (answered.done.length > 0 || answered.refused.length === 0)) {
     const { brief, refused } = answered;
     markRead(tx, agent, brief.messages);
     const polls = brief.polls.map(({ id }) => id);
     passOver(tx, agent, polls);
     if (brief.messages.length > 0 && refused.length > 0)
-      askOwner(tx, agent, redact(['Part of what my messages called for was not done.', ...refused].join('\n')), now);
+      askOwner(tx, agent, ['Part of what my messages called for was not done.', ...refused].join('\n'), now);
     if (asked?.unread) Object.assign(record, { unread: '', failures: 0, why: '' });
   } else if (asked?.unread && !(isOutage(ending.kind) && !usage.outputTokens && !usage.usd)) {
     const why = answered?.refused.join('; ') ?? `no list of actions came back: ${describeEnding(ending)}`;
     const failures = before.unread === asked.unread ? before.failures + 1 : 1;
-    Object.assign(record, { unread: asked.unread, failures, why: oneLine(redact(why), 400) });
+    Object.assign(record, { unread: asked.unread, failures, why: oneLine(why, 400) });
   }
   if (JSON.stringify(record) !== JSON.stringify(before)) keepTriageRecord(tx, record);
 }
@@ -55,17 +53,15 @@ export async function closeTriage(
 ): Promise<string> {
   const { root } = tx.team;
   const result = readResult(root, session.id);
-  const redact = teamRedactor(root);
   const start = startLine('triage', session.agent, Date.parse(session.startedAt));
   const log = [
     start,
     readLiveLog(root, session.id),
     usageLine(result.usage),
-    ...notes.map((note) => logLine(redact(note))),
+    ...notes.map((note) => logLine(note)),
   ].join('');
   if (!isAccounted(tx, session)) {
-    const actions =
-      result.ending.kind === 'exited' ? 'Triaged' : redact(`Triage failed: ${describeEnding(result.ending)}`);
+    const actions = result.ending.kind === 'exited' ? 'Triaged' : `Triage failed: ${describeEnding(result.ending)}`;
     tx.files.write(logPath(session), log + endLine(actions, now));
     recordReading(tx, session.agent, result, answered, now);
     const trailers = account(tx, session, result, now);

@@ -1,6 +1,6 @@
 // A Backlog.md folder: a file for each task, with its fields in the frontmatter.
 import { parseDocument } from 'yaml';
-import { splitRoleFile } from '../../team/frontmatter.ts';
+import { splitRoleFile } from '../role/frontmatter.ts';
 import { normalText } from '../queue/read/lines.ts';
 import { readPriority } from '../queue/read/words/priority-words.ts';
 import { findFields, timeOf, valuesOf } from './fields.ts';

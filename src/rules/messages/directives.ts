@@ -1,6 +1,5 @@
 import { activePauses, pauseOn } from '../../schedule/pauses.ts';
 import { hashOf } from '../../store/files/cache.ts';
-import { teamRedactor } from '../../store/read/team.ts';
 import { DIRECTIVES } from '../../store/records/coordination.ts';
 import { PAUSES, readRecords, writeRecords } from '../../store/records/records.ts';
 import type { Transaction } from '../../store/write/transaction.ts';
@@ -17,9 +16,8 @@ export async function sendDueDirectives(tx: Transaction, agent: string, now: num
   const directives = tx.team.roles.get(agent)?.directives ?? [];
   if (directives.length === 0 || pauseOn(agent, activePauses(readRecords(tx.files, PAUSES), now))) return;
   if (!isInboxUsable(tx, agent)) return;
-  const redact = teamRedactor(tx.team.root);
   for (const directive of directives) {
-    const wording = redact(oneLine(directive.do, 2000));
+    const wording = oneLine(directive.do, 2000);
     const key = hashOf(wording).slice(0, 8);
     const rows = readRecords(tx.files, DIRECTIVES);
     const last = rows.find((row) => row.agent === agent && row.key === key);

@@ -85,7 +85,7 @@ async function loadRole(text: string | null, agent: string, settings: Settings):
     ];
     return { role: null, problems: [error(`${agent} is in ${SETTINGS} but has no role file`, example)] };
   }
-  const { role, problems } = (await import('../../team/read-role.ts')).readRole(text, agent, path);
+  const { role, problems } = (await import('../../format/role/read-role.ts')).readRole(text, agent, path);
   if (role === null) return { role, problems };
   const { runnerFor } = await import('../../job/runners/runner-for.ts');
   const engines = [usualEngine(role, settings), fallbackEngine(role, settings)];

@@ -4,7 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { runnerFor } from '../../../src/job/runners/runner-for.ts';
 import { priceUsage } from '../../../src/job/runners/usage.ts';
 import { globMatcher } from '../../../src/team/globs.ts';
-import { readRole } from '../../../src/team/read-role.ts';
+import { readRole } from '../../../src/format/role/read-role.ts';
 import { scratch, writeFiles } from '../../support/scratch.ts';
 import { inTurn, scriptedMessagesApi } from '../../support/scripted-messages-api.ts';
 import { makeRole, PATH } from './harness.ts';

@@ -1,6 +1,6 @@
 // Asks remark what each line of a queue is: a heading, text, part of a list, code or HTML.
 import type { Nodes } from 'mdast';
-import { blockParser } from '../../../team/block-parser.ts';
+import { blockParser } from '../../block-parser.ts';
 import { readHeading } from './heading.ts';
 import { bulletOf, shapeOf } from './line-shape.ts';
 import { LIMITS } from './parsed-queue.ts';
