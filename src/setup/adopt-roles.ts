@@ -2,8 +2,8 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { isMap, parseDocument } from 'yaml';
-import type { Problem } from '../task/problem.ts';
 import { readRole } from '../format/role/read-role.ts';
+import type { Problem } from '../task/problem.ts';
 import { readSettings } from '../team/read-settings.ts';
 
 const FOLDER: string = '.claude/agents';

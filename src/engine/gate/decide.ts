@@ -33,10 +33,7 @@ export interface Pass {
 }
 
 /** Null if there is nothing to merge. */
-async function prepare(
-  task: Task,
-  { project, commit, hasCode }: Submission,
-): Promise<PreparedMerge | null> {
+async function prepare(task: Task, { project, commit, hasCode }: Submission): Promise<PreparedMerge | null> {
   if (project === null || !hasCode) return null;
   return prepareMerge(project, commit, agentIdentity(task.agent), `Merge ${workMessage(task.id, task.title)}`);
 }

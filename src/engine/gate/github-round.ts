@@ -1,4 +1,5 @@
 // A round of the gate for a project that merges on GitHub. It never waits there: the next heartbeat looks again.
+
 import * as z from 'zod/mini';
 import { connect, type GitHub, GitHubError } from '../../forge/github/api.ts';
 import {
@@ -21,7 +22,7 @@ import { rejectWork } from '../../rules/tasks/send-back.ts';
 import { OVERRIDE } from '../../schedule/gate.ts';
 import { readNote, writeNote } from '../../store/local/notes.ts';
 import { githubToken, taskBranch, worktreeFolder } from '../../store/read/projects.ts';
-import { teamRedactor } from '../../store/read/team.ts';
+import { redactNew } from '../../store/read/secrets.ts';
 import { agentIdentity, crewtabFor } from '../../task/actor.ts';
 import { oneLine } from '../../task/notices.ts';
 import { Refusal } from '../../task/problem.ts';
@@ -70,11 +71,11 @@ async function offer(visit: Visit, open: Pull | null, commit: string): Promise<P
   const head = taskBranch(task.id);
   if (open?.head.sha !== commit) await pushBranch(remote, commit, head);
   if (open !== null) return open;
-  const redact = teamRedactor(team.root);
   const account = [task.description, task.criteria.map((line) => `- ${line}`).join('\n'), task.summary];
-  const text = redact(account.filter(Boolean).join('\n\n')).slice(0, 60_000);
+  const [name = '', told = ''] = await redactNew(team.root, [task.title, account.filter(Boolean).join('\n\n')]);
+  const text = told.slice(0, 60_000);
   const body = `By ${task.agent}, through crewtab.${text && `\n\n${fenced(text)}`}`;
-  const title = oneLine(redact(`${task.id}: ${task.title}`), 250);
+  const title = oneLine(`${task.id}: ${name}`, 250);
   const pull = await openPull(hub, { head, base: remote.github.base, title, body });
   await visit.locked(async (tx) => {
     await tx.update(task.id, { pullRequest: pull.html_url });
@@ -100,7 +101,7 @@ async function throughPull(
     const reason = `${fresh.user?.login} requested changes on GitHub: ${await reviewText(hub, pull.number, fresh)}`;
     return locked(async (tx, live, now) => {
       const actor = crewtabFor('crewtab');
-      await rejectWork(tx, actor, live, teamRedactor(team.root)(reason), now, String(fresh.id));
+      await rejectWork(tx, actor, live, reason, now, String(fresh.id));
       await tx.commit({ actor, task: task.id, what: 'rejected on GitHub', body: reason });
       return 'over';
     });

@@ -8,12 +8,12 @@ import { escalate, move, reviewerFor } from '../../rules/tasks/move.ts';
 import { type Feedback, recordFeedback, sendBack } from '../../rules/tasks/send-back.ts';
 import { reviewPolicy } from '../../schedule/team-state.ts';
 import { authorsOf } from '../../store/history/provenance.ts';
-import { teamRedactor } from '../../store/read/team.ts';
+import { redactNew } from '../../store/read/secrets.ts';
 import { anyTask } from '../../store/read/view.ts';
 import type { Transaction } from '../../store/write/transaction.ts';
 import { crewtabFor } from '../../task/actor.ts';
 import { loopThrough } from '../../task/dependencies.ts';
-import { alertNotice, oneLine, reviewNotice } from '../../task/notices.ts';
+import { alertNotice, oneLine, reviewNotice, tailOf } from '../../task/notices.ts';
 import { awaitsReview, reviewerOf } from '../../task/review-policy.ts';
 import type { TaskChanges } from '../../task/task.ts';
 import { isFinished, type Task } from '../../task/task.ts';
@@ -35,7 +35,8 @@ export async function returnToAuthor(tx: Transaction, task: Task, feedback: Feed
 export async function waitAtGate(tx: Transaction, task: Task, reason: string): Promise<void> {
   const { root } = tx.team;
   waitForHeartbeat(root, task.id);
-  const waiting = oneLine(teamRedactor(root)(reason), 500);
+  // As the commit would store it, to compare with what is stored.
+  const [waiting = ''] = await redactNew(root, [oneLine(reason, 500)]);
   // git's messages hold times and counts, which are no news.
   if (waiting.replace(/\d+/g, '') === task.waiting?.replace(/\d+/g, '')) return;
   await tx.update(task.id, { waiting });
@@ -81,7 +82,7 @@ export async function recordChecked(
   if (needed && reviewer !== reviewerFor(tx, checked)) checked = await tx.update(task.id, { reviewer });
   const ran = hasCode && project !== null && project.checks.length > 0;
   const headline = ran ? `Checks passed on ${commit.slice(0, 12)}: ${project.checks.join('; ')}` : 'No checks to run';
-  recordFeedback(tx, task.id, { headline, detail: output.slice(-3000), now });
+  recordFeedback(tx, task.id, { headline, detail: tailOf(output, 3000), now });
   if (reviewer === 'owner') tx.notify(reviewNotice(checked));
   const after = `, tier ${tier}${reviewer === null ? '' : `, for ${reviewer} to review`}`;
   await tx.commit({ actor: crewtabFor(task.agent), task: task.id, what: ran ? 'checks passed' : 'submitted', after });
@@ -109,7 +110,6 @@ export async function waitForRepair(
   now: number,
 ): Promise<void> {
   const actor = crewtabFor(task.agent);
-  const redact = teamRedactor(tx.team.root);
   const title = oneLine(`Mend ${project.name}: "${failure.command}" fails on ${branchName(project)}`, 200);
   const isMending = (other: Task): boolean => mends(other, project, failure.command);
   let repair = tx.board.tasks.find((other) => isMending(other) && !isFinished(other));
@@ -120,7 +120,7 @@ export async function waitForRepair(
       const reason = `"${failure.command}" still fails on ${branchName(project)}, after ${earlier.id}`;
       return escalateAtGate(tx, task, reason, now);
     }
-    const description = `It fails without any task's changes. ${task.id} met it:\n\n${fenced(redact(failure.output).slice(-3000))}`;
+    const description = `It fails without any task's changes. ${task.id} met it:\n\n${fenced(tailOf(failure.output, 3000))}`;
     const criteria = [`"${failure.command}" passes, and checks no less than before`];
     repair = await createTask(
       tx,

@@ -1,9 +1,10 @@
 // Posts to one channel, in order and each post once.
+
 import { postToSlack } from '../../slack/client.ts';
 import { describeFailure, readFailure } from '../../slack/failure.ts';
 import { channelId, type Message, readMessages } from '../../slack/read.ts';
 import type { ChannelState } from '../../store/outbox/slack-state.ts';
-import { teamRedactor } from '../../store/read/team.ts';
+import { redactNew } from '../../store/read/secrets.ts';
 import { HOUR, SECOND } from '../../task/time.ts';
 import type { Channel } from '../../team/slack-settings.ts';
 import type { Post } from './posts.ts';
@@ -50,10 +51,11 @@ export class Poster {
       const found = there.find(({ metadata }) => metadata?.event_payload.key === key);
       if (found) return found.ts;
     }
+    const [shown = ''] = await redactNew(this.round.team.root, [text]);
     // Saved first, in case this process dies while the post is on its way.
     this.state.unsure = true;
     this.round.state.save();
-    const message = { channel: this.channel.name, key, thread, text: teamRedactor(this.round.team.root)(text) };
+    const message = { channel: this.channel.name, key, thread, text: shown };
     const { ts, channel } = await this.calls.make((access) => postToSlack(access, message));
     Object.assign(this.state, { id: channel, unsure: this.unsure, failure: null });
     this.read.set(ts, []);

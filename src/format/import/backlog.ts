@@ -1,8 +1,8 @@
 // A Backlog.md folder: a file for each task, with its fields in the frontmatter.
 import { parseDocument } from 'yaml';
-import { splitRoleFile } from '../role/frontmatter.ts';
 import { normalText } from '../queue/read/lines.ts';
 import { readPriority } from '../queue/read/words/priority-words.ts';
+import { splitRoleFile } from '../role/frontmatter.ts';
 import { findFields, timeOf, valuesOf } from './fields.ts';
 import type { ForeignQueue, ForeignStatus, ForeignTask } from './foreign-task.ts';
 import { readPage } from './page.ts';

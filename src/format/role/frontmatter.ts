@@ -1,7 +1,8 @@
 // Claude Code loads frontmatter that is not strict YAML, so each key is read by itself: a colon in the
 // description then cannot take `tools` down with it.
-import { blockParser } from '../block-parser.ts';
+
 import type { Slip } from '../../team/read-yaml.ts';
+import { blockParser } from '../block-parser.ts';
 
 export interface Entry {
   key: string;

@@ -1,7 +1,8 @@
 // A role that lacks a restriction gets everything, so one that was meant and not understood must be an error.
-import type { Entry, RoleFile } from './frontmatter.ts';
+
 import { fold, nearest, respell } from '../../team/nearest.ts';
 import type { Slip } from '../../team/read-yaml.ts';
+import type { Entry, RoleFile } from './frontmatter.ts';
 
 const EXAMPLES: Record<string, string> = {
   tools: 'Read, Grep',

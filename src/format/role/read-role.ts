@@ -1,13 +1,13 @@
 import type { Problem } from '../../task/problem.ts';
 import { checkValues } from '../../team/check-values.ts';
-import { type Entry, splitRoleFile } from './frontmatter.ts';
-import { misnamedRestriction, strayRestrictions } from './lost-restrictions.ts';
 import { nearest, respell } from '../../team/nearest.ts';
 import { plainLines, readYaml, type Slip } from '../../team/read-yaml.ts';
 import { type Role, roleSchema } from '../../team/role.ts';
 import { isRecord } from '../../team/shape.ts';
 import { isBlank, splitList } from '../../team/tidy.ts';
 import { doubtTool, readTools } from '../../team/tool-names.ts';
+import { type Entry, splitRoleFile } from './frontmatter.ts';
+import { misnamedRestriction, strayRestrictions } from './lost-restrictions.ts';
 
 /** With a role, the problems are warnings. */
 export type RoleReading = { role: Role; problems: Problem[] } | { role: null; problems: Problem[] };

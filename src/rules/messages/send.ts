@@ -6,7 +6,6 @@ import {
   withMessage,
   withoutMessages,
 } from '../../format/inbox.ts';
-import { teamRedactor } from '../../store/read/team.ts';
 import type { View } from '../../store/read/view.ts';
 import { OWNER_INBOX_PATH, openQuestions } from '../../store/records/owner-needs.ts';
 import type { Transaction } from '../../store/write/transaction.ts';
@@ -48,7 +47,7 @@ export function sendMessage(
   { from, text, now, ...fields }: MessageFields & { from: string; text: string; now: number },
 ): void {
   const path = inboxPath(agent);
-  const message = { ...fields, from, at: timestamp(now), text: teamRedactor(tx.team.root)(text) };
+  const message = { ...fields, from, at: timestamp(now), text: text };
   tx.files.write(path, withMessage(tx.files.read(path), agent, message));
   if (agent !== OWNER_INBOX) return;
   const questions = openQuestions(tx);

@@ -2,7 +2,6 @@ import { planStarts } from '../../schedule/plan.ts';
 import { type CapUse, capUse, lastDay } from '../../schedule/spending.ts';
 import type { TeamState } from '../../schedule/team-state.ts';
 import { hashOf } from '../../store/files/cache.ts';
-import { teamRedactor } from '../../store/read/team.ts';
 import type { View } from '../../store/read/view.ts';
 import { ALERTS, type Condition, readRecords, writeRecords } from '../../store/records/records.ts';
 import type { Transaction } from '../../store/write/transaction.ts';
@@ -77,7 +76,7 @@ export async function raiseAlerts(tx: Transaction, state: TeamState): Promise<vo
     .map(({ key, text }) => ({
       key,
       since: timestamp(state.now),
-      text: oneLine(teamRedactor(tx.team.root)(text), 500),
+      text: oneLine(text, 500),
     }));
   if (fresh.length === 0 && lasting.length === raised.length) return;
   writeRecords(tx.files, ALERTS, [...lasting, ...fresh]);

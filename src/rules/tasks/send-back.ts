@@ -1,7 +1,6 @@
 import { type Verdict, withFeedback } from '../../format/feedback.ts';
 import { exhaustion } from '../../schedule/retries.ts';
 import { feedbackPath } from '../../store/files/layout.ts';
-import { teamRedactor } from '../../store/read/team.ts';
 import type { Transaction } from '../../store/write/transaction.ts';
 import { type Actor, crewtabFor, nameOf } from '../../task/actor.ts';
 import { oneLine } from '../../task/notices.ts';
@@ -27,22 +26,21 @@ export function verdictOn({ commit }: Task, result: Verdict['result'], actor: Ac
 
 /** The author's next session and the reviewer both read this file. */
 export function recordFeedback(tx: Transaction, id: string, { headline, detail, now, verdict }: Feedback): void {
-  const redact = teamRedactor(tx.team.root);
   const path = feedbackPath(id);
   tx.files.write(
     path,
     withFeedback(tx.files.read(path), id, {
       at: timestamp(now),
       verdict,
-      headline: redact(headline),
-      detail: redact(detail),
+      headline: headline,
+      detail: detail,
     }),
   );
 }
 
 /** Returns submitted work to its author, or escalates if the task has used up a cap. */
 export async function sendBack(tx: Transaction, actor: Actor, task: Task, feedback: Feedback): Promise<Task> {
-  const returned = oneLine(teamRedactor(tx.team.root)(feedback.headline), 300);
+  const returned = oneLine(feedback.headline, 300);
   let back = await move(tx, actor, 'return', task, { ...UNCHECKED, returned, notBefore: null });
   recordFeedback(tx, task.id, feedback);
   const { limits, review } = tx.team.settings;
@@ -76,7 +74,7 @@ export async function rejectWork(
     verdict: { ...verdictOn(task, 'rejected', actor), githubReview },
     now,
   });
-  const text = `${task.id}, rejected by ${by}: ${oneLine(teamRedactor(tx.team.root)(reason), 600)}`;
+  const text = `${task.id}, rejected by ${by}: ${oneLine(reason, 600)}`;
   note(tx, task.agent, { section: 'Mistakes', text, now });
   return back;
 }

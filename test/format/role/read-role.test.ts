@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { describeProblem } from '../../../src/task/problem.ts';
 import { readRole } from '../../../src/format/role/read-role.ts';
+import { describeProblem } from '../../../src/task/problem.ts';
 
 const read = (text) => readRole(text, 'sage', 'agents/sage.md');
 const front = (lines) => `---\n${lines}\n---\nWork.\n`;

@@ -1,10 +1,10 @@
 // What lint and doctor find out before any session starts.
 
 import { describe, expect, test } from 'vitest';
+import { readRole } from '../../../src/format/role/read-role.ts';
 import { runnerFor } from '../../../src/job/runners/runner-for.ts';
 import { priceUsage } from '../../../src/job/runners/usage.ts';
 import { globMatcher } from '../../../src/team/globs.ts';
-import { readRole } from '../../../src/format/role/read-role.ts';
 import { scratch, writeFiles } from '../../support/scratch.ts';
 import { inTurn, scriptedMessagesApi } from '../../support/scripted-messages-api.ts';
 import { makeRole, PATH } from './harness.ts';
