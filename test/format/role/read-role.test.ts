@@ -6,7 +6,7 @@ import { describeProblem } from '../../../src/task/problem.ts';
 const read = (text) => readRole(text, 'sage', 'agents/sage.md');
 const front = (lines) => `---\n${lines}\n---\nWork.\n`;
 const said = (text) => read(text).problems.map(describeProblem).join('\n');
-const sample = (name) => readFileSync(new URL(`../fixtures/agents/${name}.md`, import.meta.url), 'utf8');
+const sample = (name) => readFileSync(new URL(`../../fixtures/agents/${name}.md`, import.meta.url), 'utf8');
 
 describe.each([
   ['as written', (text) => text],
