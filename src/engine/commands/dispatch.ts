@@ -8,8 +8,6 @@ import { keepUp } from '../../rules/state/upkeep.ts';
 import { planDispatch } from '../../schedule/plan-dispatch.ts';
 import type { Session } from '../../store/local/sessions.ts';
 import { liveTask } from '../../store/read/view.ts';
-import { recoverDeadSessions } from '../close/recover.ts';
-import { startSession } from '../start/start-sessions.ts';
 
 export const dispatch = command({
   name: 'dispatch',
@@ -17,6 +15,9 @@ export const dispatch = command({
   callers: ['owner'],
   input: z.strictObject({ agent: described(name, 'The agent'), id: optional(anyId, 'The task; by default its next') }),
   async run(context, { agent, id }): Promise<Session> {
+    // Loaded late, or a program that only reads through the library would load the engine too.
+    const { recoverDeadSessions } = await import('../close/recover.ts');
+    const { startSession } = await import('../start/start-sessions.ts');
     await recoverDeadSessions(context);
     return change(context, async (tx) => {
       requireAgent(agent, tx.team.settings);

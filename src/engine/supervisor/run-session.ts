@@ -2,8 +2,8 @@ import type { SavedWork } from '../../job/job.ts';
 import { appendToLog, startLine } from '../../store/local/session-log.ts';
 import type { TaskSession } from '../../store/local/sessions.ts';
 import { liveLogPath } from '../../store/local/sessions.ts';
-import { teamRedactor } from '../../store/read/team.ts';
 import { liveTask, openView, type View } from '../../store/read/view.ts';
+import { tailOf } from '../../task/notices.ts';
 import { messageOf } from '../../task/problem.ts';
 import { closeSession } from '../close/close-session.ts';
 import { collectWork } from '../session/collect-work.ts';
@@ -24,7 +24,7 @@ async function runAgentOf(run: Supervision<TaskSession>, view: View): Promise<Re
     if (session.mode === 'review') return { ...(await runReview(run, view, task)), started: true };
     const result = await runWork(run, view, task);
     if (result.kind === 'ran') return { ...result, started: true };
-    const reason = result.reason + teamRedactor(runtime.root)(result.output).slice(-300);
+    const reason = result.reason + tailOf(result.output, 300);
     return notStarted(result.ofProject ? 'unprepared' : 'failed', reason);
   } catch (error) {
     const known = readResult(runtime.root, session.id);
