@@ -3,7 +3,7 @@ import { waitForLock } from '../../os/lock.ts';
 import { Refusal } from '../../task/problem.ts';
 import { MINUTE } from '../../task/time.ts';
 import { Draft } from '../files/draft.ts';
-import { editablePathspecs, queuePath, RUN } from '../files/layout.ts';
+import { editablePathspecs, queuePath, RUN, SETTINGS } from '../files/layout.ts';
 import { undoUnfinishedAdvance } from '../git/advance.ts';
 import { EditedMeanwhile } from '../git/commit.ts';
 import { recoverWrite } from '../git/journal.ts';
@@ -33,6 +33,8 @@ async function open(repository: Repository): Promise<Transaction> {
     uncommittedPaths(repository, editablePathspecs(team.settings)),
     readView(team, files),
   ]);
+  if (team.settings.format !== undefined && dirty.includes(SETTINGS))
+    await (await import('../migrate/typed-format.ts')).refuseTypedFormat(files);
   const transaction = new Transaction(view, repository);
   await commitHandEdits(transaction, dirty);
   return transaction;

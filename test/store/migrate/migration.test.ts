@@ -107,6 +107,13 @@ test('settings typed for a new team, or saved without their format, only get the
   );
 });
 
+test('a format that is typed into an old team does not skip its migration', async () => {
+  const { root } = oldTeam();
+  writeFiles(root, { 'crewtab.yaml': `format: 2\n${read(root, 'crewtab.yaml')}` });
+  await expect(write(root)).rejects.toThrow('still stored in format 1');
+  expect(subjects(root)).toEqual(['Start']);
+});
+
 test('a migration that was reverted is made again', async () => {
   const { root } = oldTeam();
   await write(root);
