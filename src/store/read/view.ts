@@ -1,6 +1,7 @@
 import { Refusal, refuseProblems } from '../../task/problem.ts';
 import type { Task } from '../../task/task.ts';
 import { Draft } from '../files/draft.ts';
+import { queuePath } from '../files/layout.ts';
 import { QueueFiles } from '../files/queue-files.ts';
 import { ignoreLocalFiles } from '../local/notes.ts';
 import { isFormat1 } from '../migrate/is-format-1.ts';
@@ -51,7 +52,7 @@ export async function openView(root: string, reading: Reading = 'as meant'): Pro
   const { distrusted = new Map(), ...view } = await openSaves(root, reading);
   const { team, files, queues } = view;
   if (team.settings.format !== undefined || !(await isFormat1(files))) return view;
-  team.migrationWait = migrationWait(root, view.board.unreadable.keys());
+  team.migrationWait = migrationWait(root, [...view.board.unreadable.keys()].map(queuePath));
   const { assumeSteps } = await import('../migrate/steps.ts');
   await assumeSteps(
     { files, queues, settings: team.settings },

@@ -1,6 +1,6 @@
 import { crewtabFor } from '../../task/actor.ts';
 import { TEAM_FORMAT } from '../../team/settings.ts';
-import { SETTINGS } from '../files/layout.ts';
+import { queuePath, SETTINGS } from '../files/layout.ts';
 import { isFormat1 } from '../migrate/is-format-1.ts';
 import { markSettings } from '../migrate/mark-settings.ts';
 import { applySteps, assumeSteps, STEPS } from '../migrate/steps.ts';
@@ -13,7 +13,9 @@ export async function migrateTeam(tx: Transaction): Promise<boolean> {
   const { files, queues } = tx;
   const team = { files, queues, settings: tx.team.settings };
   const isOld = await isFormat1(files);
-  if (isOld) tx.team.migrationWait = migrationWait(files.root, tx.board.unreadable.keys());
+  if (!isOld && tx.withheld.has(SETTINGS)) return false;
+  const faulty = [...[...tx.board.unreadable.keys()].map(queuePath), ...tx.withheld.keys()];
+  if (isOld) tx.team.migrationWait = migrationWait(files.root, faulty);
   if (isOld && (tx.team.migrationWait !== null || (await otherHost(tx)) !== null)) {
     await assumeSteps(team);
     await tx.reread();

@@ -95,6 +95,14 @@ test('a queue that cannot be read holds the migration until it is mended', async
   expect(subjects(root)).toEqual(['Start', MIGRATED]);
 });
 
+test('settings that are kept out of git for a secret hold the migration, and stay as typed', async () => {
+  const { root } = oldTeam({ '.gitignore': '.env\n' });
+  const typed = `${read(root, 'crewtab.yaml')}# made-up-7f3a9c1e5b2d\n`;
+  writeFiles(root, { '.env': 'CMS_TOKEN=made-up-7f3a9c1e5b2d\n', 'crewtab.yaml': typed });
+  await write(root);
+  expect([read(root, 'crewtab.yaml'), subjects(root).includes(MIGRATED)]).toEqual([typed, false]);
+});
+
 test('settings typed for a new team, or saved without their format, only get the line', async () => {
   const { root } = makeTeam({ settings: { format: undefined } });
   const typed = read(root, 'crewtab.yaml');
