@@ -6,8 +6,9 @@ import { rejectWork } from '../../rules/tasks/send-back.ts';
 import { countSession } from '../../schedule/after-call.ts';
 import { hashOf } from '../../store/files/cache.ts';
 import { checkpointPath } from '../../store/files/layout.ts';
-import { endLine, logLine, logPath, startLine, stepsIn, usageLine } from '../../store/local/session-log.ts';
+import { endLine, logLine, logPath, readSteps, startLine, usageLine } from '../../store/local/session-log.ts';
 import {
+  liveLogPath,
   readLiveLog,
   readSessionNote,
   removeSession,
@@ -56,10 +57,10 @@ async function countAgainstTask(tx: Transaction, task: Task, closing: Closing): 
 }
 
 /** For an agent that left no checkpoint, so that the next session still knows what was tried. */
-function writeMissingCheckpoint(tx: Transaction, task: Task, log: string, { session, work, ending }: Closing): void {
+function writeMissingCheckpoint(tx: Transaction, task: Task, { session, work, ending }: Closing): void {
   const path = checkpointPath(task.id);
   const text = tx.files.read(path);
-  const ran = stepsIn(log, 'Ran').slice(-10);
+  const ran = readSteps(liveLogPath(tx.team.root, session.id), 'command').slice(-10);
   const untouched = readStart(tx.team.root, session.id)?.checkpoint === hashOf(text ?? '');
   if (task.status !== 'in-progress' || !untouched || (!work.progress && ran.length === 0)) return;
   if (!tx.files.isWritable(path)) return;
@@ -86,7 +87,7 @@ async function commitClose(tx: Transaction, closing: Closing): Promise<void> {
   const log = readLiveLog(root, session.id) || startLine(mode, session.agent, Date.parse(session.startedAt));
   const before = tx.board.byId.get(session.task);
   if (before !== undefined && !tx.board.unreadable.has(before.agent)) {
-    if (mode === 'work') writeMissingCheckpoint(tx, before, log, closing);
+    if (mode === 'work') writeMissingCheckpoint(tx, before, closing);
     await countAgainstTask(tx, before, closing);
   }
   const task = tx.board.byId.get(session.task);
@@ -94,7 +95,7 @@ async function commitClose(tx: Transaction, closing: Closing): Promise<void> {
   const acted =
     task?.status === 'in-review' || (result.ending.kind === 'exited' && (work.progress || task?.status === 'blocked'));
   if (mode === 'work' && acted) markShownMessagesRead(tx, session);
-  const reported = stepsIn(log, 'Changed');
+  const reported = readSteps(liveLogPath(root, session.id), 'file');
   const changed = work.progress ? work.changed.slice(0, MOST_PATHS_LOGGED) : [];
   const unreported = changed.filter((path) => !reported.some((seen) => seen.endsWith(path)));
   const actions = actionsOf(task, closing);

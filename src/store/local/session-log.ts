@@ -1,6 +1,8 @@
 import { appendFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import * as z from 'zod/mini';
 import type { AgentEvent, Usage } from '../../job/agent-call.ts';
-import { hasCode } from '../../os/files.ts';
+import { hasCode, readText } from '../../os/files.ts';
 import { oneLine } from '../../task/notices.ts';
 import { timestamp } from '../../task/time.ts';
 import { logFolder } from '../files/layout.ts';
@@ -51,10 +53,25 @@ function describe(event: Exclude<AgentEvent, { type: 'usage' }>): [string, Level
   }
 }
 
-/** The commands and files that a log records, each once and in order. */
-export function stepsIn(log: string, kind: 'Ran' | 'Changed'): string[] {
-  const mark = `INFO -- ${kind}: `;
-  return [...new Set(log.split('\n').flatMap((line) => (line.startsWith(mark) ? [line.slice(mark.length)] : [])))];
+const stepSchema = z.object({ type: z.enum(['command', 'file']), text: z.string() });
+type Step = z.infer<typeof stepSchema>;
+
+/** The log is for people. What crewtab needs of it again is kept beside it, a step to a line. */
+const stepsPath = (liveLog: string): string => join(dirname(liveLog), 'steps.jsonl');
+
+function readStep(line: string): Step | undefined {
+  try {
+    return stepSchema.parse(JSON.parse(line));
+  } catch {
+    // A supervisor that was killed may have left half a line.
+    return undefined;
+  }
+}
+
+/** A running session's commands, or the files that it changed, each once and in order. */
+export function readSteps(liveLog: string, type: Step['type']): string[] {
+  const steps = (readText(stepsPath(liveLog)) ?? '').split('\n').map(readStep);
+  return [...new Set(steps.flatMap((step) => (step?.type === type ? step.text : [])))];
 }
 
 /** A log is committed, so its size is capped. Talk has a smaller share, and cannot crowd out commands and files. */
@@ -77,13 +94,17 @@ export function appendToLog(path: string, line: string): void {
 export function openLiveLog(path: string, redact: (text: string) => string): LiveLog {
   const room = { ...ROOM };
   // Secrets go before the line is cut, or half of one would stay.
-  const line = (text: string, at: number | null, level: Level): string =>
-    logLine(redact(text.slice(0, 20_000)), at, level);
+  const safe = (text: string): string => redact(text.slice(0, 20_000));
+  const line = (text: string, at: number | null, level: Level): string => logLine(safe(text), at, level);
+  const keep = (type: Step['type'], text: string): void =>
+    appendToLog(stepsPath(path), `${JSON.stringify({ type, text: oneLine(safe(text), 2000) })}\n`);
   return {
     write: (text, at = null, level = 'INFO') => appendToLog(path, line(text, at, level)),
     event(event): void {
       const share = event.type === 'text' ? 'talk' : 'steps';
       if (event.type === 'usage' || room[share] <= 0) return;
+      if (event.type === 'command') keep('command', event.command);
+      if (event.type === 'file') keep('file', event.path);
       const [text, level] = describe(event);
       const written = line(text, null, level);
       room[share] -= written.length;
