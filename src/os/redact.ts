@@ -195,8 +195,6 @@ export function hide(text: string, findings: Finding[]): string {
   return result + text.slice(done);
 }
 
-/** Returns a function that replaces all that a finder finds by `[redacted]`. */
-export function redactor(env: Variables, ...files: Variables[]): (text: string) => string {
-  const find = secretFinder(env, files);
+export function redactor(find: Finder): (text: string) => string {
   return (text) => hide(text, find(text));
 }

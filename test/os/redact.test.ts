@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest';
-import { redactor } from '../../src/os/redact.ts';
+import { redactor, secretFinder } from '../../src/os/redact.ts';
 
 // Put together here, so that no scanner takes this file for a leak.
 const body = (length) => 'aB3dE5gH7j'.repeat(20).slice(0, length);
 const key = (end) => [`-----BEGIN RSA PRIVATE ${'KEY'}-----`, body(64), body(64), ...end].join('\n');
-const redact = redactor({}, {});
+const redact = redactor(secretFinder({}, []));
 
 test.each([
   `sk-ant-api03-${body(40)}_-x`,
@@ -44,13 +44,13 @@ test('hides known values however they are spelt', () => {
     AWS_SECRET: `/${body(39)}`,
   };
   const forms = [password, encodeURIComponent(password), btoa(password), 'plainletters', 'hunter2'];
-  const hide = redactor(env, dotenv);
+  const hide = redactor(secretFinder(env, [dotenv]));
   for (const secret of [...forms, ...Object.values(dotenv)]) expect(hide(`<${secret}>`)).toBe('<[redacted]>');
   expect(hide(JSON.stringify({ password }))).toBe('{"password":"[redacted]"}');
 });
 
 test('a known value inside a longer token does not leave the rest to be seen', () => {
-  expect(redactor({ MY_KEY: 'aB3dE5' }, {})(`ghp_${body(36)}`)).toBe('[redacted]');
+  expect(redactor(secretFinder({ MY_KEY: 'aB3dE5' }, []))(`ghp_${body(36)}`)).toBe('[redacted]');
 });
 
 test('leaves settings and ordinary text alone', () => {

@@ -3,7 +3,7 @@ import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { parseEnv } from 'node:util';
 import { readText } from '../../os/files.ts';
-import { type Finder, hide, secretFinder } from '../../os/redact.ts';
+import { type Finder, redactor, secretFinder } from '../../os/redact.ts';
 import { strayChainNames } from '../../schedule/chains.ts';
 import { fallbackEngine, usualEngine } from '../../schedule/pauses.ts';
 import { type Problem, Refusal, refuseProblems } from '../../task/problem.ts';
@@ -150,8 +150,7 @@ export function teamSecrets(root: string): Finder {
 
 /** For a stream or a screen, where nothing is the owner's typing. All else goes through `redactNew`. */
 export function teamRedactor(root: string): (text: string) => string {
-  const find = teamSecrets(root);
-  return (text) => hide(text, find(text));
+  return redactor(teamSecrets(root));
 }
 
 /** A project's `path` is from the team's root, or from `~`. */
