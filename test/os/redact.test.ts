@@ -72,7 +72,7 @@ test('leaves settings and ordinary text alone', () => {
     task-management-for-teams-of-coding-agents, risk-ant-colonies, disk-0123456789abcdef0123456789, npm_config_registry
     Bearer authentication is used. Authorization: Bearer $TOKEN. The Authorization: Bearer header. git@example.com:a/b.git
     {"url":"http://localhost:3000","email":"me@example.com"} https://example.com:8080/@scope/name`;
-  expect(redactor(settings, settings)(text)).toBe(text);
+  expect(redactor(secretFinder(settings, [settings]))(text)).toBe(text);
 });
 
 // A search that is quadratic would take hours, and the test would time out.
