@@ -1,3 +1,4 @@
+import { describeChange } from './describe-change.ts';
 import { openRepository, type Project } from './project.ts';
 
 /**
@@ -8,8 +9,5 @@ export async function landedDiff(project: Project, commit: string, most: number)
   const { git } = await openRepository(project);
   const moves = (await git.run(['rev-list', '--walk-reflogs', `refs/heads/${project.branch}`, '--'])).split('\n');
   const before = moves.includes(commit) ? moves[moves.lastIndexOf(commit) + 1] : undefined;
-  if (!before) return null;
-  const patch = await git.run(['diff-tree', '-r', '-M', '--stat=200', '--patch', before, commit]);
-  if (patch.length <= most) return patch;
-  return `${patch.slice(0, most)}\n[Cut here. See the rest with: git diff ${before} ${commit}]\n`;
+  return before ? describeChange({ git, from: before, to: commit }, most) : null;
 }

@@ -1,10 +1,10 @@
 // A task with no project works in a plain folder, whose files are committed with the team's.
 import { createHash } from 'node:crypto';
 import { lstatSync, readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, relative } from 'node:path';
 import { tryGit } from '../os/git.ts';
+import { type Excess, excessOf, LARGEST_FILE } from '../task/work-limits.ts';
 
-const LARGEST_COMMITTED: number = 5 * 2 ** 20;
 const NOT_OUTPUT: string[] = ['.git', 'node_modules'];
 
 export function outputFiles(folder: string, within: string = ''): string[] {
@@ -23,9 +23,7 @@ export function fingerprint(folder: string): string {
   const hash = createHash('sha1');
   for (const path of outputFiles(folder)) {
     const { size, mtimeMs } = lstatSync(join(folder, path));
-    hash
-      .update(`${path}\0${size}\0`)
-      .update(size > LARGEST_COMMITTED ? String(mtimeMs) : readFileSync(join(folder, path)));
+    hash.update(`${path}\0${size}\0`).update(size > LARGEST_FILE ? String(mtimeMs) : readFileSync(join(folder, path)));
   }
   return hash.digest('hex');
 }
@@ -37,15 +35,28 @@ export interface Output {
   leftOut: string[];
 }
 
+/** Whether the folder holds more than a task may commit. One large file is only left out. */
+export async function outputExcess(root: string, folder: string): Promise<Excess | null> {
+  const flags = ['-z', '--cached', '--others', '--exclude-standard', '--exclude=node_modules'];
+  const { stdout } = await tryGit(root, ['ls-files', ...flags, '--', `:(literal)${folder}`]);
+  const files = stdout.split('\0').flatMap((path) => {
+    const bytes = path === '' ? undefined : lstatSync(join(root, path), { throwIfNoEntry: false })?.size;
+    return bytes === undefined || bytes > LARGEST_FILE ? [] : [{ path: relative(folder, path), bytes, isNew: true }];
+  });
+  return excessOf(files);
+}
+
 export async function changedOutput(root: string, folder: string, redact: (text: string) => string): Promise<Output> {
+  const excess = await outputExcess(root, folder);
+  if (excess !== null) return { commit: [], leftOut: [`${folder} (${excess.headline})`] };
   const flags = ['-z', '--modified', '--others', '--exclude-standard', '--exclude=node_modules'];
   const { stdout } = await tryGit(root, ['ls-files', ...flags, '--', `:(literal)${folder}`]);
   const output: Output = { commit: [], leftOut: [] };
   for (const path of new Set(stdout.split('\0').filter(Boolean))) {
     const stats = lstatSync(join(root, path), { throwIfNoEntry: false });
-    const text = stats?.isFile() && stats.size <= LARGEST_COMMITTED ? readFileSync(join(root, path), 'utf8') : '';
+    const text = stats?.isFile() && stats.size <= LARGEST_FILE ? readFileSync(join(root, path), 'utf8') : '';
     if (stats?.isDirectory()) output.leftOut.push(`${path} (a git repository of its own)`);
-    else if ((stats?.size ?? 0) > LARGEST_COMMITTED) output.leftOut.push(`${path} (over 5 MB)`);
+    else if ((stats?.size ?? 0) > LARGEST_FILE) output.leftOut.push(`${path} (over 5 MB)`);
     else if (redact(text) !== text || redact(path) !== path) output.leftOut.push(`${path} (holds a secret)`);
     else output.commit.push(path);
   }

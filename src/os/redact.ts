@@ -100,9 +100,10 @@ export function isDistinctive(secret: string): boolean {
 }
 
 /** Values that only a leak would put into code. */
-export function leakableSecrets(env: Variables, dotenv: Record<string, string>): string[] {
-  const byName = [...secretsIn(env, false), ...secretsIn(dotenv, false)].filter(isDistinctive);
-  return [...new Set([...byName, ...secretsIn(dotenv, true).filter(looksRandom)].flatMap(spellings))];
+export function leakableSecrets(env: Variables, files: Variables[]): string[] {
+  const byName = [env, ...files].flatMap((variables) => secretsIn(variables, false)).filter(isDistinctive);
+  const byLook = files.flatMap((file) => secretsIn(file, true)).filter(looksRandom);
+  return [...new Set([...byName, ...byLook].flatMap(spellings))];
 }
 
 export function secretMarks(env: Variables): SecretMark[] {

@@ -91,7 +91,11 @@ const CHECKLIST = [
 
 const review = z.strictObject({
   reviewer: about(z.optional(agentName), 'An agent, or `owner`. Left out: the manager.', 'riley'),
-  tier1: about(z._default(strings, ['docs/**', '*.md']), 'Globs of what merges on green checks alone.', ['docs/**']),
+  tier1: about(
+    z._default(strings, ['docs/**/*.{md,markdown,rst,adoc}', '*.md']),
+    'Globs of what merges on green checks alone, if it is a small, plain file.',
+    ['docs/**'],
+  ),
   tier3: about(
     z._default(strings, []),
     'Globs of what needs the checklist too, besides auth, deployment, CI and infrastructure. `!` excepts.',

@@ -1,8 +1,9 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { addsConflictMarkers, changedPaths, diffOf } from '../../src/forge/changes.ts';
+import { changedPaths, treesOf } from '../../src/forge/changes.ts';
 import { land, prepareMerge, sameCode } from '../../src/forge/local.ts';
+import { newConflictMarkers } from '../../src/forge/stowaways.ts';
 import { catchUp, openWorktree, saveWork } from '../../src/forge/worktree.ts';
 import { git, writeFiles } from '../support/scratch.ts';
 import { BRANCH, commitFiles, gitAs, read, SAGE, site } from './site.ts';
@@ -40,14 +41,6 @@ describe('what a commit changes', () => {
     expect(await changedPaths(project, (await save()).commit)).toEqual(['a.txt', 'c.txt']);
   });
 
-  test('is shown as a summary and a patch, cut to size with a note', async () => {
-    const { project, candidate } = await ready({ 'a.txt': 'é\n'.repeat(1000) });
-    expect(await diffOf(project, candidate, 100_000)).toMatch(/^ a\.txt \| 1001.*\n-a\n\+é\n.*é\n$/s);
-    const cut = await diffOf(project, candidate, 1000);
-    expect(Buffer.byteLength(cut)).toBeLessThanOrEqual(1000);
-    expect(cut).toMatch(/a\.txt.*Cut here/s);
-  });
-
   test('has conflict markers only where the author left new ones', async () => {
     const markers = '<<<<<<< HEAD\r\nx\r\n=======\r\ny\r\n>>>>>>> main\r\n';
     const { path, project, candidate } = await ready(
@@ -60,9 +53,9 @@ describe('what a commit changes', () => {
       },
       { 'old.txt': markers, 'mended.txt': markers },
     );
-    expect(await addsConflictMarkers(project, candidate)).toEqual(['b.txt']);
+    expect(await newConflictMarkers(await treesOf(project, candidate))).toEqual(['b.txt']);
     commitFiles(path, { 'a.txt': 'theirs\n' });
-    expect(await addsConflictMarkers(project, candidate)).toEqual(['b.txt']);
+    expect(await newConflictMarkers(await treesOf(project, candidate))).toEqual(['b.txt']);
   });
 });
 

@@ -46,6 +46,7 @@ export function Changes({ id }: { id: string }): VNode | null {
   return (
     <Panel title="Changes" aside={[totals, merged && `merged as ${merged.slice(0, 7)}`].filter(Boolean).join(' · ')}>
       <Trouble text={error} />
+      {summary !== '' && <pre>{summary.trimEnd().replace(/\n.*$/, '')}</pre>}
       {patches.map((text) => (
         <FilePatch key={text.split('\n', 1)[0]} patch={text} />
       ))}

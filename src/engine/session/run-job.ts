@@ -6,7 +6,7 @@ import { secretMarks } from '../../os/redact.ts';
 import { MARKS_VARIABLE } from '../../os/secret-marks.ts';
 import type { Runtime } from '../../rules/runtime.ts';
 import { callFolder, issueToken, writeSessionNote } from '../../store/local/sessions.ts';
-import type { Team } from '../../store/read/team.ts';
+import { surveySecrets, type Team } from '../../store/read/team.ts';
 import { teamMachine } from './machine.ts';
 import { keepResult } from './result.ts';
 import type { Supervision } from './supervision.ts';
@@ -34,6 +34,7 @@ export async function runJob<Mode extends Job['mode']>(
     else if (event.type === 'ended') keepResult(root, id, { ...event.result, started: true });
     else log.event(event);
   };
+  await surveySecrets(team);
   const { execute } = await import('../../job/execute.ts');
   const supervisor: Supervisor = { signal, onEvent, openReports: () => crewtabOf(runtime, id) };
   return execute<Mode>(job, { machine: teamMachine(team, id), supervisor });

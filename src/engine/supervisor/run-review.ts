@@ -10,6 +10,7 @@ import type { TaskSession } from '../../store/local/sessions.ts';
 import { readSessionNote } from '../../store/local/sessions.ts';
 import { projectFor } from '../../store/read/projects.ts';
 import type { View } from '../../store/read/view.ts';
+import { isGenerated } from '../../task/file-kinds.ts';
 import { NO_COMMIT } from '../../task/review-policy.ts';
 import type { Task } from '../../task/task.ts';
 import { reviewPrompt } from '../prompts/review.ts';
@@ -20,16 +21,17 @@ import type { Supervision } from '../session/supervision.ts';
 
 const WORK_SHOWN: number = 100_000;
 
-/** As much of a task's output as fits a prompt. */
+/** Every file of a task's output by name, then as many of them as fit a prompt. */
 function showOutput(folder: string): string {
+  const paths = outputFiles(folder).sort((a, b) => Number(isGenerated(a)) - Number(isGenerated(b)));
   let room = WORK_SHOWN;
-  const shown = outputFiles(folder).map((path) => {
+  const shown = paths.flatMap((path) => {
     const text = statSync(join(folder, path)).size <= room ? readFileSync(join(folder, path), 'utf8') : '\0';
-    if (text.includes('\0')) return `=== ${path} (not shown here)`;
+    if (text.includes('\0')) return [];
     room -= text.length;
-    return `=== ${path}\n${text}`;
+    return [`=== ${path}\n${text}`];
   });
-  return shown.join('\n').slice(0, 2 * WORK_SHOWN);
+  return [...paths.map((path) => ` ${path}`), '', ...shown].join('\n');
 }
 
 export async function runReview(run: Supervision<TaskSession>, view: View, task: Task): Promise<AgentResult> {

@@ -3,7 +3,7 @@ import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { parseEnv } from 'node:util';
 import { readText } from '../../os/files.ts';
-import { type Finder, redactor, secretFinder } from '../../os/redact.ts';
+import { type Finder, redactor, secretFinder, type Variables } from '../../os/redact.ts';
 import { strayChainNames } from '../../schedule/chains.ts';
 import { fallbackEngine, usualEngine } from '../../schedule/pauses.ts';
 import { type Problem, Refusal, refuseProblems } from '../../task/problem.ts';
@@ -12,6 +12,7 @@ import type { Settings } from '../../team/settings.ts';
 import { hashOf, readCache, writeCache } from '../files/cache.ts';
 import type { Draft } from '../files/draft.ts';
 import { rolePath, SETTINGS, WORKTREES } from '../files/layout.ts';
+import { findProjectSecrets, projectVariables } from './project-secrets.ts';
 
 export interface Team {
   root: string;
@@ -144,8 +145,18 @@ export function ownerEnvironment(root: string): Record<string, string | undefine
 }
 
 /** The one list of where the team's real secrets are. */
+export function secretFiles(root: string): Variables[] {
+  return [dotenv(root), ...projectVariables(root)];
+}
+
 export function teamSecrets(root: string): Finder {
-  return secretFinder(process.env, [dotenv(root)]);
+  return secretFinder(process.env, secretFiles(root));
+}
+
+/** Before anything runs that could print one of a project's secrets. */
+export function surveySecrets({ root, settings }: Team): Promise<void> {
+  const folders = Object.values(settings.projects).map(({ path }) => projectFolder(root, path));
+  return findProjectSecrets(root, folders);
 }
 
 /** For a stream or a screen, where nothing is the owner's typing. All else goes through `redactNew`. */

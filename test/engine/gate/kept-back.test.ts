@@ -13,7 +13,7 @@ test("work with one of the team's secrets goes back, and the secret reaches no c
   team.write({ '.env': `API_KEY=${teams}\nTEST_KEY=${known}\nDB_PASSWORD=swordfish\n` });
   await team.add('sage', 'Leak');
   await team.beat();
-  expect(team.read('workspace/TASK-1-review.md')).toContain("It puts one of the team's secrets into: a.txt, b.txt\n");
+  expect(team.read('workspace/TASK-1-review.md')).toContain('It puts a secret into: a.txt, b.txt\n');
   expect([(await team.get(1)).status, team.onMain()]).toEqual(['completed', ['fixture.txt', 'sample.env']]);
   expect(git(team.site, 'log', '-p', 'main')).not.toMatch(new RegExp(`${hosts}|${teams}`));
 });

@@ -1,0 +1,58 @@
+// What the gate makes of a change before it runs anything: its tier, and whether it may be merged at all.
+import { posix } from 'node:path';
+import { changedFiles, type TwoTrees } from '../../forge/changed-files.ts';
+import { leakingFiles } from '../../forge/leaks.ts';
+import { openRepository, type Project } from '../../forge/project.ts';
+import { excessIn, nestedRepositories, newConflictMarkers, strayLinks } from '../../forge/stowaways.ts';
+import { leakableSecrets } from '../../os/redact.ts';
+import type { Objection, Work } from '../../schedule/gate.ts';
+import { secretFiles, surveySecrets, type Team } from '../../store/read/team.ts';
+import type { Task } from '../../task/task.ts';
+import { tierOfChange } from './tier.ts';
+
+export function objection(headline: string, paths: string[]): Objection | null {
+  return paths.length === 0
+    ? null
+    : { headline: `${headline}: ${paths.slice(0, 5).join(', ')}`, detail: paths.join('\n') };
+}
+
+export async function outsideRole(team: Team, task: Task, paths: string[]): Promise<Objection | null> {
+  const allowed = team.roles.get(task.agent)?.paths;
+  if (allowed === undefined) return null;
+  const isAllowed = (await import('../../team/globs.ts')).globMatcher(allowed);
+  return objection(
+    `It changes paths outside ${task.agent}'s role (${allowed.join(', ')})`,
+    paths.filter((path) => !isAllowed(path)),
+  );
+}
+
+export function knownSecrets({ root }: Team): string[] {
+  return leakableSecrets(process.env, secretFiles(root));
+}
+
+export async function screenChange(
+  team: Team,
+  task: Task,
+  project: Project,
+  trees: TwoTrees,
+): Promise<Omit<Work, 'commit'>> {
+  const [files, { subfolder }] = await Promise.all([changedFiles(trees), openRepository(project), surveySecrets(team)]);
+  const fromProject = (path: string): string => posix.relative(`/${subfolder}`, `/${path}`);
+  const paths = files.map(({ path }) => path);
+  const teamFiles = paths.filter((path) =>
+    project.teamPaths.some((own) => `${path}/`.toLowerCase().startsWith(`${own}/`.toLowerCase())),
+  );
+  return {
+    hasCode: files.length > 0,
+    tier: await tierOfChange(team.settings, project, trees, files, fromProject),
+    // The limits come first, so that nothing reads what is past them.
+    objection:
+      excessIn(files) ??
+      objection("It changes the team's own files", teamFiles) ??
+      objection('It puts a secret into', await leakingFiles(trees, files, knownSecrets(team))) ??
+      objection('It adds a link out of the project, or to its secrets', await strayLinks(trees, files)) ??
+      objection('It adds a git repository that is no submodule', await nestedRepositories(trees, files)) ??
+      objection('It leaves conflict markers in', await newConflictMarkers(trees)) ??
+      (await outsideRole(team, task, paths.map(fromProject))),
+  };
+}

@@ -1,0 +1,48 @@
+// What differs between two trees, file by file. Everything that judges or shows a change starts here.
+import type { Git } from './project-git.ts';
+
+/** Two trees or commits of one repository. */
+export interface TwoTrees {
+  git: Git;
+  from: string;
+  to: string;
+}
+
+export interface Entry {
+  kind: 'file' | 'program' | 'link' | 'repository';
+  object: string;
+  bytes: number;
+}
+
+export interface ChangedFile {
+  /** From the repository's top. */
+  path: string;
+  /** Null if it is new. */
+  before: Entry | null;
+  /** Null if it is deleted. */
+  after: Entry | null;
+}
+
+const KINDS: Record<string, Entry['kind']> = { 100755: 'program', 120000: 'link', 160000: 'repository' };
+
+/** A rename counts at both ends. No file's content is read, so this is quick whatever they hold. */
+export async function changedFiles({ git, from, to }: TwoTrees): Promise<ChangedFile[]> {
+  const raw = await git.run(['diff-tree', '-r', '-z', '--no-renames', '--ignore-submodules=none', from, to]);
+  const rows = [...raw.matchAll(/:(\d+) (\d+) (\w+) (\w+) \w\0([^\0]+)\0/g)];
+  if (rows.length === 0) return [];
+  const input = rows.map((row) => `${row[3]}\n${row[4]}\n`).join('');
+  const sizes = (await git.run(['cat-file', '--batch-check=%(objectsize)'], { input })).split('\n');
+  const entry = (mode: string = '', object: string = '', size: string = ''): Entry | null =>
+    Number(mode) === 0 ? null : { kind: KINDS[mode] ?? 'file', object, bytes: /^\d+$/.test(size) ? Number(size) : 0 };
+  return rows.map((row, at) => ({
+    path: row[5] ?? '',
+    before: entry(row[1], row[3], sizes[2 * at]),
+    after: entry(row[2], row[4], sizes[2 * at + 1]),
+  }));
+}
+
+/** The paths whose content, before or after, is not text. */
+export async function binaryPaths({ git, from, to }: TwoTrees): Promise<Set<string>> {
+  const rows = await git.list(['diff-tree', '-r', '-z', '--no-renames', '--numstat', from, to]);
+  return new Set(rows.filter((row) => row.startsWith('-\t-\t')).map((row) => row.slice(4)));
+}
