@@ -15,7 +15,12 @@ const task = z.extend(taskFields, {
   line: z.int(),
 }) satisfies z.ZodMiniType<Task>;
 
-const message = z.object({ from: z.string(), at: orNull, text: z.string() }) satisfies z.ZodMiniType<Message>;
+const message = z.object({
+  id: z.optional(z.string()),
+  from: z.string(),
+  at: orNull,
+  text: z.string(),
+}) satisfies z.ZodMiniType<Message>;
 
 const briefTask = z.nullable(
   z.extend(z.pick(task, { id: true, title: true, status: true, priority: true, returned: true }), { heldBy: orNull }),
@@ -23,7 +28,7 @@ const briefTask = z.nullable(
 const heartbeat = z.object({
   active: briefTask,
   next: briefTask,
-  inbox: z.array(z.omit(message, { at: true })),
+  inbox: z.array(z.pick(message, { from: true, text: true })),
 }) satisfies z.ZodMiniType<Brief>;
 
 export const ref = (name: string): object => ({ $ref: `#/components/schemas/${name}` });

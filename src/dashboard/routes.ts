@@ -1,4 +1,5 @@
 // Each route is one command. Its input is the path's parts, with the query of a GET or the JSON body of a write.
+
 import * as z from 'zod/mini';
 import { history } from '../commands/audit/history.ts';
 import { search } from '../commands/audit/search.ts';
@@ -15,6 +16,7 @@ import { stats } from '../commands/board/stats.ts';
 import { status } from '../commands/board/status.ts';
 import { taskPage } from '../commands/board/task-page.ts';
 import { type Command, type Context, perform } from '../commands/command.ts';
+import { answer } from '../commands/inbox/answer.ts';
 import { inbox } from '../commands/inbox/inbox.ts';
 import { readMessages } from '../commands/inbox/read.ts';
 import { request } from '../commands/inbox/request.ts';
@@ -117,6 +119,7 @@ export const ROUTES: Route[] = [
   onTask(reflect),
   route('POST', '/learn', learn),
   route('POST', '/inbox/:agent', tell),
+  route('POST', '/questions/:question/answer', answer),
   route('POST', '/request', request),
   route('POST', '/read', readMessages),
   route('POST', '/pause', pause),

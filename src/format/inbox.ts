@@ -3,14 +3,30 @@ import * as z from 'zod/mini';
 import { type Labels, readFieldList, writeFieldList } from './field-list.ts';
 
 const fieldsSchema = z.object({
-  /** `answered` is a question that the owner has answered, and `blocker` a blocked task that is the manager's to free. */
-  kind: z.catch(z.optional(z.enum(['reply', 'answered', 'blocker'])), undefined),
+  /** Of what the owner can answer, as in Q-3. */
+  id: z.optional(z.string()),
+  /**
+   * `note` is what an agent tells the owner, `answered` a question or a note that the owner has answered, and
+   * `blocker` a blocked task that is the manager's to free.
+   */
+  kind: z.catch(z.optional(z.enum(['reply', 'note', 'answered', 'blocker'])), undefined),
   /** The task that it is about. */
   task: z.optional(z.string()),
 });
 export type MessageFields = z.infer<typeof fieldsSchema>;
 
-export const MESSAGE_LABELS: Labels = { kind: 'Kind', task: 'Task' };
+export const MESSAGE_LABELS: Labels = { id: 'ID', kind: 'Kind', task: 'Task' };
+
+/** `Q-3`, `q3` and `3` are one question. Null if it is none. */
+export function questionNumber(spelling: string = ''): number | null {
+  const digits = /^(?:q|question)?[\s_#-]*(\d{1,9})$/i.exec(spelling.trim())?.[1];
+  return digits === undefined ? null : Number(digits);
+}
+
+export const questionId = (number: number): string => `Q-${number}`;
+
+export const highestQuestion = (messages: Message[]): number =>
+  Math.max(0, ...messages.map(({ id }) => questionNumber(id) ?? 0));
 
 export interface Message extends MessageFields {
   /** `owner`, an agent, `crewtab`, or a person's name. */

@@ -7,6 +7,7 @@ import { show } from '../commands/board/show.ts';
 import { stats } from '../commands/board/stats.ts';
 import { status } from '../commands/board/status.ts';
 import { type Command, mayCall, perform } from '../commands/command.ts';
+import { answer } from '../commands/inbox/answer.ts';
 import { inbox } from '../commands/inbox/inbox.ts';
 import { request } from '../commands/inbox/request.ts';
 import { tell } from '../commands/inbox/tell.ts';
@@ -107,6 +108,7 @@ export const TOOLS: Tool[] = [
   tool(add, brief),
   tool(request, ({ waiting }) => (waiting ? `Requested. ${waiting} waits for it, so exit now.` : 'Requested.')),
   tool(tell, () => 'Sent.'),
+  tool(answer, () => 'Sent.'),
   tool(inbox, compact),
   tool(poll, (found) => [found].flat().slice(0, 10).map(describePoll).join('\n\n') || 'No polls.'),
   tool(learn, () => 'Saved.'),

@@ -1,4 +1,5 @@
 import { blockingLoop } from '../task/dependencies.ts';
+import type { Asked } from '../task/notices.ts';
 import { awaitsReview, type ReviewPolicy, reviewerOf } from '../task/review-policy.ts';
 import type { Task } from '../task/task.ts';
 import { describePause, type Pause } from './pauses.ts';
@@ -10,6 +11,8 @@ export interface Need {
   text: string;
   /** What to type. */
   action: string;
+  /** The ID that `answer` takes. */
+  question?: string;
 }
 
 export function pauseNeed(pause: Pause): Need {
@@ -17,8 +20,9 @@ export function pauseNeed(pause: Pause): Need {
   return { kind: 'pause', task: null, text: describePause(pause), action };
 }
 
-export function questionNeed(agent: string, question: string, task: string | null): Need {
-  return { kind: 'question', task, text: `${agent} asks: ${question}`, action: `crewtab tell ${agent} TEXT` };
+export function questionNeed({ id, from, kind, task, text }: Asked): Need {
+  const said = `${from} ${kind === 'note' ? 'says' : 'asks'}: ${text}`;
+  return { kind: 'question', question: id, task: task ?? null, text: said, action: `crewtab answer ${id} TEXT` };
 }
 
 export function proposalNeed({ number, by, rule }: { number: number; by: string; rule: string }): Need {

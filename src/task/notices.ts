@@ -4,7 +4,7 @@ import type { Task } from './task.ts';
 /** What a notice asks of the owner. An `answer` asks nothing, and goes only to whoever asked. */
 export const noticeFields = z.union([
   z.object({ kind: z.enum(['escalation', 'review']), agent: z.string(), task: z.string() }),
-  z.object({ kind: z.literal('question'), agent: z.string() }),
+  z.object({ kind: z.literal('question'), question: z.string() }),
   z.object({ kind: z.literal('answer') }),
 ]);
 export type NoticeFields = z.infer<typeof noticeFields>;
@@ -47,9 +47,22 @@ export function reviewNotice(task: Task): NewNotice {
   return { kind: 'review', agent: task.agent, task: task.id, text };
 }
 
-export function questionNotice(agent: string, question: string): NewNotice {
-  const text = `ESCALATION: ${agent} — ${oneLine(question, 1000)} — Answer with: crewtab tell ${agent} TEXT`;
-  return { kind: 'question', agent, text };
+/** A question for the owner or, if its kind is `note`, what an agent has told them. */
+export interface Asked {
+  id: string;
+  from: string;
+  text: string;
+  kind?: string;
+  task?: string;
+}
+
+export function questionNotice({ id, from, text, kind, task }: Asked): NewNotice {
+  const start = kind === 'note' ? `MESSAGE: ${from}${task ? ` ${task}` : ''}` : `ESCALATION: ${from}`;
+  return {
+    kind: 'question',
+    question: id,
+    text: `${start} — ${oneLine(text, 1000)} — Answer with: crewtab answer ${id} TEXT`,
+  };
 }
 
 export function replyNotice(agent: string, reply: string): NewNotice {

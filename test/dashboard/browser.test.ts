@@ -123,6 +123,50 @@ describe.skipIf(lacks('Chromium', executablePath ? null : 'it is not on PATH'))(
     await region('Throughput').locator('canvas').waitFor();
   });
 
+  test('a dialog that was left open approves no later work, and wipes nothing that was typed meanwhile', async () => {
+    const work = `echo more >> code.js; ${DILIGENT}`;
+    const team = makeTeam({ project: {}, work, settings: { review: { reviewer: 'owner' } } });
+    await team.ok('add', 'sage', 'Add a feed', '--description', 'Use Atom', '--criterion', 'It validates');
+    await team.runUntilIdle();
+    const { page, region, press, owner } = await open(team);
+    const refusal = (text: string) => page.getByRole('dialog').getByRole('alert').getByText(text).waitFor();
+    await region('Needs you').getByRole('link', { name: 'Review', exact: true }).click();
+    await press('Approve');
+    await owner('POST /tasks/1/reject', { reason: 'Rewrite it' });
+    await team.runUntilIdle();
+    await press('Approve');
+    await refusal('TASK-1 is not the work that you saw');
+    await press('Cancel');
+
+    await press('Edit');
+    team.write({
+      [SAGE]: team
+        .read(SAGE)
+        .replace('Use Atom', 'Use Atom, by hand')
+        .replace(/.*It validates/, '$&\n$& twice'),
+    });
+    await page.getByRole('dialog').getByLabel('Description').fill('Use RSS');
+    await page.getByRole('dialog').getByLabel('Acceptance criteria').fill('It is short');
+    await press('Save');
+    await refusal('Its criteria, now: It validates; It validates twice');
+    expect((await owner('GET /tasks/1')).body).toMatchObject({ approvedBy: null, description: 'Use Atom, by hand' });
+    expect((await owner('PATCH /tasks/1', { title: 'Mine', was: { title: 'Older' } })).status).toBe(409);
+    expect((await owner('POST /tasks/1/approve', { textHash: 'older' })).status).toBe(409);
+  });
+
+  test('each question has its own answer', async () => {
+    const team = makeTeam();
+    const { page, region, press, as, owner } = await open(team);
+    const sage = as((await team.json('token', 'sage')).token);
+    for (const text of ['May I drop the free plan?', 'In EUR?']) await sage('POST /inbox/owner', { text });
+    await region('Needs you').getByRole('listitem').filter({ hasText: 'In EUR?' }).getByRole('button').click();
+    await page.getByLabel('Message').fill('Yes, EUR.');
+    await press('Answer');
+    await region('Needs you').getByText('In EUR?').waitFor({ state: 'detached' });
+    expect((await owner('GET /status')).body.needsYou).toMatchObject([{ question: 'Q-1' }]);
+    expect((await sage('POST /questions/Q-1/answer', { text: 'Yes' })).status).toBe(403);
+  });
+
   test('hostile text stays text', async () => {
     const team = makeTeam();
     const { page, owner, region } = await open(team);

@@ -1,3 +1,4 @@
+import { answer } from '../../commands/inbox/answer.ts';
 import { inbox } from '../../commands/inbox/inbox.ts';
 import { request } from '../../commands/inbox/request.ts';
 import { tell } from '../../commands/inbox/tell.ts';
@@ -10,7 +11,15 @@ export const TEAM: CliCommand[] = [
   cliCommand(tell, {
     positional: ['agent', 'text'],
     examples: ['tell morgan "Launch the new pricing page by Friday"'],
-    text: ({ agent }) => `In ${agent}'s inbox`,
+    text: ({ agent, openQuestions = [] }) =>
+      [`In ${agent}'s inbox`, ...openQuestions.map((id) => `${id} is still open: crewtab answer ${id} TEXT`)].join(
+        '\n',
+      ),
+  }),
+  cliCommand(answer, {
+    positional: ['question', 'text'],
+    examples: ['answer Q-3 "Yes, in EUR"'],
+    text: ({ question, agent }) => `The answer to ${question} is in ${agent}'s inbox`,
   }),
   cliCommand(inbox, {
     positional: ['agent'],
@@ -18,7 +27,8 @@ export const TEAM: CliCommand[] = [
     text: (messages) =>
       messages
         .map(
-          ({ at, text, ...rest }) => `From ${describeSender(rest)}${at ? `, ${at}` : ''}\n${text.replace(/^/gm, '  ')}`,
+          ({ id, at, text, ...rest }) =>
+            `${id ? `${id} from` : 'From'} ${describeSender(rest)}${at ? `, ${at}` : ''}\n${text.replace(/^/gm, '  ')}`,
         )
         .join('\n\n') || 'No unread messages',
   }),

@@ -2,6 +2,7 @@ import * as z from 'zod/mini';
 import { sessionsOn } from '../../rules/sessions/on-task.ts';
 import { reviewerFor } from '../../rules/tasks/move.ts';
 import { checkpointPath, feedbackPath } from '../../store/files/layout.ts';
+import { textHashOf } from '../../store/history/provenance.ts';
 import { isAlive, type Session } from '../../store/local/sessions.ts';
 import { anyTask, openView } from '../../store/read/view.ts';
 import type { Task } from '../../task/task.ts';
@@ -11,6 +12,8 @@ import { id } from '../inputs.ts';
 export interface TaskDetail extends Task {
   /** Who would review it now: the named reviewer, or the one that the settings give. */
   reviewedBy: string | null;
+  /** Names its text as it is now, for `approve`. */
+  textHash: string;
   checkpoint: string | null;
   feedback: string | null;
   session: Session | null;
@@ -27,6 +30,7 @@ export const show = command({
     return {
       ...task,
       reviewedBy: reviewerFor(view, task),
+      textHash: textHashOf(task),
       checkpoint: view.files.read(checkpointPath(id)),
       feedback: view.files.read(feedbackPath(id)),
       session: sessionsOn(root, id).find((session) => isAlive(root, session)) ?? null,

@@ -24,7 +24,7 @@ export const raise = command({
       const text = task === null ? reason : `${task.id}: ${reason}`;
       const holder = task && (isOwnersBlock(tx, task) ? 'owner' : whoHas(tx, task));
       if (from !== manager) sendMessage(tx, manager, { from, task: task?.id, text, now });
-      else if (task === null || holder === null) askOwner(tx, from, text, now, task?.id);
+      else if (task === null || holder === null) await askOwner(tx, { from, text, now, task: task?.id });
       else {
         // The owner hears of a block once, so what the manager adds later goes on the task.
         if (holder === 'manager') passToOwner(tx, task, oneLine(reason, 600), now);

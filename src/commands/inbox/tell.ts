@@ -1,8 +1,10 @@
 import * as z from 'zod/mini';
 import { requireAgent } from '../../rules/known-names.ts';
-import { answerQuestions } from '../../rules/messages/questions.ts';
+import { askOwner } from '../../rules/messages/questions.ts';
 import { LONGEST_MESSAGE, OWNER_INBOX, SENT_TRAILER, sendMessage } from '../../rules/messages/send.ts';
-import { nameOf } from '../../task/actor.ts';
+import { openQuestions } from '../../store/records/owner-needs.ts';
+import type { Transaction } from '../../store/write/transaction.ts';
+import { type Actor, nameOf } from '../../task/actor.ts';
 import { replyNotice } from '../../task/notices.ts';
 import { Refusal } from '../../task/problem.ts';
 import { timestamp } from '../../task/time.ts';
@@ -10,30 +12,41 @@ import { change } from '../change.ts';
 import { callerOf, command } from '../command.ts';
 import { described, name, text } from '../inputs.ts';
 
+const MOST_OPEN_NOTES: number = 5;
+
+/** A note waits under "Needs you" until it is answered, or its task is finished. */
+async function noteForOwner(tx: Transaction, actor: Actor, text: string, now: number): Promise<void> {
+  const from = nameOf(actor);
+  if (openQuestions(tx).filter((open) => open.from === from && open.kind === 'note').length >= MOST_OPEN_NOTES)
+    throw new Refusal(`${MOST_OPEN_NOTES} of your messages wait for the owner already`, ['Comment on your task.']);
+  const task = (actor.kind === 'agent' && actor.session?.task) || undefined;
+  await askOwner(tx, { from, kind: 'note', task, text, now });
+}
+
 export const tell = command({
   name: 'tell',
-  summary: 'Send one agent a message, which it reads at its next heartbeat or session',
+  summary: 'Send a message to one agent, or to the owner',
   callers: ['owner', 'work', 'review', 'triage', 'outside'],
   input: z.strictObject({
-    agent: described(name, 'Who must act on it'),
+    agent: described(name, 'Who must act on it: an agent, or owner'),
     text: described(text.check(z.maxLength(LONGEST_MESSAGE)), 'The message'),
   }),
-  run: (context, input): Promise<{ agent: string }> =>
+  run: (context, { text, ...input }): Promise<{ agent: string; openQuestions?: string[] }> =>
     change(context, async (tx) => {
       const { actor } = context;
-      // A heartbeat writes only in reply, and only a reply reaches the owner: the rest goes through the manager.
+      const [from, now] = [nameOf(actor), context.now()];
+      // A heartbeat writes only in reply.
       const replies = callerOf(actor) === 'triage';
-      const toOwner = replies && input.agent === OWNER_INBOX;
+      const toOwner = actor.kind === 'agent' && input.agent === OWNER_INBOX;
       const agent = toOwner ? OWNER_INBOX : requireAgent(input.agent, tx.team.settings);
-      const from = nameOf(actor);
       if (actor.kind === 'agent' && actor.name === agent)
         throw new Refusal('An agent does not write to itself', ['Use checkpoint or learn.'], 'forbidden');
-      const now = context.now();
-      const said = actor.kind === 'owner' ? answerQuestions(tx, agent, input.text) : input.text;
-      sendMessage(tx, agent, { from, kind: replies ? 'reply' : undefined, text: said, now });
+      if (toOwner && !replies) await noteForOwner(tx, actor, text, now);
+      else sendMessage(tx, agent, { from, kind: replies ? 'reply' : undefined, text, now });
       if (actor.kind === 'owner') tx.addTrailer(SENT_TRAILER, `${agent} ${timestamp(now)}`);
-      if (toOwner) tx.notify(replyNotice(from, input.text));
-      await tx.commit({ actor, what: `message for ${agent}`, body: input.text });
-      return { agent };
+      if (toOwner && replies) tx.notify(replyNotice(from, text));
+      await tx.commit({ actor, what: `message for ${agent}`, body: text });
+      const open = actor.kind === 'owner' ? openQuestions(tx).filter((question) => question.from === agent) : [];
+      return { agent, ...(open.length > 0 && { openQuestions: open.map(({ id }) => id) }) };
     }),
 });

@@ -17,6 +17,7 @@ import { statusAfter } from '../../task/transitions.ts';
 import { change } from '../change.ts';
 import { command } from '../command.ts';
 import { id, optional, several, text } from '../inputs.ts';
+import { requireAsSeen, seenCommit, seenText } from './as-seen.ts';
 
 export const approve = command({
   name: 'approve',
@@ -26,13 +27,16 @@ export const approve = command({
     id,
     checklist: several(text, 'For tier 3, one for each item: "ITEM: NOTE". "N/A" needs its reason'),
     note: optional(text, 'What you checked'),
+    commit: seenCommit,
+    textHash: seenText,
   }),
-  run: (context, { id, checklist = [], note }): Promise<Task> =>
+  run: (context, { id, checklist = [], note, ...seen }): Promise<Task> =>
     change(context, async (tx) => {
       const { actor, root } = context;
       const now = context.now();
       const task = liveTask(tx, id);
       statusAfter('approve', task, standings(tx, actor, task));
+      requireAsSeen(task, seen);
       if (actor.kind === 'agent' && (await authorsOf(root, id)).includes(actor.name)) {
         throw new Refusal(`You worked on ${id}, so you may not approve it`, ['Exit with no verdict.'], 'forbidden');
       }

@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import { move, release, standings } from '../../rules/tasks/move.ts';
+import { move, release, standings, UNCHECKED } from '../../rules/tasks/move.ts';
 import { dueAfter, originOf } from '../../rules/tasks/next-run.ts';
 import {
   NEXT_TASK_HELP,
@@ -11,6 +11,7 @@ import {
 import { REPEAT_INPUT, requireRepeat } from '../../rules/tasks/require-repeat.ts';
 import { isCreated } from '../../schedule/chains.ts';
 import { isDue } from '../../schedule/ready-tasks.ts';
+import { textHashOf } from '../../store/history/provenance.ts';
 import { unmergedCommit } from '../../store/read/projects.ts';
 import { liveTask, type View } from '../../store/read/view.ts';
 import type { Actor } from '../../task/actor.ts';
@@ -21,6 +22,7 @@ import { requireStanding } from '../../task/transitions.ts';
 import { change } from '../change.ts';
 import { command } from '../command.ts';
 import { anyId, id, longText, name, optional, priority, several, text, title } from '../inputs.ts';
+import { earlierValues, requireUnchanged } from './as-seen.ts';
 
 const clearable = z.enum([
   'description',
@@ -64,6 +66,7 @@ const editInput = z.strictObject({
   repeat: optional(text, REPEAT_INPUT),
   nextTask: several(text, `${NEXT_TASK_HELP}; those given replace the old ones`),
   clear: several(clearable, `A field to empty: ${Object.keys(CLEARED).join(', ')}`),
+  was: earlierValues,
 });
 
 function changesFrom(view: View, actor: Actor, before: Task, input: z.infer<typeof editInput>): TaskChanges {
@@ -106,6 +109,7 @@ export const edit = command({
       const fields = Object.keys(changes);
       if (fields.length === 0)
         throw new Refusal('Nothing to change', [`Example: crewtab edit ${input.id} --priority 1`], 'usage');
+      requireUnchanged(before, changes, input.was);
       if (actor.kind === 'agent') requireAgentMayEdit(actor.name, before, changes);
       if (input.project !== undefined && input.project !== before.project && (await unmergedCommit(tx.team, before))) {
         throw new Refusal(`${before.id} has unmerged work in its project`, ['Add a new task for the other project.']);
@@ -120,7 +124,11 @@ export const edit = command({
         else if (!waits && task.status === 'blocked' && task.blockedReason === null)
           task = await release(tx, actor, task);
       }
-      await tx.commit({ actor, task: task.id, what: 'edited', body: `Changed: ${fields.join(', ')}` });
+      // The gate would find this too, but only when the merge is due.
+      const lapses = task.status === 'in-review' && task.approvedBy !== null && textHashOf(task) !== textHashOf(before);
+      if (lapses) task = await tx.update(task.id, { ...UNCHECKED, notBefore: null });
+      const after = lapses ? ', so its approval lapses' : '';
+      await tx.commit({ actor, task: task.id, what: 'edited', after, body: `Changed: ${fields.join(', ')}` });
       return task;
     }),
 });

@@ -6,16 +6,19 @@ import type { Task } from '../../task/task.ts';
 import { change } from '../change.ts';
 import { command } from '../command.ts';
 import { described, id, text } from '../inputs.ts';
+import { requireAsSeen, seenCommit } from './as-seen.ts';
 
 export const reject = command({
   name: 'reject',
   summary: 'Send submitted work back to its author',
   callers: ['owner', 'review'],
-  input: z.strictObject({ id, reason: described(text, 'What must change, and why') }),
-  run: (context, { id, reason }): Promise<Task> =>
+  input: z.strictObject({ id, reason: described(text, 'What must change, and why'), commit: seenCommit }),
+  run: (context, { id, reason, commit }): Promise<Task> =>
     change(context, async (tx) => {
       const { actor } = context;
-      const task = await rejectWork(tx, actor, liveTask(tx, id), reason, context.now());
+      const submitted = liveTask(tx, id);
+      requireAsSeen(submitted, { commit });
+      const task = await rejectWork(tx, actor, submitted, reason, context.now());
       await tx.commit({
         actor,
         task: id,

@@ -71,16 +71,25 @@ const CLEARED_AS: Values = { description: 'description', criterion: 'criteria', 
 
 export function editTask({ task }: TaskPage): Action {
   const fields = taskFields(task);
-  // Only what was changed is sent, so that an edit made elsewhere meanwhile stays.
+  // Only what was changed is sent, with what it was, so that an edit made elsewhere meanwhile stays.
+  const { title, description, criteria, priority, dependsOn } = task;
+  const was = { title, description, criteria, priority, dependsOn };
   const body = (values: Values): object => {
     const changed = fields.filter(({ name, value = '' }) => (values[name] ?? '') !== value).map(({ name }) => name);
     const clear = changed.flatMap((name) => (values[name] === undefined ? (CLEARED_AS[name] ?? []) : []));
-    return { ...taskInput(Object.fromEntries(changed.map((name) => [name, values[name]]))), clear };
+    return { ...taskInput(Object.fromEntries(changed.map((name) => [name, values[name]]))), clear, was };
   };
   return { title: `Edit ${task.id}`, verb: 'Save', method: 'PATCH', path: `/tasks/${task.id}`, fields, body };
 }
 
-export function approveTask({ task: { id }, checklist }: TaskPage): Action {
+/** A dialog can stay open while the work is replaced, so a verdict names what the page showed when it was opened. */
+const commitSeen = ({ task }: TaskPage): string => task.commit ?? 'unchecked';
+
+export function approveTask(page: TaskPage): Action {
+  const {
+    task: { id, textHash },
+    checklist,
+  } = page;
   const items = checklist.map((item, at): Field => ({ name: `item ${at}`, label: item, required: true }));
   return {
     title: `Approve ${id}`,
@@ -89,6 +98,8 @@ export function approveTask({ task: { id }, checklist }: TaskPage): Action {
     path: `/tasks/${id}/approve`,
     fields: [...items, { name: 'note', label: 'What you checked', kind: 'long' }],
     body: (values) => ({
+      commit: commitSeen(page),
+      textHash,
       note: values.note,
       checklist: items.map(({ name, label }) => `${label}: ${values[name] ?? ''}`),
     }),
@@ -99,9 +110,13 @@ function onTask(command: string, verb: string, about: string, fields: Field[]): 
   return (id) => ({ title: `${verb} ${id}`, verb, about, path: `/tasks/${id}/${command}`, fields });
 }
 
-export const rejectTask = onTask('reject', 'Reject', 'It goes back to its author, first in line.', [
+const rejection = onTask('reject', 'Reject', 'It goes back to its author, first in line.', [
   { name: 'reason', label: 'What must change, and why', kind: 'long', required: true },
 ]);
+export function rejectTask(page: TaskPage): Action {
+  return { ...rejection(page.task.id), body: (values) => ({ ...values, commit: commitSeen(page) }) };
+}
+
 export const unblockTask = onTask('unblock', 'Unblock', 'Its next session reads what you write.', [
   { name: 'reason', label: 'What has changed', kind: 'long' },
 ]);
@@ -129,8 +144,9 @@ export function tell(agent: string): Action {
   return { title: `Tell ${agent}`, verb: 'Tell', about, path: `/inbox/${agent}`, fields };
 }
 
-export function answer(agent: string, question: string): Action {
-  return { ...tell(agent), title: `Answer ${agent}`, verb: 'Answer', about: question };
+export function answer(id: string, question: string): Action {
+  const fields: Field[] = [{ name: 'text', label: 'Message', kind: 'long', required: true }];
+  return { title: `Answer ${id}`, verb: 'Answer', about: question, path: `/questions/${id}/answer`, fields };
 }
 
 export function pause(agent?: string): Action {

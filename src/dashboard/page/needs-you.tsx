@@ -18,7 +18,7 @@ const LABELS: Record<Need['kind'], string> = {
 const FEW: number = 5;
 const MANY: number = 50;
 
-function Row({ kind, task, text, action }: Need): VNode {
+function Row({ kind, task, text, action, question }: Need): VNode {
   return (
     <li class={`need ${kind}`}>
       <span class="kind">{LABELS[kind]}</span>
@@ -32,7 +32,7 @@ function Row({ kind, task, text, action }: Need): VNode {
         </a>
       )}
       {kind === 'pause' && <ActionButton action={resume(/^crewtab resume (\S+)$/.exec(action)?.[1])} />}
-      {kind === 'question' && <ActionButton action={answer(action.split(' ')[2] ?? '', text)} />}
+      {question && <ActionButton action={answer(question, text)} />}
       {(kind === 'alert' || kind === 'merge' || kind === 'rule') && <code>{action}</code>}
     </li>
   );

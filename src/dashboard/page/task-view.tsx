@@ -19,7 +19,7 @@ function Actions({ page }: { page: TaskPage }): VNode {
   return (
     <div class="actions">
       {allows('approve') && <ActionButton look="primary" action={approveTask(page)} />}
-      {allows('return') && <ActionButton action={rejectTask(id)} />}
+      {allows('return') && <ActionButton action={rejectTask(page)} />}
       {allows('unblock') && <ActionButton look="primary" action={unblockTask(id)} />}
       {session && <ActionButton action={stopTask(id)} />}
       <ActionButton action={commentOn(id)} />

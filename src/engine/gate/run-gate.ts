@@ -6,7 +6,7 @@ import { change } from '../../commands/change.ts';
 import { land } from '../../forge/local.ts';
 import type { Project } from '../../forge/project.ts';
 import { branchTip, removeMergedWorktree } from '../../forge/worktree.ts';
-import { isVouchedFor } from '../../store/history/provenance.ts';
+import { approvalFault, textHashOf } from '../../store/history/provenance.ts';
 import { readNote, writeNote } from '../../store/local/notes.ts';
 import type { SessionOf } from '../../store/local/sessions.ts';
 import { stopReason } from '../../store/local/sessions.ts';
@@ -48,16 +48,16 @@ async function localRound(pass: Pass, project: Project | null): Promise<Round> {
   });
 }
 
-async function dropTypedApproval(tx: Transaction, task: Task): Promise<Round> {
+async function dropApproval(tx: Transaction, task: Task, body: string): Promise<Round> {
   await tx.update(task.id, { approvedBy: null, commit: null, tier: null });
-  const body = `"Approved By: ${task.approvedBy}" did not come from crewtab approve or done --override.`;
   await tx.commit({ actor: crewtabFor(task.agent), task: task.id, what: 'approval dropped', body });
   return 'again';
 }
 
 async function round(pass: Pass): Promise<Round> {
   const { team, task } = pass;
-  if (task.approvedBy !== null && !(await isVouchedFor(team.root, task))) return pass.locked(dropTypedApproval);
+  const fault = task.approvedBy === null ? null : await approvalFault(team.root, task);
+  if (fault !== null) return pass.locked((tx, current) => dropApproval(tx, current, fault));
   const project = await localProjectFor(team, task);
   if (!project?.github) return localRound(pass, project);
   return (await import('./github-round.ts')).githubRound(pass, project, project.github);
@@ -81,7 +81,8 @@ export async function runGate(run: Supervision<SessionOf<'gate'>>): Promise<Clos
           const task = stillSubmitted(tx);
           // An approval that this round has not looked into is for the next pass.
           const known = task?.approvedBy === null || task?.approvedBy === seen.approvedBy;
-          return task && known ? step(tx, task, runtime.now()) : 'over';
+          const isReworded = task?.approvedBy && textHashOf(task) !== textHashOf(seen);
+          return task && known && !isReworded ? step(tx, task, runtime.now()) : 'over';
         },
         { post: false },
       );

@@ -3,6 +3,7 @@
 import { queuePath } from '../../store/files/layout.ts';
 import { loadQueueFormat } from '../../store/files/queue-files.ts';
 import { textAt } from '../../store/git/repository.ts';
+import { textHashOf } from '../../store/history/provenance.ts';
 import type { Ask } from '../../store/outbox/slack-state.ts';
 import type { View } from '../../store/read/view.ts';
 import { openQuestions } from '../../store/records/owner-needs.ts';
@@ -32,7 +33,7 @@ export const KINDS: Record<TaskAsk, Kind> = {
 };
 
 export function stands({ kind, pin, task: id }: Ask, view: View): boolean {
-  if (kind === 'question') return openQuestions(view).some(({ from }) => from === pin);
+  if (kind === 'question') return openQuestions(view).some(({ id }) => id === pin);
   const task = view.board.byId.get(id);
   return task !== undefined && KINDS[kind].isOpen(task) && KINDS[kind].pin(task) === pin;
 }
@@ -45,7 +46,7 @@ export async function askOf(
 ): Promise<{ ask: Ask; text: string } | null> {
   if (asks.kind === 'answer') return null;
   if (asks.kind === 'question')
-    return { ask: { kind: 'question', task: '', pin: asks.agent }, text: `${notice}\nOr reply in this thread.` };
+    return { ask: { kind: 'question', task: '', pin: asks.question }, text: `${notice}\nOr reply in this thread.` };
   const { kind, agent, task: id, commit } = asks;
   const place = { agent, path: queuePath(agent) };
   const queue = (await loadQueueFormat()).parseQueue((await textAt(root, commit, place.path)) ?? '', place);
@@ -53,5 +54,13 @@ export async function askOf(
   if (task === undefined || !KINDS[kind].isOpen(task)) return null;
   const named =
     kind === 'review' && /^[\da-f]{7,}$/.test(task.commit ?? '') ? `It is commit ${task.commit?.slice(0, 12)}. ` : '';
-  return { ask: { kind, task: task.id, pin: KINDS[kind].pin(task) }, text: `${notice}\n${named}${KINDS[kind].hint}` };
+  return {
+    ask: {
+      kind,
+      task: task.id,
+      pin: KINDS[kind].pin(task),
+      seen: { commit: task.commit ?? undefined, textHash: textHashOf(task) },
+    },
+    text: `${notice}\n${named}${KINDS[kind].hint}`,
+  };
 }

@@ -22,7 +22,13 @@ export interface Answered extends Applied {
 }
 
 /** Messages are read only once an answer to them was used. An answer that was refused in full is none. */
-function recordReading(tx: Transaction, agent: string, result: Result, answered: Answered | null, now: number): void {
+async function recordReading(
+  tx: Transaction,
+  agent: string,
+  result: Result,
+  answered: Answered | null,
+  now: number,
+): Promise<void> {
   const asked = readNote(tx.team.root, noteOf(agent), askedSchema);
   const before = triageRecord(tx, agent);
   const record = { ...before, choice: asked?.choice ?? before.choice };
@@ -33,7 +39,7 @@ function recordReading(tx: Transaction, agent: string, result: Result, answered:
     const polls = brief.polls.map(({ id }) => id);
     passOver(tx, agent, polls);
     if (brief.messages.length > 0 && refused.length > 0)
-      askOwner(tx, agent, ['Part of what my messages called for was not done.', ...refused].join('\n'), now);
+      await askOwner(tx, { from: agent, text: ['Part of what I was asked was not done.', ...refused].join('\n'), now });
     if (asked?.unread) Object.assign(record, { unread: '', failures: 0, why: '' });
   } else if (asked?.unread && !(isOutage(ending.kind) && !usage.outputTokens && !usage.usd)) {
     const why = answered?.refused.join('; ') ?? `no list of actions came back: ${describeEnding(ending)}`;
@@ -63,7 +69,7 @@ export async function closeTriage(
   if (!isAccounted(tx, session)) {
     const actions = result.ending.kind === 'exited' ? 'Triaged' : `Triage failed: ${describeEnding(result.ending)}`;
     tx.files.write(logPath(session), log + endLine(actions, now));
-    recordReading(tx, session.agent, result, answered, now);
+    await recordReading(tx, session.agent, result, answered, now);
     const trailers = account(tx, session, result, now);
     await tx.commit({ actor: crewtabFor(session.agent), what: 'triage', body: notes.join('\n') || actions, trailers });
   }

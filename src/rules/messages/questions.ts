@@ -1,29 +1,49 @@
-import { openQuestions } from '../../store/records/owner-needs.ts';
+// What an agent puts to the owner has an ID, and only an answer to that ID closes it.
+import { highestQuestion, questionId, questionNumber } from '../../format/inbox.ts';
+import { QUESTION_TRAILER } from '../../store/git/trailers.ts';
+import { highestQuestionInHistory } from '../../store/history/questions.ts';
+import type { View } from '../../store/read/view.ts';
+import { openQuestions, type Question } from '../../store/records/owner-needs.ts';
 import type { Transaction } from '../../store/write/transaction.ts';
 import { oneLine, questionNotice } from '../../task/notices.ts';
-import { LONGEST_MESSAGE, markRead, OWNER_INBOX, sendMessage, unreadMessages } from './send.ts';
+import { Refusal } from '../../task/problem.ts';
+import { markRead, OWNER_INBOX, sendMessage, unreadMessages } from './send.ts';
 
-const MOST_QUOTED: number = 3;
+/** Of the question, in characters, that go back with its answer. */
+export const MOST_QUOTED: number = 2000;
 
-/** A question for the owner, unless their inbox holds the same one. */
-export function askOwner(tx: Transaction, from: string, question: string, now: number, task?: string): void {
-  if (
-    unreadMessages(tx, OWNER_INBOX).some(
-      (message) => !message.kind && message.from === from && message.text === question,
-    )
-  )
-    return;
-  sendMessage(tx, OWNER_INBOX, { from, task, text: question, now });
-  tx.notify(questionNotice(from, question));
+/** Adds nothing if the same is open already. */
+export async function askOwner(
+  tx: Transaction,
+  asked: { from: string; text: string; now: number; task?: string; kind?: 'note' },
+): Promise<void> {
+  if (openQuestions(tx).some(({ from, text }) => from === asked.from && text === asked.text)) return;
+  const inFile = highestQuestion(unreadMessages(tx, OWNER_INBOX));
+  const number = Math.max(inFile, await highestQuestionInHistory(tx.team.root)) + 1;
+  const question = { ...asked, id: questionId(number) };
+  sendMessage(tx, OWNER_INBOX, question);
+  tx.addTrailer(QUESTION_TRAILER, String(number));
+  tx.notify(questionNotice(question));
 }
 
-/** Closes the agent's questions. Returns the owner's words with them: a heartbeat does not remember what it asked. */
-export function answerQuestions(tx: Transaction, agent: string, words: string): string {
-  const questions = openQuestions(tx).filter(({ from }) => from === agent);
-  markRead(tx, OWNER_INBOX, questions);
-  for (const { at, text, task } of questions)
-    sendMessage(tx, OWNER_INBOX, { from: agent, kind: 'answered', task, text, now: Date.parse(at ?? '') });
-  const asked = questions.slice(-MOST_QUOTED).map(({ text }) => `You had asked: ${oneLine(text, 500)}`);
-  const whole = [words, ...asked].join('\n\n');
-  return whole.length <= LONGEST_MESSAGE ? whole : words;
+export function requireOpenQuestion(view: View, spelling: string): Question {
+  const number = questionNumber(spelling);
+  const isIt = ({ id }: { id?: string }): boolean => number !== null && questionNumber(id) === number;
+  const open = openQuestions(view);
+  const found = open.find(isIt);
+  if (found) return found;
+  const help = open.map(({ id, from, text }) => `Open: ${id} from ${from}: ${oneLine(text, 100)}`);
+  const closed = unreadMessages(view, OWNER_INBOX).find(isIt);
+  if (closed === undefined) throw new Refusal(`There is no question "${oneLine(spelling, 40)}"`, help, 'not-found');
+  const why = closed.kind === 'answered' ? 'is answered already' : 'needs no answer any more';
+  throw new Refusal(`${closed.id} ${why}`, [`To say more: crewtab tell ${closed.from} TEXT`, ...help], 'conflict');
+}
+
+/** The answer quotes its question, since an agent does not remember what it asked. */
+export function answerQuestion(tx: Transaction, question: Question, words: string, now: number): void {
+  const { id, from, at, task, text, kind } = question;
+  markRead(tx, OWNER_INBOX, [question]);
+  sendMessage(tx, OWNER_INBOX, { id, from, task, text, kind: 'answered', now: Date.parse(at ?? '') });
+  const quoted = `You had ${kind === 'note' ? 'said' : 'asked'}: ${oneLine(text, MOST_QUOTED)}`;
+  sendMessage(tx, from, { from: 'owner', task, text: `${words}\n\n${quoted}`, now });
 }

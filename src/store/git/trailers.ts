@@ -6,6 +6,9 @@ type Trailer = [key: string, value: string];
 /** As in `Worked-On: TASK-7 sage`. */
 export const WORK_TRAILER: string = 'Worked-On';
 
+/** On each commit that gives a question its number. */
+export const QUESTION_TRAILER: string = 'Highest-Question';
+
 /** Marks the commits that are read differently from the rest. */
 export const CHANGE_TRAILER: string = 'Change';
 export const HAND_EDIT: string = 'hand-edit';

@@ -3,6 +3,7 @@
 import { git } from '../../os/git.ts';
 import type { Actor } from '../../task/actor.ts';
 import type { Task } from '../../task/task.ts';
+import { hashOf } from '../files/cache.ts';
 import { WORK_TRAILER } from '../git/trailers.ts';
 import type { Transaction } from '../write/transaction.ts';
 
@@ -28,13 +29,25 @@ function approval({ id, commit, approvedBy }: Task): string {
   return `${id} ${commit?.slice(0, 12) ?? 'unchecked'} by ${approvedBy}`;
 }
 
+/** Names what a task asks for, and what its author claims. Rewrapping a line changes neither. */
+export function textHashOf({ title, description, criteria, notes, summary }: Task): string {
+  const parts = [title, description, notes, summary ?? '', ...criteria];
+  return hashOf(JSON.stringify(parts.map((part) => part.replace(/\s+/g, ' ').trim()))).slice(0, 12);
+}
+
 /** Puts the task's approval into the commit that gives it. */
 export function vouchFor(tx: Transaction, task: Task): void {
   tx.addTrailer('Approved', approval(task));
+  tx.addTrailer('Approved-Text', textHashOf(task));
 }
 
-/** Whether the task's approval is the latest that a command gave. */
-export async function isVouchedFor(root: string, task: Task): Promise<boolean> {
-  const approvals = await logOf(root, task.id, '%(trailers:key=Approved,valueonly)');
-  return approvals.find(Boolean) === approval(task);
+/** Why the task's approval does not count. Null if it is the latest that a command gave, for the text as it stands. */
+export async function approvalFault(root: string, task: Task): Promise<string | null> {
+  const value = (key: string): string => `%(trailers:key=${key},valueonly,separator=%x20)`;
+  const log = await logOf(root, task.id, `${value('Approved')}|${value('Approved-Text')}`);
+  const [given, text] = log.map((line) => line.split('|')).find(([approved]) => approved) ?? [];
+  if (given !== approval(task))
+    return `"Approved By: ${task.approvedBy}" did not come from crewtab approve or done --override.`;
+  // An approval that was given in format 1 names no text.
+  return text && text !== textHashOf(task) ? `The task's text has changed since ${task.approvedBy} approved it.` : null;
 }

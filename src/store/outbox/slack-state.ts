@@ -10,8 +10,10 @@ const askSchema = z.object({
   kind: z.enum(['escalation', 'review', 'question']),
   /** Empty for a question. */
   task: z.string(),
-  /** What was asked about: the submission, or the block. A reply holds for that alone. Of a question: who asked. */
+  /** What was asked about: the submission, or the block. A reply holds for that alone. Of a question: its ID. */
   pin: z.string(),
+  /** The task as the notice showed it. */
+  seen: z.optional(z.object({ commit: z.optional(z.string()), textHash: z.string() })),
 });
 export type Ask = z.infer<typeof askSchema>;
 

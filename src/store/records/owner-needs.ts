@@ -11,11 +11,18 @@ import { readRecords } from './records.ts';
 
 export const OWNER_INBOX_PATH: string = 'records/for-the-owner.md';
 
-/** An agent's message to the owner is a question, unless it is a reply or has been answered. */
-export function openQuestions({ team, files, board }: View): Message[] {
-  return readInbox(files.read(OWNER_INBOX_PATH)).filter((message) => {
+export type Question = Message & { id: string };
+
+/** The agents' questions and notes, until each is answered or its task is finished. */
+export function openQuestions({ team, files, board }: View): Question[] {
+  return readInbox(files.read(OWNER_INBOX_PATH)).filter((message): message is Question => {
     const status = board.statusOf(message.task ?? '');
-    return !message.kind && team.settings.agents.includes(message.from) && !(status && isFinished({ status }));
+    return (
+      message.id !== undefined &&
+      message.kind !== 'answered' &&
+      team.settings.agents.includes(message.from) &&
+      !(status && isFinished({ status }))
+    );
   });
 }
 
@@ -28,9 +35,5 @@ export function ownerNeeds(view: View): Need[] {
     .filter((task) => task.status === 'in-review' || (task.blockedReason && holderIn(rows, task) !== 'manager'))
     .sort((a, b) => a.priority - b.priority)
     .flatMap((task) => taskNeeds(task, policy));
-  return [
-    ...openQuestions(view).map((message) => questionNeed(message.from, message.text, message.task ?? null)),
-    ...ofTasks,
-    ...openProposals(files).map(proposalNeed),
-  ];
+  return [...openQuestions(view).map(questionNeed), ...ofTasks, ...openProposals(files).map(proposalNeed)];
 }

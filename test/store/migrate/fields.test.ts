@@ -50,7 +50,7 @@ test('messages get their kind and task', async () => {
     { from: 'crewtab', at: AT, kind: 'blocker', task: 'TASK-4', text: 'Blocked: TASK-4 (riley) Read' },
     { from: 'sage', at: AT, kind: 'reply', text: 'Yes' },
     { from: 'owner', at: null, text: 'Typed' },
-    { from: 'morgan', at: AT, task: 'TASK-4', text: 'TASK-4: Red?' },
+    { id: 'Q-1', from: 'morgan', at: AT, task: 'TASK-4', text: 'TASK-4: Red?' },
     { from: 'morgan', at: AT, kind: 'answered', text: 'Blue?' },
   ]);
 });
