@@ -38,6 +38,7 @@ import { comment } from '../commands/tasks/comment.ts';
 import { done } from '../commands/tasks/done.ts';
 import { edit } from '../commands/tasks/edit.ts';
 import { reject } from '../commands/tasks/reject.ts';
+import { reopen } from '../commands/tasks/reopen.ts';
 import { start } from '../commands/tasks/start.ts';
 import { unblock } from '../commands/tasks/unblock.ts';
 import type { RefusalKind } from '../task/problem.ts';
@@ -113,6 +114,7 @@ export const ROUTES: Route[] = [
   onTask(unblock),
   onTask(approve),
   onTask(reject),
+  onTask(reopen),
   onTask(assign),
   onTask(cancel),
   onTask(stop),

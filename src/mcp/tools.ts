@@ -29,6 +29,7 @@ import { comment } from '../commands/tasks/comment.ts';
 import { done } from '../commands/tasks/done.ts';
 import { edit } from '../commands/tasks/edit.ts';
 import { reject } from '../commands/tasks/reject.ts';
+import { reopen } from '../commands/tasks/reopen.ts';
 import { start } from '../commands/tasks/start.ts';
 import { unblock } from '../commands/tasks/unblock.ts';
 import { dispatch } from '../engine/commands/dispatch.ts';
@@ -104,6 +105,7 @@ export const TOOLS: Tool[] = [
   tool(block, brief),
   tool(approve, brief),
   tool(reject, brief),
+  tool(reopen, brief),
   tool(comment, brief),
   tool(add, brief),
   tool(request, ({ waiting }) => (waiting ? `Requested. ${waiting} waits for it, so exit now.` : 'Requested.')),

@@ -20,6 +20,8 @@ export const TRANSITIONS = {
   approve: { from: ['in-review'], to: 'in-review', by: ['owner', 'reviewer'] },
   return: { from: ['in-review'], to: 'queued', by: ['owner', 'reviewer', 'crewtab'] },
   complete: { from: ['in-review'], to: 'completed', by: ['crewtab'] },
+  /** For the owner, and for a follow-up that has found fault with it. */
+  reopen: { from: ['completed'], to: 'queued', by: ['owner', 'crewtab'] },
   close: { from: OPEN, to: 'completed', by: ['owner'] },
   block: { from: OPEN, to: 'blocked', by: ['owner', 'manager', 'assignee', 'crewtab'] },
   unblock: { from: ['blocked'], to: 'queued', by: ['owner', 'manager', 'crewtab'] },
@@ -58,7 +60,7 @@ const NEXT_STEP: Record<Status, (id: string) => string> = {
   'in-progress': (id) => `See where it stands: crewtab show ${id}`,
   'in-review': (id) => `It is submitted already: crewtab show ${id}`,
   blocked: (id) => `Free it first: crewtab unblock ${id}`,
-  completed: () => 'To reopen it, set its Status to queued in the file.',
+  completed: (id) => `To work on it again: crewtab reopen ${id} --reason TEXT`,
   cancelled: () => 'To reopen it, set its Status to queued in the file.',
 };
 

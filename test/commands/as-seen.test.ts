@@ -59,7 +59,7 @@ test('an edit is refused only where it would overwrite a change that it did not 
   expect(await edit('--title', 'Typed meanwhile', '--priority', '1')).toMatchObject({ code: 0 });
   for (const was of ['Old', '{"titel": "Old"}'])
     expect((await team.run('edit', 'TASK-1', '--title', 'Mine', '--was', was)).stderr).toContain(
-      'was: expected a JSON object',
+      was === 'Old' ? 'was: expected a JSON object' : '"titel"',
     );
   expect(await team.task('TASK-1')).toMatchObject({ title: 'Typed meanwhile', priority: 1 });
 });

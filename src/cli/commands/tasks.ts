@@ -8,6 +8,7 @@ import { comment } from '../../commands/tasks/comment.ts';
 import { done } from '../../commands/tasks/done.ts';
 import { edit } from '../../commands/tasks/edit.ts';
 import { reject } from '../../commands/tasks/reject.ts';
+import { reopen } from '../../commands/tasks/reopen.ts';
 import { start } from '../../commands/tasks/start.ts';
 import { unblock } from '../../commands/tasks/unblock.ts';
 import { publish } from '../../engine/commands/publish.ts';
@@ -54,6 +55,7 @@ export const TASKS: CliCommand[] = [
     examples: ['reject TASK-35 --reason "The second criterion has no test"'],
     text,
   }),
+  cliCommand(reopen, { positional: ['id'], examples: ['reopen TASK-35 --reason "The feed has no dates"'], text }),
   cliCommand(block, {
     positional: ['id'],
     examples: [

@@ -2,11 +2,13 @@ import * as z from 'zod/mini';
 import { isStale, type MemorySection, marked, type Piece, textOf } from '../../format/memory/learnings.ts';
 import { bullet } from '../../format/sections.ts';
 import { requireAgent } from '../../rules/known-names.ts';
+import { OWNER_INBOX, sendMessage } from '../../rules/messages/send.ts';
 import { learningsPath } from '../../store/files/layout.ts';
 import type { View } from '../../store/read/view.ts';
 import { entryKey, openMemory, remember, saveMemory } from '../../store/records/memory-file.ts';
+import type { Transaction } from '../../store/write/transaction.ts';
 import type { Actor } from '../../task/actor.ts';
-import { oneLine } from '../../task/notices.ts';
+import { alertNotice, oneLine } from '../../task/notices.ts';
 import { Refusal } from '../../task/problem.ts';
 import { change } from '../change.ts';
 import { command } from '../command.ts';
@@ -54,6 +56,16 @@ export const learn = command({
     }),
 });
 
+/** The owner's feedback, and what they typed under no section, are not the agent's to drop in silence. */
+function announceDropped(tx: Transaction, agent: string, dropped: Piece[], now: number): void {
+  for (const entry of dropped.filter(({ section }) => section === 'Owner feedback' || section === null)) {
+    const how = `To put it back: crewtab learn TEXT --agent ${agent}`;
+    const text = `${agent} dropped your feedback from its memory: "${oneLine(textOf(entry), 2100)}" — ${how}`;
+    tx.notify(alertNotice(text));
+    sendMessage(tx, OWNER_INBOX, { from: 'crewtab', text, now });
+  }
+}
+
 export interface Reconciled {
   agent: string;
   /** The entries that are still marked. */
@@ -89,6 +101,7 @@ export const reconcile = command({
       if (kept.length + dropped.length > 0) {
         const cleared = pieces.map((piece) => (kept.includes(piece) ? marked(piece, null) : piece));
         saveMemory(tx, agent, cleared, context.now(), dropped);
+        if (actor.kind !== 'owner') announceDropped(tx, agent, dropped, context.now());
         const what = `${agent}'s memory reconciled, ${kept.length} kept and ${dropped.length} dropped`;
         await tx.commit({ actor, task: taskInHand(actor), what });
       }

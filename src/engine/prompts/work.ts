@@ -10,6 +10,8 @@ export interface WorkBrief extends Background {
   feedback: string | null;
   /** The finished tasks that this one waited on, each with where its work is. */
   groundwork: string[];
+  /** The task that this one was chained to. */
+  parent: Task | null;
   /** Null without a project. */
   project: { branch: string; checks: string[] } | null;
   timeMs: number;
@@ -34,12 +36,19 @@ function duty({ task, project, timeMs, role }: WorkBrief): string {
   ].join('\n');
 }
 
+function describeParent({ id, title, description, criteria }: Task): string {
+  const reopen = `If its work falls short, call \`reopen\` on ${id} with your findings, and exit. Your task goes on once it is mended.`;
+  const asked = [`${id}: ${title}`, abridged(description, 4000), criteria.length > 0 && 'Its acceptance criteria:'];
+  return [...asked, ...criteria.map((criterion) => `- ${criterion}`), reopen].filter(Boolean).join('\n');
+}
+
 export function workPrompt(brief: WorkBrief): { system: string; prompt: string } {
   const { task } = brief;
   const prompt = sections(
     ['Your checkpoint: go on from here', abridged(brief.checkpoint, 24_000)],
     ['Your task', describeTask(task)],
     ['Messages for you, shown once: act on each, or add a task for it', describeMessages(brief.messages)],
+    ['The task that it follows', brief.parent && describeParent(brief.parent)],
     ['What it builds on', brief.groundwork.join('\n')],
     [
       'Why your last submission came back',

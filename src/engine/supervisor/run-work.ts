@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import type { Results, WorkJob } from '../../job/job.ts';
 import { messagesForWork } from '../../rules/messages/for-prompts.ts';
+import { chainedTo } from '../../rules/tasks/follow-ups.ts';
 import { projectOf } from '../../schedule/team-state.ts';
 import { hashOf } from '../../store/files/cache.ts';
 import { checkpointPath, feedbackPath, outputFolder } from '../../store/files/layout.ts';
@@ -39,6 +40,7 @@ export async function runWork(run: Supervision<TaskSession>, view: View, task: T
     messages: messagesForWork(view, run.session),
     feedback: files.read(feedbackPath(task.id)),
     groundwork: await groundwork(view, task),
+    parent: await chainedTo(view, task),
     project,
     timeMs: team.settings.limits.session_time,
   });

@@ -4,10 +4,12 @@ import { perform } from '../../commands/command.ts';
 import { raise } from '../../commands/inbox/raise.ts';
 import { tell } from '../../commands/inbox/tell.ts';
 import { spelledId } from '../../commands/inputs.ts';
+import { rule } from '../../commands/memory/rule.ts';
 import { answerPoll } from '../../commands/polls/answer.ts';
 import { add } from '../../commands/tasks/add.ts';
 import { assign } from '../../commands/tasks/assign.ts';
 import { block } from '../../commands/tasks/block.ts';
+import { cancel } from '../../commands/tasks/cancel.ts';
 import { comment } from '../../commands/tasks/comment.ts';
 import { edit } from '../../commands/tasks/edit.ts';
 import { unblock } from '../../commands/tasks/unblock.ts';
@@ -20,7 +22,7 @@ import type { Actor } from '../../task/actor.ts';
 import { oneLine } from '../../task/notices.ts';
 import { Refusal } from '../../task/problem.ts';
 import { isFinished } from '../../task/task.ts';
-import { type Action, readAction } from './actions.ts';
+import { type Action, describeAttempt, readAction } from './actions.ts';
 import { defer } from './defer.ts';
 import type { Triage } from './triage.ts';
 
@@ -60,6 +62,11 @@ async function addTask(round: Round, action: Extract<Action, { type: 'add' }>): 
     const after = dependsOn.map((name) => keys.get(name) ?? name);
     task = await perform(add, runtime, { ...fields, agent, criterion: criteria, dependsOn: after });
     round.created++;
+  } else {
+    // The task that was found may lack what this one is added for.
+    const { repeat = task.repeat, reviewer = task.reviewer } = fields;
+    const lacking = { ...(repeat !== task.repeat && { repeat }), ...(reviewer !== task.reviewer && { reviewer }) };
+    if (Object.keys(lacking).length > 0) await perform(edit, runtime, { id: task.id, ...lacking });
   }
   if (key !== undefined) keys.set(key, task.id);
   if (waiting) {
@@ -98,7 +105,7 @@ async function carryOut(round: Round, action: Action): Promise<string> {
   const named = 'task' in action && action.task !== undefined ? action.task : '';
   const id = keys.get(named) ?? spelledId(named) ?? named;
   const isReady = (task: string): boolean => brief.ready.some((ready) => ready.task.id === task);
-  if (!brief.offered.includes(action.type)) throw new Refusal('it was not on offer');
+  if (!brief.offered.includes(action.type)) throw new Refusal(`that is not open to ${session.agent} in this heartbeat`);
   switch (action.type) {
     case 'reorder': {
       const order = action.tasks.filter(isReady);
@@ -112,6 +119,20 @@ async function carryOut(round: Round, action: Action): Promise<string> {
       return `Deferred ${id}`;
     case 'add':
       return addTask(round, action);
+    case 'edit': {
+      const { type: _, task: __, criteria, dependsOn, ...fields } = action;
+      const after = dependsOn?.map((name) => keys.get(name) ?? name);
+      await perform(edit, runtime, { ...fields, id, criterion: criteria, dependsOn: after });
+      return `Edited ${id}`;
+    }
+    case 'cancel':
+      await perform(cancel, runtime, { id, reason: action.reason });
+      return `Cancelled ${id}`;
+    case 'rule': {
+      const { text, incident = `A message to ${session.agent} asked for it` } = action;
+      await perform(rule, runtime, { action: 'add', text, incident });
+      return `Proposed a rule: ${oneLine(text, 100)}`;
+    }
     case 'comment':
       await perform(comment, runtime, { id, text: action.text });
       return `Commented on ${id}`;
@@ -149,7 +170,9 @@ export async function applyActions(runtime: Runtime, triage: Triage, answer: unk
   const round: Round = { ...triage, runtime: { ...runtime, actor }, keys: new Map(), created: 0, written: new Set() };
   const applied: Applied = { done: [], refused: [] };
   const refuse = (action: unknown, why: string): void =>
-    void applied.refused.push(`Refused ${oneLine(JSON.stringify(action), 160)}: ${oneLine(why, 200)}`);
+    void applied.refused.push(
+      `Could not ${describeAttempt(action)}: ${oneLine(why.replace(/(?<![.:])\n/g, '. '), 300).replace(/\.$/, '')}.`,
+    );
   const most = MOST_ACTIONS + triage.team.settings.limits.tasks_per_heartbeat;
   const pending: Action[] = [];
   for (const raw of answer.slice(0, most)) {
@@ -157,7 +180,7 @@ export async function applyActions(runtime: Runtime, triage: Triage, answer: unk
     if (typeof action === 'string') refuse(raw, action);
     else pending.push(action);
   }
-  if (answer.length > most) applied.refused.push(`Refused the actions after the first ${most}`);
+  if (answer.length > most) applied.refused.push(`Could not do more than ${most} things in one heartbeat.`);
   for (let action = takeNext(pending); action !== undefined; action = takeNext(pending)) {
     try {
       applied.done.push(await carryOut(round, action));

@@ -29,7 +29,7 @@ export function triageBrief(state: TeamState, role: Role, ready: ReadyTask[], un
   const offers: [boolean, ActionType[]][] = [
     [ready.length > 0, ['reorder', 'defer']],
     [messages.length > 0, ['add', 'comment']],
-    [messages.length > 0 && manages, ['assign', 'prioritise', 'unblock']],
+    [messages.length > 0 && manages, ['edit', 'assign', 'prioritise', 'unblock', 'cancel', 'rule']],
     // An agent that could answer the manager's reply by escalating again would never be done.
     [(manages ? messages : fresh).length > 0, ['escalate']],
     [fresh.some(({ from }) => from !== 'crewtab'), ['reply']],
@@ -57,5 +57,7 @@ export function triageBrief(state: TeamState, role: Role, ready: ReadyTask[], un
     projects: Object.keys(settings.projects),
     mostTasks: settings.limits.tasks_per_heartbeat,
     lastFailure: null,
+    rules: null,
+    memory: null,
   };
 }

@@ -42,7 +42,7 @@ async function recordReading(
       await askOwner(tx, { from: agent, text: ['Part of what I was asked was not done.', ...refused].join('\n'), now });
     if (asked?.unread) Object.assign(record, { unread: '', failures: 0, why: '' });
   } else if (asked?.unread && !(isOutage(ending.kind) && !usage.outputTokens && !usage.usd)) {
-    const why = answered?.refused.join('; ') ?? `no list of actions came back: ${describeEnding(ending)}`;
+    const why = answered?.refused.join(' ') ?? `no list of actions came back: ${describeEnding(ending)}`;
     const failures = before.unread === asked.unread ? before.failures + 1 : 1;
     Object.assign(record, { unread: asked.unread, failures, why: oneLine(why, 400) });
   }

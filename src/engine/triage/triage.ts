@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import { recall } from '../../rules/memory/recall.ts';
 import type { Runtime } from '../../rules/runtime.ts';
 import { teamState } from '../../rules/state/team-state.ts';
 import { hasUntriaged, marksOf, rememberTriaged } from '../../rules/state/triage-order.ts';
@@ -7,10 +8,12 @@ import { admit, triageBudget } from '../../schedule/admit.ts';
 import { type ReadyTask, readyTasks, stage } from '../../schedule/ready-tasks.ts';
 import type { TeamState } from '../../schedule/team-state.ts';
 import { hashOf } from '../../store/files/cache.ts';
+import { RULES } from '../../store/files/layout.ts';
 import { openLiveLog } from '../../store/local/session-log.ts';
 import type { SessionOf } from '../../store/local/sessions.ts';
 import { liveLogPath, type OpenSession, openSession } from '../../store/local/sessions.ts';
 import { type Team, teamRedactor } from '../../store/read/team.ts';
+import { openMemory } from '../../store/records/memory-file.ts';
 import type { Transaction } from '../../store/write/transaction.ts';
 import { timestamp } from '../../task/time.ts';
 import { type TriageBrief, triagePrompt } from '../prompts/triage.ts';
@@ -67,6 +70,11 @@ export function openTriage(tx: Transaction, agent: string, now: number): Triage 
   const record = triageRecord(tx, agent);
   const lastFailure = record.unread === unread?.key ? record.why : null;
   const brief = { ...triageBrief(state, role, choice?.shown ?? [], unread), lastFailure };
+  // Only the manager's decisions are worth what these cost at each call.
+  if (brief.team !== null) {
+    brief.rules = tx.files.read(RULES);
+    brief.memory = recall(openMemory(tx, agent, now), { reconciles: false });
+  }
   const open = openSession(team.root, {
     mode: 'triage',
     agent,

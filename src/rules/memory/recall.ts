@@ -26,8 +26,8 @@ function byWorth(pieces: Piece[]): Piece[] {
   return [...feedback, ...ranked.sort((a, b) => a.rank - b.rank).map(({ entry }) => entry)];
 }
 
-/** The memory's share of a prompt. Null if it is empty. */
-export function recall(pieces: Piece[]): string | null {
+/** The memory's share of a prompt. Null if it is empty. A triage has no tools, so it is not asked to reconcile. */
+export function recall(pieces: Piece[], { reconciles }: { reconciles: boolean } = { reconciles: true }): string | null {
   const wanted = byWorth(pieces);
   const chosen = new Set<Piece>();
   let room = MEMORY_BUDGET - FRAME;
@@ -40,7 +40,7 @@ export function recall(pieces: Piece[]): string | null {
     const entries = entriesOf(pieces, section).filter((entry) => chosen.has(entry));
     return entries.length > 0 ? `## ${section ?? 'Notes'}\n${entries.map(lineOf).join('')}` : [];
   });
-  if ([...chosen].some(isStale)) parts.unshift(`${RECONCILE}\n`);
+  if (reconciles && [...chosen].some(isStale)) parts.unshift(`${RECONCILE}\n`);
   if (chosen.size < wanted.length) parts.push(`(${wanted.length - chosen.size} older entries are left out.)`);
   return parts.join('\n') || null;
 }

@@ -10,7 +10,7 @@ import {
 import { turnFrom } from '../../schedule/recurrence/series.ts';
 import { listIds } from '../../store/git/commit-message.ts';
 import { wasOpen } from '../../store/history/was-open.ts';
-import { anyTask, liveTask } from '../../store/read/view.ts';
+import { anyTask, liveTask, type View } from '../../store/read/view.ts';
 import type { Transaction } from '../../store/write/transaction.ts';
 import { crewtabFor } from '../../task/actor.ts';
 import { oneLine } from '../../task/notices.ts';
@@ -20,6 +20,13 @@ import type { Runtime } from '../runtime.ts';
 import { createTask } from './create.ts';
 import { escalate } from './move.ts';
 import { createNextRun, owesNextRun } from './next-run.ts';
+
+/** The task that this one was chained to. Null for any other, and for the next run of a series. */
+export async function chainedTo(view: View, { id, parent }: Task): Promise<Task | null> {
+  if (parent === null || view.board.statusOf(parent) === null) return null;
+  const task = await anyTask(view, parent);
+  return task.nextRun === id ? null : task;
+}
 
 /** The entries that led to this task. None is used twice in one line of descent, so every chain ends. */
 async function entriesBehind(tx: Transaction, task: Task): Promise<string[]> {

@@ -17,6 +17,8 @@ export interface Feedback {
   detail: string;
   now: number;
   verdict?: Verdict;
+  /** The task had completed. */
+  reopens?: boolean;
 }
 
 /** What a verdict says of the work that it is about. */
@@ -41,7 +43,8 @@ export function recordFeedback(tx: Transaction, id: string, { headline, detail, 
 /** Returns submitted work to its author, or escalates if the task has used up a cap. */
 export async function sendBack(tx: Transaction, actor: Actor, task: Task, feedback: Feedback): Promise<Task> {
   const returned = oneLine(feedback.headline, 300);
-  let back = await move(tx, actor, 'return', task, { ...UNCHECKED, returned, notBefore: null });
+  const way = feedback.reopens ? 'reopen' : 'return';
+  let back = await move(tx, actor, way, task, { ...UNCHECKED, returned, notBefore: null, completedAt: null });
   recordFeedback(tx, task.id, feedback);
   const { limits, review } = tx.team.settings;
   const rounds = review !== 'none' && back.rejections >= review.rounds;

@@ -34,7 +34,10 @@ test('an approval of a text that has changed is refused, and asked for again', a
   await beat();
   await beat();
   expect(await task('TASK-1')).toMatchObject({ status: 'in-review', approvedBy: null });
-  expect((await slack.thread(/^REVIEW.*Old words/s)).replies).toEqual([expect.stringMatching(/^Not done.*New words/s)]);
+  expect((await slack.thread(/^REVIEW.*Old words/s)).replies).toEqual([
+    'approve',
+    expect.stringMatching(/^Not done.*New words/s),
+  ]);
   await slack.say('approve', { thread: (await slack.thread(/^REVIEW.*New words/s)).ts });
   await beat();
   expect(await task('TASK-1')).toMatchObject({ status: 'completed' });

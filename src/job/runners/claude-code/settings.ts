@@ -12,7 +12,7 @@ import { CLAUDE_CODE } from './cli.ts';
  */
 const REPORTING = [
   ...['checkpoint', 'done', 'block', 'approve', 'reject', 'comment', 'add', 'tell', 'learn'],
-  ...['request', 'poll', 'reflect', 'insights', 'reconcile', 'rule'],
+  ...['request', 'poll', 'reflect', 'insights', 'reconcile', 'rule', 'reopen'],
   ...['list', 'show', 'search', 'history', 'inbox', 'status'],
 ];
 
