@@ -30,8 +30,7 @@ export function teamCrontab(
   [node, bin]: [node: string, bin: string],
   env: Record<string, string | undefined>,
 ): string {
-  // The team's own copy outlives a move of crewtab. A team that was laid out by hand has none, and in a code
-  // repository a script of that name may be the user's.
+  // The team's own copy outlives a move of crewtab. A team that was laid out by hand has none, or the user's.
   const isOurs = (path: string): boolean => readText(join(root, path))?.includes('CREWTAB_BIN') ?? false;
   const script = [SCRIPT, 'scripts/crewtab.sh'].every(isOurs) ? SCRIPT : join(realpathSync(bin), '../..', SCRIPT);
   const path = cronPath(settings, node, env.PATH ?? '');

@@ -5,8 +5,6 @@ import { expect, test } from 'vitest';
 import { sync } from '../../src/commands/files/sync.ts';
 import { done } from '../../src/commands/tasks/done.ts';
 import { start } from '../../src/commands/tasks/start.ts';
-import { findRemote } from '../../src/store/git/remote.ts';
-import { syncWith } from '../../src/store/sync/sync.ts';
 import { drive, SAGE } from '../support/in-process.ts';
 import { git, writeFiles } from '../support/scratch.ts';
 import { makeTeam } from '../support/team.ts';
@@ -81,7 +79,7 @@ test.each(Object.keys(WORKING))('writes and an old copy work with %s', async (na
   expect(/(?<!\r)\n/.test(readFileSync(join(root, SAGE), 'utf8'))).toBe(name !== 'autocrlf');
 });
 
-test('a team in a subfolder is not synced by default, but can be, and signs its merge', async () => {
+test('a team in a subfolder syncs, and signs its merge', async () => {
   const team = makeTeam();
   const host = drive(team, WORKING['a subfolder with a non-ASCII name'](team));
   signWithSsh(team);
@@ -91,8 +89,7 @@ test('a team in a subfolder is not synced by default, but can be, and signs its 
   const laptop = drive(team, join(team.out, 'laptop/ops/équipe 1'));
   for (const [title, clone] of Object.entries({ laptop, host })) {
     await clone.add('sage', title);
-    await expect(clone.run(sync)).rejects.toThrow('shares its repository with code');
-    await syncWith(clone.root, await findRemote(clone.root), { timeoutMs: 20_000, push: true });
+    await clone.run(sync);
   }
   expect((await host.tasks()).map(({ title }) => title).sort()).toEqual(['host', 'laptop']);
   expect(team.git('cat-file', 'commit', 'HEAD')).toMatch(/parent.*parent.*SSH SIGNATURE/s);

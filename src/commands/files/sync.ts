@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
 import { Draft } from '../../store/files/draft.ts';
 import { findRemote } from '../../store/git/remote.ts';
-import { sharesWithCode } from '../../store/read/shares-with-code.ts';
+import { moveWait } from '../../store/migrate/wait.ts';
 import { openTeam } from '../../store/read/team.ts';
 import { takeHost } from '../../store/records/host-clone.ts';
 import { loadSync, syncQuietly } from '../../store/sync/at-heartbeat.ts';
@@ -24,20 +24,15 @@ export const sync = command({
     const remote = await findRemote(root);
     if (remote === null) throw new Refusal('This team has no remote', ['Add one: git remote add origin URL']);
     const team = await openTeam(new Draft(root));
-    const off = team.settings.sync === undefined && (await sharesWithCode(team));
+    const wait = moveWait(root, team.settings);
+    if (wait !== null) throw new Refusal(wait, ['Until then, git pull and git push carry the team with the code.']);
     if (input.takeHost) {
-      if (!off) await syncQuietly(root, remote, false);
+      await syncQuietly(root, remote, false);
       await change(context, async (tx) => {
         await takeHost(tx);
         await tx.commit({ actor, what: 'host moved' });
       });
       context.report('Sessions run in this clone now. Any other stops starting them once it has this commit.');
-      if (off) return { pulled: false, pushed: false, notices: [] };
-    }
-    if (off) {
-      throw new Refusal('This team shares its repository with code, which a sync would push too', [
-        'To allow that, set sync: true in crewtab.yaml.',
-      ]);
     }
     const synced = await (await loadSync()).syncWith(root, remote, { timeoutMs: 2 * MINUTE, push: true });
     await context.carryOut({ kind: 'post', team });

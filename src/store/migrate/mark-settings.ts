@@ -5,9 +5,13 @@ import { TEAM_FORMAT, UPGRADE_HINT } from '../../team/settings.ts';
 import { SETTINGS } from '../files/layout.ts';
 
 /** The text with its format named, and every other byte as it was. `hint` is for clones that still run 0.1. */
-export function markSettings(text: string, hint: boolean): string {
+export function markSettings(text: string, hint: boolean, unsynced: boolean = false): string {
   const before = readSettings(text).settings;
-  const added = { ...(hint && before?.[UPGRADE_HINT] === undefined && { [UPGRADE_HINT]: true }), format: TEAM_FORMAT };
+  const added = {
+    ...(unsynced && { sync: false }),
+    ...(hint && before?.[UPGRADE_HINT] === undefined && { [UPGRADE_HINT]: true }),
+    format: TEAM_FORMAT,
+  };
   const newline = /\r\n?|\n/.exec(text)?.[0] ?? '\n';
   const first = /^\uFEFF?( *)(?![\s#%]|---|\uFEFF)(?=.)/m.exec(text);
   const indent = first?.[1] ?? '';

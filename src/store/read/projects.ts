@@ -10,7 +10,8 @@ import { projectOf } from '../../schedule/team-state.ts';
 import { Refusal } from '../../task/problem.ts';
 import type { Task } from '../../task/task.ts';
 import { teamPaths, WORKTREES } from '../files/layout.ts';
-import { ownerEnvironment, projectFolder, type Team } from './team.ts';
+import { projectFolder } from '../files/project-folder.ts';
+import { ownerEnvironment, type Team } from './team.ts';
 
 export const taskBranch = (id: string): string => `crewtab/${id}`;
 

@@ -1,5 +1,4 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { parseEnv } from 'node:util';
 import { readText } from '../../os/files.ts';
@@ -13,6 +12,7 @@ import { hashOf, readCache, writeCache } from '../files/cache.ts';
 import type { Draft } from '../files/draft.ts';
 import { rolePath, SETTINGS, WORKTREES } from '../files/layout.ts';
 import { findProjectSecrets, projectVariables } from './project-secrets.ts';
+import { readPointer } from '../git/pointer.ts';
 
 export interface Team {
   root: string;
@@ -24,13 +24,32 @@ export interface Team {
   migrationWait?: string | null;
 }
 
-/** The nearest folder with settings, upwards. A worktree may hold a copy of them, which is not a team. */
+const isTeam = (folder: string): boolean => existsSync(join(folder, SETTINGS));
+
+/** A worktree may hold a copy of the settings, which is not a team. */
+function nearestTeam(real: string): string | null {
+  for (let folder = real.split(`/${WORKTREES}/`)[0] ?? real; ; folder = dirname(folder)) {
+    if (isTeam(folder)) return folder;
+    if (folder === dirname(folder)) return null;
+  }
+}
+
+/** The nearest folder with settings, upwards, or else the team that this folder's repository points to. */
 export function locateTeam(start: string): { root: string | null; real: string } {
   const real = existsSync(start) ? realpathSync(start) : resolve(start);
-  for (let folder = real.split(`/${WORKTREES}/`)[0] ?? real; ; folder = dirname(folder)) {
-    if (existsSync(join(folder, SETTINGS))) return { root: folder, real };
-    if (folder === dirname(folder)) return { root: null, real };
-  }
+  const near = nearestTeam(real);
+  const isFolder = statSync(real, { throwIfNoEntry: false })?.isDirectory();
+  // Most commands run at the top of a team of today's format, and start no process here.
+  const isPlain = near === real && /^format: /m.test(readText(join(real, SETTINGS)) ?? '');
+  if (!isFolder || real.includes(`/${WORKTREES}/`) || isPlain) return { root: near, real };
+  const pointed = near === null ? readPointer(real, 'team') : (readPointer(near, 'moved') ?? pointerBelow(near, real));
+  return { root: pointed !== null && isTeam(pointed) ? realpathSync(pointed) : near, real };
+}
+
+/** A code repository inside another team's folder has its own pointer. */
+function pointerBelow(team: string, folder: string): string | null {
+  if (folder === team) return null;
+  return existsSync(join(folder, '.git')) ? readPointer(folder, 'team') : pointerBelow(team, dirname(folder));
 }
 
 export function findRoot(start: string): string {
@@ -44,6 +63,13 @@ export function findRoot(start: string): string {
   }
   const { root, real } = locateTeam(start);
   if (root !== null) return root;
+  const gone = readPointer(real, 'team');
+  if (gone !== null) {
+    throw new Refusal(`This repository's team is no longer in ${gone}`, [
+      'If it has moved, say where to: crewtab init --team DIR',
+      'For a new team, run crewtab init.',
+    ]);
+  }
   throw new Refusal(`No ${SETTINGS} in ${real} or above it`, [
     'Make a team with crewtab init, or name one with -C DIR.',
   ]);
@@ -162,9 +188,4 @@ export function surveySecrets({ root, settings }: Team): Promise<void> {
 /** For a stream or a screen, where nothing is the owner's typing. All else goes through `redactNew`. */
 export function teamRedactor(root: string): (text: string) => string {
   return redactor(teamSecrets(root));
-}
-
-/** A project's `path` is from the team's root, or from `~`. */
-export function projectFolder(root: string, path: string): string {
-  return resolve(root, path.replace(/^~(?=\/|$)/, homedir()));
 }

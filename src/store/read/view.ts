@@ -52,7 +52,7 @@ export async function openView(root: string, reading: Reading = 'as meant'): Pro
   const { distrusted = new Map(), ...view } = await openSaves(root, reading);
   const { team, files, queues } = view;
   if (team.settings.format !== undefined || !(await isFormat1(files))) return view;
-  team.migrationWait = migrationWait(root, [...view.board.unreadable.keys()].map(queuePath));
+  team.migrationWait = migrationWait(root, team.settings, [...view.board.unreadable.keys()].map(queuePath));
   const { assumeSteps } = await import('../migrate/steps.ts');
   await assumeSteps(
     { files, queues, settings: team.settings },

@@ -2,7 +2,8 @@ import { Refusal } from '../../task/problem.ts';
 import { SECOND } from '../../task/time.ts';
 import { Draft } from '../files/draft.ts';
 import { findRemote, type Remote } from '../git/remote.ts';
-import { sharesWithCode } from '../read/shares-with-code.ts';
+import { keptFromSync } from '../migrate/kept-from-sync.ts';
+import { moveWait } from '../migrate/wait.ts';
 import { openTeam } from '../read/team.ts';
 
 export const loadSync = (): Promise<typeof import('./sync.ts')> => import('./sync.ts');
@@ -11,8 +12,8 @@ export const loadSync = (): Promise<typeof import('./sync.ts')> => import('./syn
 export async function heartbeatRemote(root: string): Promise<Remote | null> {
   const remote = await findRemote(root);
   if (remote === null) return null;
-  const team = await openTeam(new Draft(root));
-  return (team.settings.sync ?? !(await sharesWithCode(team))) ? remote : null;
+  const { settings } = await openTeam(new Draft(root));
+  return settings.sync === false || keptFromSync(root, settings) || moveWait(root, settings) !== null ? null : remote;
 }
 
 /** False after a delay, which `status` shows: a heartbeat goes on without the remote, and says nothing. */

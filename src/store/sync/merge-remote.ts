@@ -17,7 +17,6 @@ import { personIdentity, textAt, topFolder } from '../git/repository.ts';
 import { placeOf } from '../history/past-queues.ts';
 import { QueueHistory } from '../read/queue-history.ts';
 import { hasWorktree, tasksInSession } from '../read/saves.ts';
-import { sharesWithCode } from '../read/shares-with-code.ts';
 import { HOST, otherHost } from '../records/host-clone.ts';
 import { OWNER_INBOX_PATH } from '../records/owner-needs.ts';
 import type { Transaction } from '../write/transaction.ts';
@@ -126,7 +125,7 @@ async function resolveClash(
     return [];
   }
   if (await index.mergeLines(clash, LISTS.test(own))) return [];
-  if (own !== STATUS && (await sharesWithCode(tx.team))) {
+  if (own === '') {
     throw new Refusal(`${path} was changed both here and on the remote`, ['Merge it yourself, with git pull.']);
   }
   await index.put(path, host ?? guest);

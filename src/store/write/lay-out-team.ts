@@ -1,7 +1,7 @@
 import { appendFileSync, lstatSync, mkdirSync, rmSync, statSync, truncateSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { readText, writeAtomically } from '../../os/files.ts';
-import { git, tryGit } from '../../os/git.ts';
+import { git } from '../../os/git.ts';
 import { waitForLock } from '../../os/lock.ts';
 import { messageOf, Refusal } from '../../task/problem.ts';
 import { MINUTE } from '../../task/time.ts';
@@ -27,13 +27,6 @@ export interface LaidOut {
 
 const GITIGNORE: string = '.gitignore';
 const IGNORED: string[] = ['.env', `${LOCAL}/`];
-
-/** A repository above that ignores this folder, as one of dotfiles does, does not want the team. */
-async function ensureRepository(root: string): Promise<Repository> {
-  const { code, stderr } = await tryGit(root, ['check-ignore', '--quiet', root], { env: { LC_ALL: 'C' } });
-  if (code === 0 || stderr.includes('not a git repository')) await git(root, ['init', '--initial-branch=main']);
-  return locateRepository(root);
-}
 
 /** What to append, in the file's own line endings. */
 function missingIgnores(text: string): string {
@@ -86,7 +79,7 @@ async function writeAndCommit(repository: Repository, files: [string, string][])
 
 /** Writes those of the files that are not there, in one commit of their own. After a failure none of them is left. */
 export async function layOutTeam(root: string, files: Record<string, string>, program: string[]): Promise<LaidOut> {
-  const repository = await ensureRepository(root);
+  const repository = await locateRepository(root);
   ignoreLocalFiles(root);
   const lock = await waitForLock(join(root, RUN, 'team.lock'), MINUTE);
   if (lock === null) throw new Refusal("Another crewtab command holds the team's lock", ['Try again later.']);

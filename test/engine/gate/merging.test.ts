@@ -81,22 +81,6 @@ test("checks run in a project's subfolder, and one that outlasts its time limit 
   expect(team.onMain()).toEqual(['app/TASK-2.txt', 'app/a.js']);
 });
 
-test("in a project that holds its team, the team's commits are not main moving, and its files are out of bounds", async () => {
-  const team = gateTeam({
-    settings: { projects: { site: { path: '.', checks: ['echo ran >> "$HOME/checks"'] } } },
-    limits: { sessions_per_task: 1 },
-    files: { 'scripts/cron.sh': 'exec crewtab heartbeat\n', 'scripts/build.sh': 'make\n' },
-    work: `${byTask({ 1: 'echo all >> scripts/build.sh', 2: 'echo x >> scripts/cron.sh; echo "review: none" >> crewtab.yaml' })}; ${DONE}`,
-  });
-  await team.add('sage', 'Code');
-  await team.add('kai', 'Meddle');
-  await team.beat();
-  expect((await team.get(1)).status).toBe('completed');
-  expect((await team.get(2)).returned).toBe("It changes the team's own files: crewtab.yaml, scripts/cron.sh");
-  expect([team.read('scripts/build.sh'), team.readOut('home/checks')]).toEqual(['make\nall\n', 'ran\n']);
-  expect(team.git('status', '--porcelain')).toBe('');
-});
-
 test('a status typed into the file is a submission, and a typed approval is none', async () => {
   const type = (text: string) =>
     `sed -i.bak 's/in-progress/${text}/' "$OUT/../team/queues/$CREWTAB_AGENT/TASK_QUEUE.md"`;

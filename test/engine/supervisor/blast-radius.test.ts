@@ -62,7 +62,6 @@ test("no secret reaches git or Slack, and none of a parent's variables reaches t
 test.skipIf(lacksSandbox('claude-code')).each([
   ['with no project', {}],
   ['with a project', { site: { path: '../site' } }],
-  ['in a team inside its project', { site: { path: '.' } }],
 ])("sandboxed Claude Code %s cannot write the team's files or read .env", async (_, projects) => {
   const guarded = [
     'queues/sage/TASK_QUEUE.md',
