@@ -171,11 +171,7 @@ export const settingsSchema = z.strictObject({
     { pax: { sage: 'Document {{parent_title}}' } },
   ),
   keep: about(z.prefault(keep, {}), "What the manager's heartbeat clears away, by age.", { finished_tasks: '7d' }),
-  sync: about(
-    z.optional(z.boolean()),
-    "Whether heartbeats pull and push the team's remote. Left out: yes, unless the team shares its repository with code.",
-    true,
-  ),
+  sync: about(z.optional(z.boolean()), "Whether heartbeats pull and push the team's remote. Left out: yes.", true),
   slack: about(z.optional(slack), 'Where notices go. The token is SLACK_BOT_TOKEN.', { channel: '#team' }),
   format: about(z.optional(z.int().check(z.gte(TEAM_FORMAT))), 'How the team is stored. crewtab writes it.', 2),
   [UPGRADE_HINT]: about(z.optional(z.boolean()), 'Left by the migration, for crewtab 0.1 to show.', true),

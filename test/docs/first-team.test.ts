@@ -9,11 +9,6 @@ import { inTurn, scriptedMessagesApi } from '../support/scripted-messages-api.ts
 import { BIN } from '../support/team.ts';
 import { nodesOf } from './pages.ts';
 
-const STEPS = {
-  sh: (commands) => commands,
-  yaml: (settings) => `cat >> crewtab.yaml <<'END'\n${settings}\nEND`,
-};
-
 test('"Your first team", followed word for word, ends with merged work and a crontab', async () => {
   const id = 'TASK-1';
   const api = await scriptedMessagesApi((request) => {
@@ -41,13 +36,13 @@ test('"Your first team", followed word for word, ends with merged work and a cro
     '.npmrc': 'offline=true\naudit=false\nupdate-notifier=false\n',
   });
 
-  const steps = nodesOf('docs/first-team.md').flatMap(({ lang, value }) => STEPS[lang]?.(value) ?? []);
+  const steps = nodesOf('docs/first-team.md').flatMap(({ lang, value }) => (lang === 'sh' ? value : []));
   const { stdout } = await promisify(execFile)('sh', ['-exc', steps.join('\n')], {
-    cwd: home,
+    cwd: site,
     env: { ...env, TEST_TEAM: home },
   }).catch((error) => expect.fail(error.stdout + error.stderr));
 
-  expect(stdout).toContain('TASK-1: completed (riley)');
+  expect(git(`${site}-team`, 'log', '--format=%s'), stdout).toContain('TASK-1: completed (riley)');
   expect(git(site, 'show', 'main:version.js')).toBe('console.log(1);');
   expect(read('crontab')).toContain('heartbeat pax');
 });

@@ -11,8 +11,9 @@ import type { Settings } from '../../team/settings.ts';
 import { hashOf, readCache, writeCache } from '../files/cache.ts';
 import type { Draft } from '../files/draft.ts';
 import { rolePath, SETTINGS, WORKTREES } from '../files/layout.ts';
-import { findProjectSecrets, projectVariables } from './project-secrets.ts';
+import { projectFolder } from '../files/project-folder.ts';
 import { readPointer } from '../git/pointer.ts';
+import { findProjectSecrets, projectVariables } from './project-secrets.ts';
 
 export interface Team {
   root: string;
