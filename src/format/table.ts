@@ -20,10 +20,18 @@ function line(cells: string[]): string {
   return `| ${cells.join(' | ')} |\n`;
 }
 
+/** It reads back what it writes, because a row that could not be read would stop the team. */
 export function writeTable<Row extends Cells>(table: Table<Row>, rows: Row[]): string {
   const columns = Object.keys(table.row.shape);
   const body = rows.map((row) => line(columns.map((column) => cell(row[column]))));
-  return [`# ${table.title}\n\n`, line(columns), line(columns.map(() => '---')), ...body].join('');
+  const text = [`# ${table.title}\n\n`, line(columns), line(columns.map(() => '---')), ...body].join('');
+  try {
+    readTable(table, text, '');
+  } catch (error) {
+    if (!(error instanceof BrokenRow)) throw error;
+    throw new Refusal(`A row of "${table.title}" was not written, because ${error.problem.message}`);
+  }
+  return text;
 }
 
 export class BrokenRow extends Refusal {

@@ -3,7 +3,7 @@ import { PACES, paceOf, updatePace } from '../store/records/pace.ts';
 import { readRecords } from '../store/records/records.ts';
 import type { Transaction } from '../store/write/transaction.ts';
 import { type Actor, crewtabFor } from '../task/actor.ts';
-import { alertNotice, oneLine, tailOf } from '../task/notices.ts';
+import { holdNotice, oneLine, tailOf } from '../task/notices.ts';
 import { timestamp } from '../task/time.ts';
 
 export const CREWTAB: Actor = crewtabFor('crewtab');
@@ -24,7 +24,7 @@ export async function recordFailure(
   updatePace(tx, name, { ...counted, published: cutShort ? at : pace.published });
   if (pace.error === '') {
     const next = `It is tried ${tx.team.settings.limits.attempts} times, then waits for a merge or crewtab publish ${name}`;
-    tx.notify(alertNotice(`Publishing ${name} failed: ${error}. ${next}`));
+    tx.notify(holdNotice(`Publishing ${name} failed: ${error}. ${next}`));
   }
   await tx.commit({ actor: CREWTAB, what: `${name}: publish failed`, body: shown });
 }

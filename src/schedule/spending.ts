@@ -1,6 +1,7 @@
 import * as z from 'zod/mini';
 import { DAY, timestamp } from '../task/time.ts';
 import type { Limits } from '../team/settings.ts';
+import { isAhead } from './clock.ts';
 
 const amount = z.pipe(z.string().check(z.regex(/^\d+(\.\d+)?$/)), z.transform(Number));
 const amountOrUnknown = z.union([
@@ -30,6 +31,19 @@ export const spendingRow = z.object({
 });
 export type Spending = z.infer<typeof spendingRow>;
 
+/** A figure that no call can have is unknown, but a cost that is too high still fills the caps. */
+export function storable(call: Spending): Spending {
+  const known = (figure: number | null): number | null =>
+    figure !== null && figure >= 0 && figure <= Number.MAX_SAFE_INTEGER ? figure : null;
+  return {
+    ...call,
+    inputTokens: known(call.inputTokens),
+    outputTokens: known(call.outputTokens),
+    usd: known(call.usd),
+    countedUsd: known(Math.min(call.countedUsd, Number.MAX_SAFE_INTEGER)) ?? 0,
+  };
+}
+
 /** No task is to blame for these endings: the runner met a limit or could not start, or the project's setup failed. */
 export function isOutage(outcome: string): boolean {
   return outcome === 'limited' || outcome === 'unavailable' || outcome === 'unprepared';
@@ -55,10 +69,15 @@ export interface CapUse {
   limit: number;
 }
 
-/** Rows dated after `now` count too: setting the clock back frees no money. */
+/** Without the calls that were dated by a clock far ahead. */
+export function upToNow(spending: Spending[], now: number): Spending[] {
+  return spending.filter(({ ended }) => !isAhead(ended, now));
+}
+
+/** Rows dated up to a day after `now` count too: setting the clock back some hours frees no money. */
 export function lastDay(spending: Spending[], now: number): Spending[] {
   const since = timestamp(now - DAY);
-  return spending.filter((row) => row.ended > since);
+  return upToNow(spending, now).filter((row) => row.ended > since);
 }
 
 export function total(amounts: number[]): number {

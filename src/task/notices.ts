@@ -6,6 +6,7 @@ export const noticeFields = z.union([
   z.object({ kind: z.enum(['escalation', 'review']), agent: z.string(), task: z.string() }),
   z.object({ kind: z.literal('question'), question: z.string() }),
   z.object({ kind: z.literal('answer') }),
+  z.object({ kind: z.literal('hold') }),
 ]);
 export type NoticeFields = z.infer<typeof noticeFields>;
 
@@ -71,4 +72,9 @@ export function replyNotice(agent: string, reply: string): NewNotice {
 
 export function alertNotice(text: string): string {
   return `ALERT: ${text}`;
+}
+
+/** For the history only: Slack hears of it from the list of what holds work up. */
+export function holdNotice(text: string): NewNotice {
+  return { kind: 'hold', text: alertNotice(text) };
 }

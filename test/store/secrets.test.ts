@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { status } from '../../src/commands/board/status.ts';
 import { archive } from '../../src/commands/files/archive.ts';
 import { importTasks } from '../../src/commands/files/import.ts';
 import { add } from '../../src/commands/tasks/add.ts';
@@ -63,7 +64,7 @@ test("an agent's secrets are redacted in the file and in the message", async () 
   expect(history()).not.toMatch(/9f8e7d|a1B2/);
 });
 
-test('a hand edit with a real secret stays on the disk, is told of once, and is committed when mended', async () => {
+test('a hand edit with a real secret stays on the disk, is in status, and is committed when mended', async () => {
   const { team, run, history } = setUp();
   await run(add, { agent: 'sage', title: 'Pay' });
   const edits = (key) => ({ [QUEUE]: `${before}\nPay with ${key}\n`, 'RULES.md': `Pay with ${key}\n` });
@@ -73,7 +74,9 @@ test('a hand edit with a real secret stays on the disk, is told of once, and is 
   await expect(run(add, { agent: 'sage', title: 'More' })).rejects.toThrow('PAYMENTS_KEY');
   expect({ [QUEUE]: team.read(QUEUE), 'RULES.md': team.read('RULES.md') }).toEqual(edits(REAL));
   expect(history()).not.toContain('9f8e7d');
-  expect(history().match(/Notice: .*RULES\.md is not committed.*PAYMENTS_KEY/g)).toHaveLength(1);
+  expect((await run(status)).needsYou).toContainEqual(
+    expect.objectContaining({ text: expect.stringMatching(/^RULES\.md.* not committed.*PAYMENTS_KEY/) }),
+  );
 
   team.write(edits('$PAYMENTS_KEY'));
   await run(add, { agent: 'sage', title: 'More' });

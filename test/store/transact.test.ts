@@ -65,7 +65,9 @@ test('a bad task is named with an example and left alone, while the others go on
     'work sage TASK-3 opus',
   ]);
   expect(team.read(QUEUE)).toContain(bad);
-  expect(team.notices()).toEqual([expect.stringMatching(/^ALERT: .*unknown status "maybe"/)]);
+  expect((await team.json('status')).needsYou).toContainEqual(
+    expect.objectContaining({ text: expect.stringMatching(/unknown status "maybe"/) }),
+  );
 });
 
 test('a bad setting or role is named with its line and no stack trace, and starts nothing', async () => {

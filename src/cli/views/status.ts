@@ -1,6 +1,7 @@
 import { describeCost } from '../../commands/board/stats-words.ts';
 import type { Need, TeamStatus } from '../../commands/board/status.ts';
 import type { AgentStatus } from '../../commands/board/status-needs.ts';
+import { isAhead } from '../../schedule/clock.ts';
 import { oneLine } from '../../task/notices.ts';
 import { STATUSES } from '../../task/task.ts';
 import { describeDuration } from '../../task/time.ts';
@@ -12,11 +13,12 @@ const LINES_BESIDE_AGENTS: number = 14;
 
 const ago = (time: string, now: number): string => describeDuration(now - Date.parse(time));
 
-/** By the reader's clock, with the date if it is not today's. */
+/** By the reader's clock, with the date if it is not today's, and the year if it is another. */
 function clockTime(time: string, now: number): string {
   const at = new Date(time);
   const day = at.toDateString() === new Date(now).toDateString() ? '' : at.toDateString().slice(4, 11);
-  return day + at.toTimeString().slice(0, 5);
+  const year = at.getFullYear() === new Date(now).getFullYear() ? '' : `${at.getFullYear()} `;
+  return day + year + at.toTimeString().slice(0, 5);
 }
 
 function doing({ session, next, waiting, paused }: AgentStatus, now: number): Piece {
@@ -100,7 +102,12 @@ export function statusPage(team: TeamStatus, now: number, { width, height }: Scr
   const room = height - middle.length - 2;
   const needs = needLines(needsYou, room, width);
   const latest = [...notices].sort((a, b) => b.at.localeCompare(a.at)).slice(0, Math.max(0, room - needs.length - 2));
-  const recent = table(latest.map(({ at, text }) => [toned('dim', `${ago(at, now).split(' ')[0]} ago`), text]));
+  const recent = table(
+    latest.map(({ at, text }) => [
+      toned('dim', isAhead(at, now) ? clockTime(at, now) : `${ago(at, now).split(' ')[0]} ago`),
+      text,
+    ]),
+  );
   return [
     [toned('bold', needsYou.length > 0 ? `Needs you (${needsYou.length})` : 'Needs you')],
     ...needs,

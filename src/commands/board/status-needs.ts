@@ -1,15 +1,14 @@
-import { conditions } from '../../rules/state/alerts.ts';
+import type { Hold } from '../../schedule/hold.ts';
 import type { Need } from '../../schedule/needs.ts';
 import type { TeamState } from '../../schedule/team-state.ts';
-import { isAlive, readSession, type Session } from '../../store/local/sessions.ts';
+import type { Session } from '../../store/local/sessions.ts';
 import { deliveryFailure } from '../../store/outbox/notices.ts';
-import type { View } from '../../store/read/view.ts';
-import { paceOf } from '../../store/records/pace.ts';
 import type { Status } from '../../task/task.ts';
 import { isFinished } from '../../task/task.ts';
 
-export const alert = (text: string, action: string): Need => ({ kind: 'alert', task: null, text, action });
+const alert = (text: string, action: string): Need => ({ kind: 'alert', task: null, text, action });
 
+/** These and `slackNeeds` are not holds, because with no heartbeat or no Slack, nothing could tell Slack of them. */
 export function heartbeatNeeds(agents: AgentStatus[], { tasks }: TeamState): Need[] {
   if (agents.every(({ lastHeartbeat }) => lastHeartbeat === null)) {
     const text = 'No heartbeat has run yet, so no task starts by itself';
@@ -22,31 +21,15 @@ export function heartbeatNeeds(agents: AgentStatus[], { tasks }: TeamState): Nee
     : [alert(`The heartbeat is overdue for ${whose}: cron may have stopped`, 'crewtab doctor')];
 }
 
-export function deadSessionNeeds(root: string, sessions: Session[]): Need[] {
-  // A session that has just ended lets go of its lock too, but its folder is gone by then.
-  const dead = sessions.filter((session) => !isAlive(root, session) && readSession(root, session.id) !== null);
-  return dead.map(({ agent, mode, task }) => ({
-    ...alert(
-      `${agent}'s ${mode} session${task ? ` on ${task}` : ''} has died. The next heartbeat recovers it`,
-      `crewtab heartbeat ${agent}`,
-    ),
-    task,
-  }));
+export function holdNeeds(holds: Hold[]): Need[] {
+  return holds
+    .filter(({ dormant }) => !dormant)
+    .map(({ kind, task = null, text, action }) => ({ kind: kind ?? 'alert', task, text, action }));
 }
 
-export async function alertNeeds(view: View, state: TeamState): Promise<Need[]> {
-  const { syncDelay } = await import('../../store/sync/sync.ts');
-  const { root } = view.team;
-  const [slack, sync] = [deliveryFailure(root), syncDelay(root)];
-  return [
-    ...conditions(view, state).map(({ text, action }) => alert(text, action)),
-    ...Object.entries(view.team.settings.projects).flatMap(([name, { publish }]) => {
-      const error = publish ? paceOf(view, name).error : '';
-      return error ? [alert(`Publishing ${name} failed: ${error}`, `crewtab publish ${name}`)] : [];
-    }),
-    ...(sync ? [alert(sync, 'crewtab sync')] : []),
-    ...(slack ? [alert(`Slack has notices waiting: ${slack}`, 'crewtab doctor')] : []),
-  ];
+export function slackNeeds(root: string): Need[] {
+  const failure = deliveryFailure(root);
+  return failure ? [alert(`Slack has notices waiting: ${failure}`, 'crewtab doctor')] : [];
 }
 
 export interface AgentStatus {

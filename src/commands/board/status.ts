@@ -1,15 +1,16 @@
 import * as z from 'zod/mini';
+import { readHolds } from '../../rules/holds/holds.ts';
 import type { Runtime } from '../../rules/runtime.ts';
-import { teamState } from '../../rules/state/team-state.ts';
-import { type Need, pauseNeed } from '../../schedule/needs.ts';
+import type { Need } from '../../schedule/needs.ts';
 import { activePauses, type Pause, pauseOn } from '../../schedule/pauses.ts';
 import { isDue, readyTasks } from '../../schedule/ready-tasks.ts';
 import { lastDay, type Spending, total } from '../../schedule/spending.ts';
+import type { TeamState } from '../../schedule/team-state.ts';
 import { Draft } from '../../store/files/draft.ts';
 import { lastHeartbeat } from '../../store/local/heartbeats.ts';
 import { isAlive, listSessions, type Session } from '../../store/local/sessions.ts';
 import { type Notice, recentNotices } from '../../store/outbox/notices.ts';
-import { openView } from '../../store/read/view.ts';
+import type { View } from '../../store/read/view.ts';
 import { otherHost } from '../../store/records/host-clone.ts';
 import { ownerNeeds } from '../../store/records/owner-needs.ts';
 import { readSpending } from '../../store/records/records.ts';
@@ -17,7 +18,7 @@ import { Refusal } from '../../task/problem.ts';
 import type { Task } from '../../task/task.ts';
 import { DAY, MINUTE } from '../../task/time.ts';
 import { command } from '../command.ts';
-import { type AgentStatus, alert, alertNeeds, deadSessionNeeds, heartbeatNeeds } from './status-needs.ts';
+import { type AgentStatus, heartbeatNeeds, holdNeeds, slackNeeds } from './status-needs.ts';
 
 export type { Need } from '../../schedule/needs.ts';
 
@@ -30,7 +31,7 @@ export interface TeamStatus {
   notices: Notice[];
   /** The machine that runs the sessions, where that is another clone. */
   otherHost: string | null;
-  /** The settings or the pauses cannot be read. Nothing starts, so the limit is 0, and only busy agents are listed. */
+  /** The settings or the records cannot be read. Nothing starts, so the limit is 0, and only busy agents are listed. */
   unreadable: boolean;
 }
 
@@ -66,10 +67,9 @@ function firstToComeDue(tasks: Task[], agent: string, now: number): AgentStatus[
   return first ?? null;
 }
 
-async function wholePicture({ root, now }: Runtime): Promise<Picture> {
-  const view = await openView(root);
+async function wholePicture(view: View, state: TeamState, held: Need[]): Promise<Picture> {
+  const { root } = view.team;
   const elsewhere = await otherHost(view);
-  const state = teamState(view, now());
   const { settings } = state;
   const sessions = listSessions(root);
   const ready = readyTasks(state);
@@ -90,26 +90,27 @@ async function wholePicture({ root, now }: Runtime): Promise<Picture> {
       overdue: elsewhere === null && silence > settings.heartbeat.every + 5 * MINUTE,
     };
   });
-  const needsYou = [
-    ...(elsewhere === null ? heartbeatNeeds(agents, state) : []),
-    ...deadSessionNeeds(root, sessions),
-    ...pauses.map(pauseNeed),
-    ...(await alertNeeds(view, state)),
-    ...ownerNeeds(view),
-  ];
+  const needsYou = [...(elsewhere === null ? heartbeatNeeds(agents, state) : []), ...held, ...ownerNeeds(view)];
   const spending = spentOf(state.spending, state.now, settings.limits.usd_per_day);
   return { needsYou, agents, spending, pauses, otherHost: elsewhere, unreadable: false };
 }
 
+function readableSpending(root: string, now: number): Spending[] {
+  try {
+    return readSpending(new Draft(root), now - DAY);
+  } catch (error) {
+    if (error instanceof Refusal) return [];
+    throw error;
+  }
+}
+
 /** Sessions that had started go on, and go on spending, so they are still shown. */
-function brokenPicture({ root, now, warn }: Runtime, { message }: Refusal): Picture {
-  const spending = spentOf(readSpending(new Draft(root), now() - DAY), now(), 0);
+function brokenPicture({ root, now }: Runtime, needsYou: Need[]): Picture {
+  const spending = spentOf(readableSpending(root, now()), now(), 0);
   const sessions = listSessions(root);
   const agents = [...new Set(sessions.map(({ agent }) => agent))].map((name) => runningAgent(root, name, sessions));
-  const broken = alert(`Nothing starts until this is mended: ${message.split('\n')[0]}`, 'crewtab lint');
-  warn(message);
   return {
-    needsYou: [broken, ...deadSessionNeeds(root, sessions)],
+    needsYou,
     agents,
     spending,
     pauses: [],
@@ -124,11 +125,11 @@ export const status = command({
   callers: 'anyone',
   input: z.strictObject({}),
   async run(context): Promise<TeamStatus> {
-    const picture = wholePicture(context).catch((error: unknown) => {
-      if (error instanceof Refusal) return brokenPicture(context, error);
-      throw error;
-    });
-    const [team, notices] = await Promise.all([picture, recentNotices(context.root, context.now(), 10)]);
-    return { ...team, notices };
+    const { root, now } = context;
+    const [{ holds, team }, notices] = await Promise.all([readHolds(root, now()), recentNotices(root, now(), 10)]);
+    const held = [...holdNeeds(holds), ...slackNeeds(root)];
+    if (team !== null) return { ...(await wholePicture(team.view, team.state, held)), notices };
+    context.warn(holds[0]?.text ?? '');
+    return { ...brokenPicture(context, held), notices };
   },
 });

@@ -9,10 +9,11 @@ import { loadQueueFormat } from '../../store/files/queue-files.ts';
 import { placeOf } from '../../store/history/past-queues.ts';
 import { locateTeam } from '../../store/read/team.ts';
 import { openView } from '../../store/read/view.ts';
+import { withheldProblems } from '../../store/read/withheld.ts';
+import { brokenRecords } from '../../store/records/broken-records.ts';
 import { type Problem, Refusal } from '../../task/problem.ts';
 import { command, perform } from '../command.ts';
 import { optional, several, text } from '../inputs.ts';
-import { brokenRecords } from './broken-records.ts';
 import { fixTeam } from './lint-fix.ts';
 
 /** A file by itself. It may depend on tasks in other queues, and name any agent. */
@@ -34,7 +35,7 @@ async function lintTeam(root: string): Promise<Problem[]> {
   const { pointAtField } = await loadQueueFormat();
   const view = await openView(root, 'as saved');
   const ofQueues = view.board.problems.map((problem) => pointAtField(problem, view.files.read(problem.path) ?? ''));
-  return [...view.team.problems, ...ofQueues, ...brokenRecords(view)];
+  return [...view.team.problems, ...ofQueues, ...brokenRecords(view), ...(await withheldProblems(view))];
 }
 
 const isTeamFile = (path: string): boolean => path === SETTINGS || placeOf(path) !== null;

@@ -19,14 +19,16 @@ export const DOING: Record<Session['mode'], string> = {
   triage: 'Triage',
 };
 
-const MOMENT = new Intl.DateTimeFormat(undefined, {
-  month: 'short',
-  day: 'numeric',
-  hour: 'numeric',
-  minute: '2-digit',
-});
+const PARTS: Intl.DateTimeFormatOptions = { month: 'short', day: 'numeric', hour: 'numeric', minute: '2-digit' };
+const THIS_YEAR = new Intl.DateTimeFormat(undefined, PARTS);
+const OTHER_YEAR = new Intl.DateTimeFormat(undefined, { ...PARTS, year: 'numeric' });
 
-export const moment = (at: string): string => (Number.isNaN(Date.parse(at)) ? at : MOMENT.format(Date.parse(at)));
+export function moment(at: string): string {
+  const date = new Date(at);
+  if (Number.isNaN(date.getTime())) return at;
+  return (date.getFullYear() === new Date().getFullYear() ? THIS_YEAR : OTHER_YEAR).format(date);
+}
+
 export const percent = (rate: number): string => `${Math.round(rate * 100)}%`;
 export const counted = (count: number, noun: string): string =>
   `${count.toLocaleString()} ${noun}${count === 1 ? '' : 's'}`;

@@ -27,6 +27,7 @@ import { startReady } from '../start/start-sessions.ts';
 import { applyActions } from '../triage/apply-actions.ts';
 import { closeTriage } from '../triage/close-triage.ts';
 import { askTriage, openTriage } from '../triage/triage.ts';
+import { unattended } from '../unattended.ts';
 import { tidyUp } from './tidy-up.ts';
 import { recordWatches, runWatches } from './watches.ts';
 
@@ -105,9 +106,6 @@ async function beatOnce(runtime: Runtime, agent: string, syncs: boolean): Promis
     },
     later,
   );
-  for (const problem of tx.team.problems) {
-    if (problem.severity === 'error' && problem.path.endsWith(`/${agent}.md`)) runtime.warn(describeProblem(problem));
-  }
   try {
     if (!('brief' in next)) return { result: next, view: tx };
     const actions = await askTriage(runtime, next);
@@ -135,25 +133,39 @@ async function beatOnce(runtime: Runtime, agent: string, syncs: boolean): Promis
     );
   } finally {
     if ('brief' in next) next.lock.release();
-    await runtime.carryOut({ kind: 'post', team: tx.team });
   }
+}
+
+async function syncAndBeat(
+  runtime: Runtime,
+  watched: Runtime,
+  agent: string,
+): Promise<{ result: Heartbeat; view: View }> {
+  const remote = await heartbeatRemote(runtime.root);
+  const reached = remote !== null && (await syncQuietly(runtime.root, remote, true));
+  const { manager, slack } = (await openTeam(new Draft(runtime.root))).settings;
+  if (slack) {
+    await listenToSlack(runtime, agent);
+    await sumUpYesterday(runtime, agent);
+  }
+  const { result, view } = await beatOnce(watched, agent, remote !== null);
+  if (agent === manager) result.changes.push(...(await tidyUp(runtime, view)).map(subjectOf));
+  if (reached && (result.changes.length > 0 || result.started.length > 0))
+    await syncQuietly(runtime.root, remote, true);
+  return { result, view };
 }
 
 export async function beat(runtime: Runtime, agent: string): Promise<Heartbeat> {
   const lock = tryLock(join(runtime.root, RUN, `${beatNote(encodeURIComponent(agent))}.lock`));
   if (lock === null) return { agent, overlapped: true, triaged: false, started: [], changes: [] };
   try {
-    const remote = await heartbeatRemote(runtime.root);
-    const reached = remote !== null && (await syncQuietly(runtime.root, remote, true));
-    const { manager, slack } = (await openTeam(new Draft(runtime.root))).settings;
-    if (slack) {
-      await listenToSlack(runtime, agent);
-      await sumUpYesterday(runtime, agent);
+    const action = `crewtab heartbeat ${agent}`;
+    const what = { source: `heartbeat ${agent}`, lead: `${agent}'s last heartbeat failed`, action, agent, task: null };
+    const { result, view } = await unattended(runtime, what, (watched) => syncAndBeat(runtime, watched, agent));
+    for (const problem of view.team.problems) {
+      if (problem.severity === 'error' && problem.path.endsWith(`/${agent}.md`)) runtime.warn(describeProblem(problem));
     }
-    const { result, view } = await beatOnce(runtime, agent, remote !== null);
-    if (agent === manager) result.changes.push(...(await tidyUp(runtime, view)).map(subjectOf));
-    if (reached && (result.changes.length > 0 || result.started.length > 0))
-      await syncQuietly(runtime.root, remote, true);
+    await runtime.carryOut({ kind: 'post', team: view.team });
     return result;
   } finally {
     lock.release();

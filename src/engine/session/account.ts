@@ -3,13 +3,13 @@
 import { runnerFor } from '../../job/runners/runner-for.ts';
 import { countedUsd, pausesAfter } from '../../schedule/after-call.ts';
 import { describePause } from '../../schedule/pauses.ts';
-import type { Spending } from '../../schedule/spending.ts';
+import { type Spending, upToNow } from '../../schedule/spending.ts';
 import { projectOf } from '../../schedule/team-state.ts';
 import { exactCost } from '../../store/local/session-log.ts';
 import type { Session, SessionOf } from '../../store/local/sessions.ts';
 import { PAUSES, readRecords, readSpending, recordSpending, writeRecords } from '../../store/records/records.ts';
 import type { Transaction } from '../../store/write/transaction.ts';
-import { alertNotice, oneLine } from '../../task/notices.ts';
+import { holdNotice, oneLine } from '../../task/notices.ts';
 import { DAY, timestamp } from '../../task/time.ts';
 import { runnerName } from '../../team/values.ts';
 import { describeEnding, type Result } from './result.ts';
@@ -33,13 +33,13 @@ function pauseAfter(tx: Transaction, call: Spending, { ending }: Result, now: nu
       resetsAt: ending.resetsAt ?? null,
       projectOf: (id) => projectOf(tx.board.byId.get(id) ?? { project: 'none' }, settings),
     },
-    { pauses: readRecords(tx.files, PAUSES), spending: readSpending(tx.files, now - 8 * DAY) },
+    { pauses: readRecords(tx.files, PAUSES), spending: upToNow(readSpending(tx.files, now - 8 * DAY), now) },
     settings.limits,
     now,
   );
   if (paused === null) return;
   writeRecords(tx.files, PAUSES, paused.pauses);
-  if (paused.fresh) tx.notify(alertNotice(describePause(paused.fresh) + (MEND[ending.kind] ?? '')));
+  if (paused.fresh) tx.notify(holdNotice(describePause(paused.fresh) + (MEND[ending.kind] ?? '')));
 }
 
 /** Returns the trailers that say what the call cost. */

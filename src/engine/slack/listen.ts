@@ -1,4 +1,5 @@
 // Polls for what the allowed people have said, in channels and in the threads of requests.
+
 import { describeFailure, NO_THREAD, readFailure } from '../../slack/failure.ts';
 import { channelId, latestTs, type Message, ownUserId, readMessages } from '../../slack/read.ts';
 import { readDirective } from '../../slack/words.ts';
@@ -8,7 +9,8 @@ import { DAY } from '../../task/time.ts';
 import type { Channel } from '../../team/slack-settings.ts';
 import { type Act, actOnce, directiveAct, replyAct } from './act.ts';
 import { stands } from './requests.ts';
-import { Calls, type Round, sideBySide } from './round.ts';
+import { requireChecklist } from './review.ts';
+import { Calls, mustWait, type Round, sideBySide } from './round.ts';
 
 /** Well within Slack's 50 calls a minute. The rest have their turn at the next heartbeat. */
 const THREADS_AT_ONCE: number = 10;
@@ -51,6 +53,18 @@ async function hearDirectives(ear: Ear): Promise<void> {
   }
 }
 
+function actOn(request: Request, raw: string): Act {
+  const act = replyAct(request, raw);
+  if (request.kind !== 'review') return act;
+  return {
+    ...act,
+    check(tx): void {
+      act.check?.(tx);
+      requireChecklist(tx, request.task, raw);
+    },
+  };
+}
+
 /** False if the thread is gone. */
 async function hearThread(ear: Ear, request: Request): Promise<boolean> {
   const { round, id, calls } = ear;
@@ -58,7 +72,7 @@ async function hearThread(ear: Ear, request: Request): Promise<boolean> {
     .make((access) => readMessages(access, id, request.heard, request.ts))
     .catch((error: unknown) => (NO_THREAD.test(readFailure(error).code ?? '') ? null : Promise.reject(error)));
   for (const message of replies ?? []) {
-    if (isAllowed(round, message)) await answer(ear, message, replyAct(request, message.text));
+    if (isAllowed(round, message)) await answer(ear, message, actOn(request, message.text));
     request.heard = message.ts;
     round.state.save();
   }
@@ -89,7 +103,7 @@ export function listen(round: Round, agent: string): Promise<void> {
   const channels = round.channels.filter(({ isTeam, agents }) => isTeam || agents.includes(agent));
   return sideBySide(channels, async (channel) => {
     const state = round.state.of(channel.key);
-    if (state.readAt > runtime.now()) return;
+    if (mustWait(state.readAt, runtime.now())) return;
     const calls = new Calls(round, channel);
     try {
       state.id ??= await calls.make((access) => channelId(access, channel.name));

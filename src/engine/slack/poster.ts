@@ -5,6 +5,7 @@ import { describeFailure, readFailure } from '../../slack/failure.ts';
 import { channelId, type Message, readMessages } from '../../slack/read.ts';
 import type { ChannelState } from '../../store/outbox/slack-state.ts';
 import { redactNew } from '../../store/read/secrets.ts';
+import type { View } from '../../store/read/view.ts';
 import { HOUR, SECOND } from '../../task/time.ts';
 import type { Channel } from '../../team/slack-settings.ts';
 import type { Post } from './posts.ts';
@@ -16,12 +17,14 @@ export class Poster {
   private readonly channel: Channel;
   private readonly state: ChannelState;
   private readonly calls: Calls;
+  private readonly view: View | null;
   private readonly unsure: boolean;
   private readonly oldest: string;
   private readonly read: Map<string | undefined, Message[]> = new Map();
 
   /** None of the posts can have gone out before `since`. */
-  constructor(round: Round, channel: Channel, since: number) {
+  constructor(round: Round, channel: Channel, since: number, view: View | null) {
+    this.view = view;
     this.round = round;
     this.channel = channel;
     this.state = round.state.of(channel.key);
@@ -69,9 +72,11 @@ export class Poster {
       state.threads[task.id] = await this.once(task.id, `${task.id}: ${task.title}`);
       if (!this.calls.hasTime) return false;
     }
-    const asked = asks && round.slack.allow.length > 0 ? await askOf(round.team.root, asks, text) : null;
-    const ts = await this.once(key, asked?.text ?? text, task ? state.threads[task.id] : thread);
-    if (asked) {
+    const asked = asks && this.view ? await askOf(this.view, asks) : null;
+    const listens = round.slack.allow.length > 0;
+    const lines = [text, ...(asked?.about ?? []), ...(asked && listens ? asked.how : [])];
+    const ts = await this.once(key, lines.join('\n'), task ? state.threads[task.id] : thread);
+    if (asked && listens) {
       const replaced = state.requests.filter(({ kind, task }) => kind !== 'question' && task === asked.ask.task);
       for (const earlier of replaced) earlier.closedAt ??= round.runtime.now();
       state.requests.unshift({ ...asked.ask, ts, heard: ts, closedAt: null });

@@ -50,7 +50,7 @@ export async function postsFor(
       if (fields?.kind === 'answer') {
         const threads = await threadsOf(root, outgoing, channel.id);
         posts.push(...threads.map((thread) => ({ key: `${key} ${at} ${thread}`, text, thread })));
-      } else if (channel.isTeam)
+      } else if (channel.isTeam && fields?.kind !== 'hold')
         posts.push({ key: `${key} ${at}`, text, ...(fields && { asks: { ...fields, commit } }) });
     }
     for (const id of channel.agents.length > 0 ? tasksOf(outgoing) : []) {

@@ -9,6 +9,7 @@ import type { View } from '../../store/read/view.ts';
 import { openQuestions } from '../../store/records/owner-needs.ts';
 import type { NoticeFields } from '../../task/notices.ts';
 import type { Task } from '../../task/task.ts';
+import { describeSubmission, replyToCopy } from './review.ts';
 
 interface Kind {
   isOpen(task: Task): boolean;
@@ -40,20 +41,24 @@ export function stands({ kind, pin, task: id }: Ask, view: View): boolean {
 
 /** The task is read as the notice's commit left it: it may have moved on while Slack was down. */
 export async function askOf(
-  root: string,
+  view: View,
   asks: NoticeFields & { commit: string },
-  notice: string,
-): Promise<{ ask: Ask; text: string } | null> {
-  if (asks.kind === 'answer') return null;
+): Promise<{ ask: Ask; about: string[]; how: string[] } | null> {
+  if (asks.kind === 'answer' || asks.kind === 'hold') return null;
   if (asks.kind === 'question')
-    return { ask: { kind: 'question', task: '', pin: asks.question }, text: `${notice}\nOr reply in this thread.` };
+    return { ask: { kind: 'question', task: '', pin: asks.question }, about: [], how: ['Or reply in this thread.'] };
   const { kind, agent, task: id, commit } = asks;
   const place = { agent, path: queuePath(agent) };
-  const queue = (await loadQueueFormat()).parseQueue((await textAt(root, commit, place.path)) ?? '', place);
+  const queue = (await loadQueueFormat()).parseQueue((await textAt(view.team.root, commit, place.path)) ?? '', place);
   const task = queue.tasks.find((one) => one.id === id);
   if (task === undefined || !KINDS[kind].isOpen(task)) return null;
   const named =
     kind === 'review' && /^[\da-f]{7,}$/.test(task.commit ?? '') ? `It is commit ${task.commit?.slice(0, 12)}. ` : '';
+  const copy = kind === 'review' ? replyToCopy(task, view.team.settings) : [];
+  const hint =
+    copy.length > 0
+      ? 'Reply in this thread. To refuse it: "reject: what must change" or "cancel: why".'
+      : KINDS[kind].hint;
   return {
     ask: {
       kind,
@@ -61,6 +66,7 @@ export async function askOf(
       pin: KINDS[kind].pin(task),
       seen: { commit: task.commit ?? undefined, textHash: textHashOf(task) },
     },
-    text: `${notice}\n${named}${KINDS[kind].hint}`,
+    about: kind === 'review' ? await describeSubmission(view, task) : [],
+    how: [`${named}${hint}`, ...copy],
   };
 }

@@ -8,14 +8,14 @@ import { RUN } from '../../store/files/layout.ts';
 import { locateRepository, type Repository } from '../../store/git/repository.ts';
 import { noteDeliveryFailure } from '../../store/outbox/notices.ts';
 import { SlackState } from '../../store/outbox/slack-state.ts';
-import type { Team } from '../../store/read/team.ts';
+import type { TeamSettings } from '../../store/read/last-settings.ts';
 import { otherHost } from '../../store/records/host-clone.ts';
-import { SECOND } from '../../task/time.ts';
+import { DAY, SECOND } from '../../task/time.ts';
 import { type Channel, channelsOf, type SlackSettings } from '../../team/slack-settings.ts';
 
 interface Setup {
   runtime: Runtime;
-  team: Team;
+  team: TeamSettings;
   slack: SlackSettings;
   access: SlackAccess;
 }
@@ -75,7 +75,9 @@ export async function runRound(setup: Setup, work: (round: Round) => Promise<voi
   const lock = await waitForLock(join(root, RUN, 'slack.lock'), PATIENCE);
   if (lock === null) return;
   try {
-    const [repository, machine] = await Promise.all([locateRepository(root), otherHost({ files: new Draft(root) })]);
+    // A record of the host that cannot be read is itself something to tell.
+    const host = otherHost({ files: new Draft(root) }).catch(() => null);
+    const [repository, machine] = await Promise.all([locateRepository(root), host]);
     const state = new SlackState(repository);
     if (machine !== null) {
       // Should this clone become the host again, it must first see what the other has posted.
@@ -92,6 +94,9 @@ export async function runRound(setup: Setup, work: (round: Round) => Promise<voi
     lock.release();
   }
 }
+
+/** Slack asks for seconds or minutes, so a longer wait was set by a clock that was ahead. */
+export const mustWait = (until: number, now: number): boolean => until > now && until < now + DAY;
 
 /** All have ended before a failure is thrown, so that none outlives the lock. */
 export async function sideBySide<T>(items: T[], work: (item: T) => Promise<void>): Promise<void> {

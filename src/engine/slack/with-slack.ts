@@ -1,14 +1,15 @@
 // The one way to Slack. Without a channel and a token, nothing more is loaded or run.
 
 import type { Runtime } from '../../rules/runtime.ts';
-import { ownerEnvironment, type Team } from '../../store/read/team.ts';
+import type { TeamSettings } from '../../store/read/last-settings.ts';
+import { ownerEnvironment } from '../../store/read/team.ts';
 import { messageOf } from '../../task/problem.ts';
 import type { Round } from './round.ts';
 
 /** A failure is only a warning, which starts with `failing`. */
 export async function withSlack(
   runtime: Runtime,
-  team: Team,
+  team: TeamSettings,
   failing: string,
   work: (round: Round) => Promise<void>,
 ): Promise<void> {

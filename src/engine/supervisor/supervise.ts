@@ -14,6 +14,7 @@ import { runPublish } from '../publish/run-publish.ts';
 import type { Close, Supervision } from '../session/supervision.ts';
 import { SUPERVISION_MARK } from '../start/launch.ts';
 import { startReady } from '../start/start-sessions.ts';
+import { unattended } from '../unattended.ts';
 import { runSession } from './run-session.ts';
 import { watchSession } from './watch.ts';
 
@@ -82,11 +83,17 @@ export async function superviseSession(
   process.env[SUPERVISION_MARK] = session.id;
   keepSignOfLife(runtime.root, session, closed.signal);
   try {
-    const { view, gate } = await closeAndStartNext(
-      runtime,
-      session,
-      await runWatched(runtime, session, shutdown),
-      shutdown,
+    const { task } = session;
+    const subject = task ?? `the publish of ${session.project}`;
+    const what = {
+      source: subject,
+      lead: `The supervisor of ${subject} failed`,
+      action: 'crewtab doctor',
+      agent: null,
+      task,
+    };
+    const { view, gate } = await unattended(runtime, what, async () =>
+      closeAndStartNext(runtime, session, await runWatched(runtime, session, shutdown), shutdown),
     );
     // Slack is never waited for while there is work to get on with.
     void runtime.carryOut({ kind: 'post', team: view.team });

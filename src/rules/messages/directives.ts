@@ -1,3 +1,4 @@
+import { isAhead } from '../../schedule/clock.ts';
 import { activePauses, pauseOn } from '../../schedule/pauses.ts';
 import { hashOf } from '../../store/files/cache.ts';
 import { DIRECTIVES } from '../../store/records/coordination.ts';
@@ -21,7 +22,7 @@ export async function sendDueDirectives(tx: Transaction, agent: string, now: num
     const key = hashOf(wording).slice(0, 8);
     const rows = readRecords(tx.files, DIRECTIVES);
     const last = rows.find((row) => row.agent === agent && row.key === key);
-    if (last && now + JITTER < Date.parse(last.since) + directive.every) continue;
+    if (last && !isAhead(last.since, now) && now + JITTER < Date.parse(last.since) + directive.every) continue;
     const text = `A standing directive is due. Add the tasks that it calls for: ${wording}`;
     if (unreadMessages(tx, agent).some((message) => message.text === text)) continue;
     const row = { agent, key, since: timestamp(now), text: oneLine(wording, 100) };

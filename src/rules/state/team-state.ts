@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import { upToNow } from '../../schedule/spending.ts';
 import type { TeamState } from '../../schedule/team-state.ts';
 import { readNote } from '../../store/local/notes.ts';
 import { listSessions } from '../../store/local/sessions.ts';
@@ -26,7 +27,7 @@ export function teamState({ team, board, files }: View, now: number): TeamState 
     statusOf: board.statusOf,
     faulty: board.faulty,
     running: listSessions(team.root),
-    spending: readSpending(files, now - DAY),
+    spending: upToNow(readSpending(files, now - DAY), now),
     pauses: readRecords(files, PAUSES),
     paces: readRecords(files, PACES),
     orders: new Map(team.settings.agents.map((agent) => [agent, triageOrder(team.root, agent, board.tasks)])),

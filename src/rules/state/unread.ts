@@ -1,9 +1,10 @@
 // What an agent has not seen yet, and how its calls on that have fared.
+
+import type { Hold } from '../../schedule/hold.ts';
 import { awaits, type Poll } from '../../schedule/polls.ts';
 import { hashOf } from '../../store/files/cache.ts';
 import type { View } from '../../store/read/view.ts';
 import { TRIAGES, type TriageRecord } from '../../store/records/coordination.ts';
-import type { Condition } from '../../store/records/records.ts';
 import { readRecords, writeRecords } from '../../store/records/records.ts';
 import type { Transaction } from '../../store/write/transaction.ts';
 import { messagesForTriage } from '../messages/for-prompts.ts';
@@ -43,7 +44,7 @@ export function unreadFor(view: View, agent: string): Unread | null {
 }
 
 /** Messages that no heartbeat will deliver until the owner acts. */
-export function undeliveredMessages(view: View): Condition[] {
+export function undeliveredMessages(view: View): Hold[] {
   return view.team.settings.agents.flatMap((agent) => {
     const { failures, why } = triageRecord(view, agent);
     const stuck = `${agent}'s messages stay unread after ${failures} failed calls (${why}). Any new message tries again: crewtab tell ${agent} TEXT`;

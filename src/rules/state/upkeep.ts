@@ -10,7 +10,7 @@ import { followBlockers, whoHas } from '../messages/blockers.ts';
 import { closePolls } from '../messages/polls.ts';
 import type { Runtime } from '../runtime.ts';
 import { escalate, release } from '../tasks/move.ts';
-import { raiseAlerts } from './alerts.ts';
+import { mendDatesAhead } from './clock.ts';
 import { teamState } from './team-state.ts';
 
 async function carryOut(tx: Transaction, chore: Chore, now: number): Promise<void> {
@@ -42,6 +42,7 @@ async function clearLoop(tx: Transaction, task: Task): Promise<void> {
 export async function keepUp(runtime: Runtime, tx: Transaction): Promise<void> {
   const now = runtime.now();
   let state = teamState(tx, now);
+  if (await mendDatesAhead(runtime, tx, state)) state = teamState(tx, now);
   const current = (): TeamState => {
     if (state.tasks !== tx.board.tasks) state = teamState(tx, now);
     return state;
@@ -54,5 +55,4 @@ export async function keepUp(runtime: Runtime, tx: Transaction): Promise<void> {
   }
   await followBlockers(tx, current());
   await closePolls(tx, now);
-  await raiseAlerts(tx, current());
 }

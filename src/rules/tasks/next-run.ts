@@ -1,4 +1,5 @@
 import { declared } from '../../schedule/chains.ts';
+import { isAhead } from '../../schedule/clock.ts';
 import { readRepeat } from '../../schedule/recurrence/read-repeat.ts';
 import { lacksNextRun, type Turn, turnFrom } from '../../schedule/recurrence/series.ts';
 import { anyTask, liveTask, type View } from '../../store/read/view.ts';
@@ -53,9 +54,8 @@ export function owesNextRun({ board }: View, run: Task): boolean {
 /** The ID of the run that follows a completed one. Null if its Repeat cannot be read. */
 export async function createNextRun(tx: Transaction, run: Task, now: number): Promise<string | null> {
   const turn = await turnOf(tx, run);
-  const times = [run.startedAt, run.notBefore, run.createdAt, turn?.due].flatMap((time) =>
-    time ? Date.parse(time) : [],
-  );
+  const [started, created] = [run.startedAt, run.createdAt].map((time) => (isAhead(time, now) ? null : time));
+  const times = [started, run.notBefore, created, turn?.due].flatMap((time) => (time ? Date.parse(time) : []));
   const origin = turn?.origin ?? times[0] ?? now;
   // Not by the clock alone: one that was set back would give this run's turn again.
   const notBefore = await dueAfter(tx, run.repeat ?? '', origin, Math.max(now, ...times));

@@ -1,5 +1,5 @@
-import { brokenRecords } from '../../commands/files/broken-records.ts';
 import { openView } from '../../store/read/view.ts';
+import { brokenRecords } from '../../store/records/broken-records.ts';
 import { describeProblem } from '../../task/problem.ts';
 import { type Finding, fromMessage, ok, type Patient } from './finding.ts';
 

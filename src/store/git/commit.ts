@@ -30,14 +30,16 @@ export interface CommitRequest {
 
 const INDEX_WAIT: number = 5 * SECOND;
 
+export function indexHeld(lock: string): Refusal {
+  return new CannotCommit(`Another git process holds ${lock}`, [
+    'Let it finish. If no git is running, delete that file.',
+  ]);
+}
+
 async function waitForIndex({ gitDir }: Repository): Promise<void> {
   const lock = join(gitDir, 'index.lock');
   for (const deadline = performance.now() + INDEX_WAIT; existsSync(lock); await sleep(20)) {
-    if (performance.now() > deadline) {
-      throw new CannotCommit(`Another git process holds ${lock}`, [
-        'Let it finish. If no git is running, delete that file.',
-      ]);
-    }
+    if (performance.now() > deadline) throw indexHeld(lock);
   }
 }
 

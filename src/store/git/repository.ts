@@ -47,13 +47,16 @@ const UNDER_WAY: [marker: string, operation: string][] = [
   ['REVERT_HEAD', 'revert'],
 ];
 
+/** Null until the first write in this clone. */
+export const homeBranch = (root: string): string | null => readNote(root, 'branch', z.string());
+
 /** On another branch the queues are another day's: finished work would run again, and the commits be left behind. */
 export async function requireHomeBranch({ root, gitDir }: Repository): Promise<void> {
   const operation = UNDER_WAY.find(([marker]) => existsSync(join(gitDir, marker)))?.[1];
   if (operation !== undefined) {
     throw new Refusal(`A git ${operation} is in progress in ${root}`, [`Finish it, or run git ${operation} --abort.`]);
   }
-  const home = readNote(root, 'branch', z.string());
+  const home = homeBranch(root);
   // This spares most writes a process.
   if (home !== null && readText(join(gitDir, 'HEAD')) === `ref: refs/heads/${home}\n`) return;
   const branch = await git(root, ['branch', '--show-current']);

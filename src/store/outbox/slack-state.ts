@@ -36,6 +36,9 @@ const channelSchema = z.object({
   unsure: z._default(z.boolean(), true),
   threads: z._default(z.record(z.string(), z.string()), () => ({})),
   answers: z._default(z.array(z.object({ key: z.string(), thread: z.string(), text: z.string() })), () => []),
+  /** The holds whose beginning it has been told of, and the alerts that are not out yet. */
+  told: z._default(z.array(z.object({ key: z.string(), text: z.string() })), () => []),
+  alerts: z._default(z.array(z.object({ key: z.string(), text: z.string(), at: z.number() })), () => []),
   failure: z._default(z.nullable(z.string()), null),
   postAt: z._default(z.number(), 0),
   readAt: z._default(z.number(), 0),

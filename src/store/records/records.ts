@@ -1,7 +1,6 @@
-import * as z from 'zod/mini';
 import { type Cells, readTable, type Table, writeTable } from '../../format/table.ts';
 import { type Pause, pauseRow } from '../../schedule/pauses.ts';
-import { type Spending, spendingRow } from '../../schedule/spending.ts';
+import { type Spending, spendingRow, storable } from '../../schedule/spending.ts';
 import { timestamp } from '../../task/time.ts';
 import { hashOf, readCache, writeCache } from '../files/cache.ts';
 import type { Draft } from '../files/draft.ts';
@@ -11,11 +10,7 @@ export interface RecordFile<Row> extends Table<Row> {
   path: string;
 }
 
-const alertRow = z.object({ key: z.string(), since: z.iso.datetime(), text: z.string() });
-export type Alert = z.infer<typeof alertRow>;
-
 export const PAUSES: RecordFile<Pause> = { path: 'records/pauses.md', title: 'Pauses', row: pauseRow };
-export const ALERTS: RecordFile<Alert> = { path: 'records/alerts.md', title: 'Alerts', row: alertRow };
 
 export function readRecords<Row>(files: Draft, file: RecordFile<Row>): Row[] {
   return readTable(file, files.read(file.path) ?? '', file.path);
@@ -49,12 +44,5 @@ export function readSpending(files: Draft, since: number): Spending[] {
 
 export function recordSpending(files: Draft, row: Spending): void {
   const file = spendingFile(row.ended.slice(0, 10));
-  writeRecords(files, file, [...readRecords(files, file), row]);
-}
-
-export interface Condition extends Omit<Alert, 'since'> {
-  /** What to type. */
-  action: string;
-  /** The keys of all its stages, mildest first, if it has several. */
-  stages?: string[];
+  writeRecords(files, file, [...readRecords(files, file), storable(row)]);
 }

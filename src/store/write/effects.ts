@@ -1,10 +1,10 @@
 import type { OpenSession, Session } from '../local/sessions.ts';
-import type { Team } from '../read/team.ts';
+import type { TeamSettings } from '../read/last-settings.ts';
 
 /** What must happen after a commit. The engine does it once the lock is free, because a transaction may run twice. */
 export type Effect =
-  /** Sends the notices that are due to Slack. */
-  | { kind: 'post'; team: Team }
+  /** Sends the notices and alerts that are due to Slack. */
+  | { kind: 'post'; team: TeamSettings }
   /** Gives a claimed session its supervisor. */
   | { kind: 'launch'; open: OpenSession }
   /** Takes this task through the gate now, if the plan allows it. */

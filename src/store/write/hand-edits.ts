@@ -1,9 +1,8 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import * as z from 'zod/mini';
 import { readText } from '../../os/files.ts';
-import { agentIdentity, crewtabFor, OWNER } from '../../task/actor.ts';
+import { crewtabFor, OWNER } from '../../task/actor.ts';
 import { isReleased } from '../../task/dependencies.ts';
 import { alertNotice, unblockNotice } from '../../task/notices.ts';
 import type { Task } from '../../task/task.ts';
@@ -13,7 +12,6 @@ import { EditedMeanwhile } from '../git/commit.ts';
 import { listIds } from '../git/commit-message.ts';
 import { personIdentity, textAt } from '../git/repository.ts';
 import { CHANGE_TRAILER, HAND_EDIT } from '../git/trailers.ts';
-import { readNote, writeNote } from '../local/notes.ts';
 import { ACCEPTED_TRAILER, BY_HAND, fingerprint } from '../read/queue-history.ts';
 import { assumeSaves, markAccepted, tasksInSession, type WeighedSave, weighSaves } from '../read/saves.ts';
 import { secretInEdit } from '../read/secrets.ts';
@@ -119,25 +117,14 @@ async function finishMoves(tx: Transaction): Promise<void> {
   }
 }
 
-/** An edit that holds a secret stays on the disk, and the owner is told once. A queue is held as any distrusted one. */
+/** An edit that holds a secret stays on the disk. A queue is held as any distrusted one. */
 async function withholdSecrets(tx: Transaction, dirty: string[]): Promise<void> {
   const { root } = tx.team;
-  const reasons: string[] = [];
   for (const path of dirty.filter((path) => queueAgent(path) === null)) {
     const committed = (await textAt(root, 'HEAD', path)) ?? '';
     const reason = await secretInEdit(root, committed, tx.files.read(path) ?? '');
-    if (reason === null) continue;
-    tx.withheld.set(path, committed);
-    reasons.push(`${path} is not committed: ${reason}`);
+    if (reason !== null) tx.withheld.set(path, committed);
   }
-  const told = readNote(root, 'withheld', z.array(z.string())) ?? [];
-  if (told.join() === reasons.join()) return;
-  const fresh = reasons.filter((reason) => !told.includes(reason));
-  const trailers = fresh.map((reason): [string, string] => ['Notice', alertNotice(reason)]);
-  trailers.push(['Actor', 'crewtab']);
-  const message = { subject: 'a hand edit holds a secret, and is not committed (crewtab)', body: fresh.join('\n') };
-  if (fresh.length > 0) await tx.commitAs(agentIdentity('crewtab'), { ...message, trailers }, [], []);
-  writeNote(root, 'withheld', reasons);
 }
 
 /**

@@ -58,8 +58,8 @@ test('a task completed in the file gets its follow-ups, and one that names nobod
   ]);
   expect(await team.get(4)).toMatchObject({ agent: 'morgan', status: 'blocked', title: 'tell someone' });
   expect(await team.all()).toHaveLength(5);
-  expect(team.notices()).toEqual([
-    expect.stringMatching(/^ALERT: crewtab.yaml:\d+: .*"saeg"/),
-    expect.stringMatching(/^ESCALATION: morgan TASK-4/),
-  ]);
+  expect((await team.json('status')).needsYou).toContainEqual(
+    expect.objectContaining({ text: expect.stringMatching(/^crewtab.yaml:\d+: .*"saeg"/) }),
+  );
+  expect(team.notices()).toEqual([expect.stringMatching(/^ESCALATION: morgan TASK-4/)]);
 });

@@ -6,7 +6,7 @@ import { until } from '../../support/scratch.ts';
 import { scriptedResponsesApi } from '../../support/scripted-responses-api.ts';
 import { holdUntil, makeTeam } from '../../support/team.ts';
 
-test('heartbeats that race start no more than the money covers; 80% and 100% are each told once', async () => {
+test('heartbeats that race start no more than the money covers, and status tells of the cap', async () => {
   const agents = ['morgan', 'riley', 'sage', 'kai'];
   const team = makeTeam({
     limits: { usd_per_session: 4, usd_per_day: 8, sessions: 4 },
@@ -24,10 +24,9 @@ test('heartbeats that race start no more than the money covers; 80% and 100% are
       .map(({ outcome }) => outcome)
       .sort(),
   ).toEqual(['budget', 'exited', 'exited']);
-  expect(team.notices()).toEqual([
-    expect.stringContaining('passed 80% of limits.usd_per_day'),
-    expect.stringContaining('reached limits.usd_per_day'),
-  ]);
+  expect((await team.json('status')).needsYou).toContainEqual(
+    expect.objectContaining({ text: expect.stringContaining('reached limits.usd_per_day') }),
+  );
   expect((await team.run('dispatch', 'kai')).stderr).toContain('budget is spent');
 });
 
@@ -42,7 +41,18 @@ test("an agent's cap stops that agent alone, and a cost that nobody reported is 
   expect(Object.fromEntries(spending(team).map(({ agent, usd }) => [agent, usd]))).toEqual({ sage: 1, kai: null });
   expect(team.calls()).toHaveLength(2);
   expect(team.git('log', '--format=%B', '--grep=^TASK-2: session')).toContain('Cost: unknown');
-  expect(team.notices()).toEqual([expect.stringContaining('sage has reached limits.usd_per_agent_day')]);
+  expect((await team.json('status')).needsYou).toContainEqual(
+    expect.objectContaining({ text: expect.stringContaining('sage has reached limits.usd_per_agent_day') }),
+  );
+});
+
+test('a figure that no call can have is stored as unknown, and the team goes on', async () => {
+  const work = `echo '{"type":"usage","usd":0.5,"inputTokens":1e21,"outputTokens":7}'; crewtab done "$CREWTAB_TASK"`;
+  const team = makeTeam({ files: queuesFor('kai'), work });
+  await team.ok('dispatch', 'kai');
+  await team.quiet();
+  expect(spending(team)).toMatchObject([{ inputTokens: null, outputTokens: 7, usd: 0.5 }]);
+  expect((await team.task('TASK-1')).status).toBe('completed');
 });
 
 test('a priced Codex session whose supervisor is killed counts as its whole budget', async () => {
@@ -77,10 +87,13 @@ test.each([
   );
 });
 
-test.each(['free_disk_mb', 'free_memory_mb'])('under %s nothing starts, and the user is told once', async (limit) => {
+test.each(['free_disk_mb', 'free_memory_mb'])('under %s nothing starts, and status says so', async (limit) => {
   const team = makeTeam({ limits: { [limit]: 2 ** 40 }, files: queuesFor('sage') });
   for (const agent of ['sage', 'morgan']) await team.ok('heartbeat', agent);
-  expect([team.sessions(), team.calls(), team.notices()]).toEqual([[], [], [expect.stringContaining(limit)]]);
+  expect([team.sessions(), team.calls()]).toEqual([[], []]);
+  expect((await team.json('status')).needsYou).toContainEqual(
+    expect.objectContaining({ text: expect.stringContaining(limit) }),
+  );
   team.write({ 'crewtab.yaml': team.read('crewtab.yaml').replace(String(2 ** 40), '0') });
   await team.ok('heartbeat', 'sage');
   await until(() => team.calls().length === 1);

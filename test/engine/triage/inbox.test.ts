@@ -34,7 +34,9 @@ test('mail outlives failed calls, stops costing after three, and a new message t
   }
   rmSync(join(team.root, '.crewtab'), { recursive: true });
   expect(await team.beat('sage')).toBe(false);
-  expect(team.notices()).toEqual([expect.stringMatching(/^ALERT: sage's messages stay unread.*Only the manager/)]);
+  expect((await team.json('status')).needsYou).toContainEqual(
+    expect.objectContaining({ text: expect.stringMatching(/^sage's messages stay unread.*Only the manager/) }),
+  );
 
   await team.as('owner', tell, { agent: 'sage', text: 'Again' });
   await team.as('owner', pause, { agent: 'sage' });
@@ -57,7 +59,9 @@ test('what arrives during a call, or does not fit its prompt, stays unread', asy
   await beating;
   expect((await team.mail('sage')).map((text) => text.slice(0, 9))).toEqual(['owner: bb', 'kai: Mean', 'owner: cc']);
   expect([await team.beat('sage'), await team.beat('sage')]).toEqual([true, false]);
-  expect(team.notices()).toEqual([expect.stringContaining('is over 16000 characters')]);
+  expect((await team.json('status')).needsYou).toContainEqual(
+    expect.objectContaining({ text: expect.stringContaining('is over 16000 characters') }),
+  );
 });
 
 test('a reply gets no reply, and a spent budget buys no call', async () => {
