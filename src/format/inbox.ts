@@ -12,10 +12,12 @@ const fieldsSchema = z.object({
   kind: z.catch(z.optional(z.enum(['reply', 'note', 'answered', 'blocker'])), undefined),
   /** The task that it is about. */
   task: z.optional(z.string()),
+  /** A heartbeat has read it, and it waits for the agent's next session. */
+  triaged: z.catch(z.optional(z.literal('yes')), undefined),
 });
 export type MessageFields = z.infer<typeof fieldsSchema>;
 
-export const MESSAGE_LABELS: Labels = { id: 'ID', kind: 'Kind', task: 'Task' };
+export const MESSAGE_LABELS: Labels = { id: 'ID', kind: 'Kind', task: 'Task', triaged: 'Triaged' };
 
 /** `Q-3`, `q3` and `3` are one question. Null if it is none. */
 export function questionNumber(spelling: string = ''): number | null {
@@ -97,9 +99,9 @@ export function readInbox(text: string | null): Message[] {
 export function withMessage(text: string | null, agent: string, message: Message & { at: string }): string {
   const before = text?.trim() ? text.trimEnd() : `# Inbox of ${agent}`;
   const heading = `## ${message.at} from ${inert(message.from.replace(/\s+/g, ' ').trim() || 'unknown')}`;
-  const quoted = linesOf(message.text.replaceAll('\0', ' ').trim()).map((line) => `> ${inert(line)}`.trimEnd());
+  const body = linesOf(message.text.replaceAll('\0', ' ').trim()).map((line) => `> ${inert(line)}`.trimEnd());
   const fields = writeFieldList(MESSAGE_LABELS, { ...message });
-  return joined([...linesOf(before), '', heading, '', ...fields, ...(fields.length > 0 ? [''] : []), ...quoted], text);
+  return joined([...linesOf(before), '', heading, '', ...fields, ...(fields.length > 0 ? [''] : []), ...body], text);
 }
 
 /** The lines that hold a message. More may have been typed around a typed one since it was read. */
@@ -135,6 +137,15 @@ export const isSame = (a: Message, b: Message): boolean =>
 /** For people and prompts. */
 export const describeSender = ({ from, kind }: Pick<Message, 'from' | 'kind'>): string =>
   kind === 'reply' || kind === 'answered' ? `${from} (${kind})` : from;
+
+export const quoted = (text: string): string => text.replace(/^/gm, '> ');
+
+/** For a prompt. Quoted, so that a message cannot pass for another, or for a part of the prompt. */
+export function describeMessages(messages: Message[]): string {
+  const aside = ({ triaged }: Message): string =>
+    triaged ? ' (your heartbeat adds any task that this calls for)' : '';
+  return messages.map((one) => `From ${describeSender(one)}${aside(one)}:\n${quoted(one.text)}`).join('\n\n');
+}
 
 /** The host's inbox, less what the guest has read, with what the guest has received. */
 export function mergeInboxes(agent: string, texts: Record<'base' | 'host' | 'guest', string>): string {

@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import { refuseIfUnread } from '../../rules/messages/steering.ts';
 import { sessionsOn, stopSessionsOn } from '../../rules/sessions/on-task.ts';
 import { stopWaiting } from '../../rules/state/waiting.ts';
 import { complete } from '../../rules/tasks/complete.ts';
@@ -37,6 +38,7 @@ export const approve = command({
       const task = liveTask(tx, id);
       statusAfter('approve', task, standings(tx, actor, task));
       requireAsSeen(task, seen);
+      refuseIfUnread(tx, actor, 'approve');
       if (actor.kind === 'agent' && (await authorsOf(root, id)).includes(actor.name)) {
         throw new Refusal(`You worked on ${id}, so you may not approve it`, ['Exit with no verdict.'], 'forbidden');
       }

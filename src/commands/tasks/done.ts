@@ -1,5 +1,6 @@
 import * as z from 'zod/mini';
 import { logSession } from '../../rules/memory/notes.ts';
+import { refuseIfUnread } from '../../rules/messages/steering.ts';
 import { keepOutOfSession, sessionsOn, stopSessionsOn } from '../../rules/sessions/on-task.ts';
 import { stopWaiting } from '../../rules/state/waiting.ts';
 import { complete } from '../../rules/tasks/complete.ts';
@@ -34,6 +35,7 @@ export const done = command({
         throw new Refusal('Only the owner can override the checks and the review', [], 'forbidden');
       if (isFinished(task) || !isOwner) statusAfter('submit', task, standings(tx, actor, task));
       keepOutOfSession(tx, actor, task);
+      refuseIfUnread(tx, actor, 'done');
 
       const unreviewed = override || tx.team.settings.review === 'none';
       const atWork = sessionsOn(context.root, id).some(({ mode }) => mode === 'work');

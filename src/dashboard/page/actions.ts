@@ -139,7 +139,7 @@ export function commentOn(id: string): Action {
 }
 
 export function tell(agent: string): Action {
-  const about = `${agent} reads it at the next heartbeat or session.`;
+  const about = `${agent} reads it in its running session, or else at the next heartbeat and session.`;
   const fields: Field[] = [{ name: 'text', label: 'Message', kind: 'long', required: true }];
   return { title: `Tell ${agent}`, verb: 'Tell', about, path: `/inbox/${agent}`, fields };
 }

@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import { updateCheckpoint } from '../../format/checkpoint.ts';
-import { markShownMessagesRead } from '../../rules/messages/for-prompts.ts';
+import { markShownMessagesRead } from '../../rules/messages/steering.ts';
 import { escalate } from '../../rules/tasks/move.ts';
 import { rejectWork } from '../../rules/tasks/send-back.ts';
 import { countSession } from '../../schedule/after-call.ts';
@@ -94,7 +94,7 @@ async function commitClose(tx: Transaction, closing: Closing): Promise<void> {
   // A clean exit with nothing to show is no sign that a model read the prompt.
   const acted =
     task?.status === 'in-review' || (result.ending.kind === 'exited' && (work.progress || task?.status === 'blocked'));
-  if (mode === 'work' && acted) markShownMessagesRead(tx, session);
+  if (mode === 'work' ? acted : result.ending.kind === 'exited') markShownMessagesRead(tx, session);
   const reported = readSteps(liveLogPath(root, session.id), 'file');
   const changed = work.progress ? work.changed.slice(0, MOST_PATHS_LOGGED) : [];
   const unreported = changed.filter((path) => !reported.some((seen) => seen.endsWith(path)));

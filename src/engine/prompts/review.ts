@@ -1,3 +1,4 @@
+import { describeMessages, type Message } from '../../format/inbox.ts';
 import { fenced } from '../../format/sections.ts';
 import type { Task } from '../../task/task.ts';
 import { type Background, describeTask, latest, REPORTING, sections, systemPrompt } from './parts.ts';
@@ -10,6 +11,7 @@ export interface ReviewBrief extends Background {
   feedback: string | null;
   /** Empty below tier 3. */
   checklist: string[];
+  messages: Message[];
 }
 
 function duty({ task, checklist }: ReviewBrief): string {
@@ -30,6 +32,7 @@ function duty({ task, checklist }: ReviewBrief): string {
 export function reviewPrompt(brief: ReviewBrief): { system: string; prompt: string } {
   const prompt = sections(
     [`The task to review (tier ${brief.task.tier})`, describeTask(brief.task)],
+    ['Messages for you', describeMessages(brief.messages)],
     ["The author's summary", brief.task.summary],
     ['Checks that crewtab ran, and earlier verdicts', latest(brief.feedback, 12_000)],
     [

@@ -1,10 +1,9 @@
-import type { Message } from '../../format/inbox.ts';
+import { describeMessages, type Message } from '../../format/inbox.ts';
 import type { Poll } from '../../schedule/polls.ts';
 import { oneLine } from '../../task/notices.ts';
 import type { Task } from '../../task/task.ts';
 import { timestamp } from '../../task/time.ts';
 import type { Role } from '../../team/role.ts';
-import { describeMessages } from './messages.ts';
 import { abridged, sections } from './parts.ts';
 
 /** The answer's schema gives each action's fields, and these say what it is for. */
@@ -15,7 +14,7 @@ const USES = {
   edit: '{"task", "title", "description", "criteria": [], "dependsOn": [], "reviewer", "repeat"} replaces the fields that you give',
   cancel: '{"task", "reason"} drops a task',
   rule: '{"text", "incident"} proposes a rule for every agent, which the owner then adopts',
-  comment: '{"task", "text"} keeps what a message says for the session on that task',
+  comment: '{"task", "text"} puts what a message says on the task that it is about',
   assign: '{"task", "agent"}',
   prioritise: '{"task", "priority"}, where 1 goes before 3',
   unblock:

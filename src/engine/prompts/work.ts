@@ -1,7 +1,6 @@
-import type { Message } from '../../format/inbox.ts';
+import { describeMessages, type Message } from '../../format/inbox.ts';
 import type { Task } from '../../task/task.ts';
 import { describeDuration } from '../../task/time.ts';
-import { describeMessages } from './messages.ts';
 import { abridged, type Background, describeTask, latest, REPORTING, sections, systemPrompt } from './parts.ts';
 
 export interface WorkBrief extends Background {
@@ -31,7 +30,8 @@ function duty({ task, project, timeMs, role }: WorkBrief): string {
     '- `checkpoint` after each meaningful step: what is done, what is next, findings, decisions with their reasons, dead ends. It is all that a later session will know.',
     `- When every criterion is met, call \`done\` with a summary, and exit. Exiting without \`done\` submits nothing.${checks}`,
     '- Before `done`, use `learn` for what a later session should know, and `reflect` on what hurt and what helped.',
-    "- `request` work that is another agent's to do, and `tell` an agent only what it must act on.",
+    "- `request` work that is another agent's to do, and `tell` an agent, or `owner`, only what they must know.",
+    '- Comments, messages and changes to the task may reach you beside a tool result. Take them into your work.',
     '- If you cannot go on, `block` the task on another task, or with a reason and the help that you need, and exit.',
   ].join('\n');
 }

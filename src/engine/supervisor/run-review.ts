@@ -5,6 +5,7 @@ import { diffOf } from '../../forge/changes.ts';
 import type { AgentResult } from '../../job/agent-call.ts';
 import { outputFiles } from '../../job/output-folder.ts';
 import { runnerFor } from '../../job/runners/runner-for.ts';
+import { beginSteering } from '../../rules/messages/steering.ts';
 import { feedbackPath, outputFolder } from '../../store/files/layout.ts';
 import type { TaskSession } from '../../store/local/sessions.ts';
 import { readSessionNote } from '../../store/local/sessions.ts';
@@ -46,7 +47,15 @@ export async function runReview(run: Supervision<TaskSession>, view: View, task:
   const work = code
     ? await diffOf(code.project, code.commit, WORK_SHOWN)
     : showOutput(join(team.root, outputFolder(task.id)));
-  const prompts = reviewPrompt({ ...known, task, work, checklist, feedback: files.read(feedbackPath(task.id)) });
+  const messages = beginSteering(view, run.session, task);
+  const prompts = reviewPrompt({
+    ...known,
+    task,
+    work,
+    checklist,
+    messages,
+    feedback: files.read(feedbackPath(task.id)),
+  });
   const agent = agentOf(team, run.session, prompts);
   const result = await runJob<'review'>(run, team, { mode: 'review', task: task.id, agent, code });
   // A rejection does not come to the gate. Whatever cannot be posted now is posted by the task's next pass there.

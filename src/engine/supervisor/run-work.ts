@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { Results, WorkJob } from '../../job/job.ts';
-import { messagesForWork } from '../../rules/messages/for-prompts.ts';
+import { beginSteering } from '../../rules/messages/steering.ts';
 import { chainedTo } from '../../rules/tasks/follow-ups.ts';
 import { projectOf } from '../../schedule/team-state.ts';
 import { hashOf } from '../../store/files/cache.ts';
@@ -37,7 +37,7 @@ export async function runWork(run: Supervision<TaskSession>, view: View, task: T
     ...(await background(view, task.agent, project)),
     task,
     checkpoint,
-    messages: messagesForWork(view, run.session),
+    messages: beginSteering(view, run.session, task),
     feedback: files.read(feedbackPath(task.id)),
     groundwork: await groundwork(view, task),
     parent: await chainedTo(view, task),

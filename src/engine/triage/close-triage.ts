@@ -1,6 +1,6 @@
+import { markTriaged } from '../../rules/messages/for-prompts.ts';
 import { passOver } from '../../rules/messages/polls.ts';
 import { askOwner } from '../../rules/messages/questions.ts';
-import { markRead } from '../../rules/messages/send.ts';
 import { keepTriageRecord, triageRecord } from '../../rules/state/unread.ts';
 import { isOutage } from '../../schedule/spending.ts';
 import { readNote } from '../../store/local/notes.ts';
@@ -35,7 +35,7 @@ async function recordReading(
   const { ending, usage } = result;
   if (answered && (answered.done.length > 0 || answered.refused.length === 0)) {
     const { brief, refused } = answered;
-    markRead(tx, agent, brief.messages);
+    markTriaged(tx, agent, brief.messages, now);
     const polls = brief.polls.map(({ id }) => id);
     passOver(tx, agent, polls);
     if (brief.messages.length > 0 && refused.length > 0)

@@ -44,7 +44,11 @@ test('mail outlives failed calls, stops costing after three, and a new message t
   await team.as('owner', resume, { agent: 'sage' });
   expect(await team.beat('sage', { type: 'reply', to: 'owner', text: 'Will do' })).toBe(true);
   expect(team.prompt('sage')).toMatch(/Write the FAQ[\s\S]*Again/);
-  expect([await team.mail('sage'), await team.mail('owner')]).toEqual([[], ['sage (reply): Will do']]);
+  expect([await team.mail('sage'), await team.mail('owner')]).toEqual([
+    ['owner: Write the FAQ', 'owner: Again'],
+    ['sage (reply): Will do'],
+  ]);
+  expect(await team.beat('sage')).toBe(false);
 });
 
 test('what arrives during a call, or does not fit its prompt, stays unread', async () => {
@@ -57,7 +61,12 @@ test('what arrives during a call, or does not fit its prompt, stays unread', asy
   appendFileSync(join(team.root, 'queues/sage/INBOX.md'), `\n${'c'.repeat(17_000)}\n`);
   team.release('go');
   await beating;
-  expect((await team.mail('sage')).map((text) => text.slice(0, 9))).toEqual(['owner: bb', 'kai: Mean', 'owner: cc']);
+  expect((await team.mail('sage')).map((text) => text.slice(0, 9))).toEqual([
+    'owner: bb',
+    'kai: Mean',
+    'owner: cc',
+    'owner: aa',
+  ]);
   expect([await team.beat('sage'), await team.beat('sage')]).toEqual([true, false]);
   expect((await team.json('status')).needsYou).toContainEqual(
     expect.objectContaining({ text: expect.stringContaining('is over 16000 characters') }),
@@ -70,7 +79,7 @@ test('a reply gets no reply, and a spent budget buys no call', async () => {
   await team.beat('sage', { type: 'reply', to: 'kai', text: '8080' });
   team.answer('kai', { type: 'reply', to: 'sage', text: 'Thanks' }, { type: 'escalate', reason: 'Why?' });
   await team.beat('kai');
-  expect([await team.mail('sage'), await team.mail('morgan')]).toEqual([[], []]);
+  expect([await team.mail('sage'), await team.mail('morgan')]).toEqual([['kai: Which port?'], []]);
   team.write({ 'crewtab.yaml': team.read('crewtab.yaml').replace('limits:', 'limits:\n  usd_per_day: 0') });
   expect(await team.beat('kai')).toBe(false);
 });
@@ -88,7 +97,9 @@ test('a work session reads the mail unless it fails, and triage needs no free sl
   await team.as('owner', tell, { agent: 'sage', text: 'And be brief' });
   team.script('sage', 'exit 1');
   expect(await team.beat('sage')).toBe(true);
+  expect(await team.mail('sage')).toEqual(['owner: British spelling', 'owner: And be brief']);
   team.release('go');
   await team.quiet();
-  expect(await team.mail('sage')).toEqual(['owner: And be brief']);
+  expect(team.readOut('prompt-work-TASK-1')).toMatch(/Messages for you.*> British spelling.*> And be brief/s);
+  expect(await team.mail('sage')).toEqual([]);
 });

@@ -1,0 +1,65 @@
+// What is said to an agent while it works: comments, messages and changes to its task. Each reaches it once.
+import { describeMessages, quoted } from '../../format/inbox.ts';
+import { hashOf } from '../../store/files/cache.ts';
+import { readSession, type Session } from '../../store/local/sessions.ts';
+import type { View } from '../../store/read/view.ts';
+import type { Transaction } from '../../store/write/transaction.ts';
+import type { Actor } from '../../task/actor.ts';
+import { Refusal } from '../../task/problem.ts';
+import type { Comment, Task } from '../../task/task.ts';
+import { hasOpenTask, messagesForSession, standsInForTriage } from './for-prompts.ts';
+import { type Message, markRead, unreadMessages } from './send.ts';
+import { allMessages, isAmong, readShown, type Shown, writeShown } from './shown.ts';
+
+const keyOf = ({ at, by, text }: Comment): string => hashOf(JSON.stringify([at, by, text])).slice(0, 12);
+
+function partsOf({ title, description, criteria, notes, comments }: Task): Pick<Shown, 'text' | 'comments'> {
+  const listed = criteria.map((criterion) => `- ${criterion}`).join('\n');
+  return { text: { title, description, 'acceptance criteria': listed, notes }, comments: comments.map(keyOf) };
+}
+
+/** Notes what the session's prompt shows of its task. Returns the messages for that prompt. */
+export function beginSteering(view: View, session: Session, task: Task): Message[] {
+  const inPrompt = messagesForSession(view, session, []);
+  writeShown(view.team.root, session.id, { ...partsOf(task), inPrompt, since: [] });
+  return inPrompt;
+}
+
+/** What the session has not been shown, in words for it, which then counts as shown. Null if there is nothing. */
+export function takeUnread(view: View, session: Session): string | null {
+  const { root } = view.team;
+  const shown = readShown(root, session.id);
+  const task = view.board.byId.get(session.task ?? '');
+  if (shown === null || task === undefined || view.board.faulty.has(task.id)) return null;
+  const parts = partsOf(task);
+  const edits = Object.entries(parts.text).filter(([name, text]) => text !== shown.text[name]);
+  const comments = task.comments.filter((one) => one.by !== session.agent && !shown.comments.includes(keyOf(one)));
+  const messages = messagesForSession(view, session, allMessages(shown));
+  const unread = [
+    ...edits.map(([name, text]) => `${task.id} was edited. Its ${name}, now:\n${quoted(text || '(none)')}`),
+    ...comments.map(({ by, text }) => `A comment on ${task.id}${by ? ` from ${by}` : ''}:\n${quoted(text)}`),
+    describeMessages(messages),
+  ].filter(Boolean);
+  if (unread.length === 0) return null;
+  writeShown(root, session.id, { ...shown, ...parts, since: [...shown.since, ...messages] });
+  return ['This came for you while you worked.', ...unread].join('\n\n');
+}
+
+/** Whatever the runner, nothing is submitted or approved over an unread word. */
+export function refuseIfUnread(view: View, actor: Actor, verb: 'done' | 'approve'): void {
+  const session = actor.kind === 'agent' && actor.session && readSession(view.team.root, actor.session.id);
+  const unread = session ? takeUnread(view, session) : null;
+  if (unread) throw new Refusal(`Not yet. ${unread}\n`, [`Act on it, then call ${verb} again.`], 'conflict');
+}
+
+/** For a session that acted on its prompt. A review leaves the messages for the agent's own work, if it has any. */
+export function markShownMessagesRead(tx: Transaction, session: Session): void {
+  const { id, agent, mode, task } = session;
+  const shown = readShown(tx.team.root, id);
+  if (shown === null || (mode === 'review' && hasOpenTask(tx, agent))) return;
+  // A program may have exited at the refusal of its `done`, without reading it.
+  const isUnfinished = mode === 'work' && tx.board.statusOf(task ?? '') !== 'in-review';
+  const read = isUnfinished ? shown.inPrompt : allMessages(shown);
+  const triaged = unreadMessages(tx, agent).filter((message) => message.triaged && isAmong(read, message));
+  markRead(tx, agent, standsInForTriage(tx, session) ? read : triaged);
+}
