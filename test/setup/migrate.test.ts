@@ -37,7 +37,7 @@ function teamInCode(folder = '.') {
   const old = join(code, folder);
   cpSync(FIXTURE, old, { recursive: true });
   const settings = `# Ours\n${read(old, 'crewtab.yaml')}`.replace('../site', folder === '.' ? '.' : '..');
-  commit(old, 'Lay out the team (Owner)\n\nActor: owner', { 'crewtab.yaml': settings });
+  commit(old, 'Lay out the team (Owner)\n\nActor: owner', { 'crewtab.yaml': settings, 'agents/retired.md': 'Rest.\n' });
   return { ...machine, code, old, root: `${code}-team`, owner: inProcess(old) };
 }
 
@@ -46,7 +46,7 @@ test('until it moves, a team in its code stays in format 1, can be read, starts 
   git(old, 'remote', 'add', 'origin', join(old, '../nowhere.git'));
   const { id } = await owner.run(add, { agent: 'sage', title: 'Waits' });
   await owner.run(heartbeat, { agent: 'sage' });
-  expect(JSON.stringify(await owner.run(status))).toContain('Move it out with: crewtab migrate');
+  expect(JSON.stringify(await owner.run(status))).toContain('waits for crewtab migrate to move it out');
   expect(git(old, 'log', '--format=%B')).toContain('crewtab migrate');
   expect(subjects(old).join()).not.toContain(`${id}: in-progress`);
   expect(read(old, 'crewtab.yaml')).not.toContain('format');

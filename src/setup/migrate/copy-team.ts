@@ -8,6 +8,7 @@ import { CACHE, LOCAL, RUN, rolePath, SETTINGS, WORKTREES } from '../../store/fi
 import { personIdentity, type Repository } from '../../store/git/repository.ts';
 import { writeNote } from '../../store/local/notes.ts';
 import { MOVED_FROM } from '../../store/migrate/wait.ts';
+import { refuseSecrets } from '../../store/read/secrets.ts';
 import type { Team } from '../../store/read/team.ts';
 import { Refusal } from '../../task/problem.ts';
 import { readSettings } from '../../team/read-settings.ts';
@@ -59,6 +60,8 @@ function copySlackState({ gitDir, prefix }: Repository, draft: string, ids: Map<
 export async function copyTeam(team: Team, repository: Repository, draft: string, to: string): Promise<void> {
   const { root, settings } = team;
   const settingsText = movedSettings(team, to);
+  // A hand edit of the settings goes into the move's own commit.
+  await refuseSecrets(root, settingsText);
   const { copied } = await teamPaths(team);
   const ids = await copyHistory(repository, copied, draft);
   await carryIdentity(root, draft);

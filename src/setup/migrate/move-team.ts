@@ -58,7 +58,7 @@ async function requireMovable({ root }: Team, to: string): Promise<void> {
   if (statSync(dirname(to)).dev !== statSync(root).dev) throw new Refusal(`${to} is on another disk`, help);
 }
 
-async function moveOut(root: string, to: string, argv: [string, string]): Promise<void> {
+async function moveOut(root: string, to: string, argv: [string, string]): Promise<Migrated['move']> {
   ignoreLocalFiles(root);
   const lock = await waitForLock(join(root, RUN, 'team.lock'), MINUTE);
   if (lock === null) throw new Refusal("Another crewtab command holds the team's lock", ['Try again later.']);
@@ -78,6 +78,8 @@ async function moveOut(root: string, to: string, argv: [string, string]): Promis
     await writePointer(root, 'moved', to);
     await writePointer(root, 'team', to);
     renameSync(draft, to);
+    // Still under the old lock, or a command that waits for it would write to files that are about to go.
+    return await finishMove(to, argv);
   } finally {
     lock.release();
     await removeFolder(draft);
@@ -101,8 +103,7 @@ async function finishMove(root: string, argv: [string, string]): Promise<Migrate
 export async function migrateTeam(from: string, wanted: string | null, argv: [string, string]): Promise<Migrated> {
   const mustMove = projectAround(from, (await readTeam(from)).settings) !== null;
   const root = mustMove ? (wanted ?? besideCode((await repositoryAround(from)) ?? from)) : from;
-  if (mustMove) await moveOut(from, root, argv);
-  const move = await finishMove(root, argv);
+  const move = await (mustMove ? moveOut(from, root, argv) : finishMove(root, argv));
   const waiting = await transact(root, async (tx) => {
     if (tx.team.settings.format !== undefined) return null;
     return tx.team.migrationWait ?? onTheHost((await otherHost(tx)) ?? 'another machine');

@@ -44,6 +44,7 @@ export async function teamPaths(team: Team): Promise<TeamPaths> {
   const shared = [
     ...[RULES, STATUS, 'crontab.example', '.env.example'],
     ...settings.agents.map((agent) => rolePath(settings, agent)),
+    ...madeIn(settings.roles).filter((path) => path.endsWith('.md')),
     ...inFolder('records').filter((path) => /\.md$|\/(spending|reflections)$/.test(path)),
     ...inFolder('scripts').filter((path) => path.endsWith('.sh') && readText(join(root, path))?.includes('crewtab')),
   ];

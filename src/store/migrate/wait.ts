@@ -11,9 +11,11 @@ export const MOVED_FROM: string = 'moved-from';
 export function moveWait(root: string, settings: Settings): string | null {
   const project = projectAround(root, settings);
   if (project !== null) {
-    return `The team lives in the repository of its project ${project}. Move it out with: crewtab migrate`;
+    return `The team waits for crewtab migrate to move it out of the repository of its project ${project}`;
   }
-  return readNote(root, MOVED_FROM, z.string()) && "The team's move was cut short. Finish it with: crewtab migrate";
+  return (
+    readNote(root, MOVED_FROM, z.string()) && 'The team waits for crewtab migrate to finish a move that was cut short'
+  );
 }
 
 /** Why the host cannot migrate its team yet. Null if its next write will. `faulty` files cannot be committed. */
