@@ -1,0 +1,110 @@
+// The hooks that judge a commit: the base branch's and the owner's, as plain data that a job can carry.
+import { readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
+import { join, posix, relative } from 'node:path';
+import { git as ownersGit } from '../os/git.ts';
+import { HOOK_FILES } from '../task/file-kinds.ts';
+import { changedFiles } from './changed-files.ts';
+import type { Repository } from './project.ts';
+import type { Git } from './project-git.ts';
+
+export type HookName = 'pre-commit' | 'commit-msg';
+
+export interface Hook {
+  name: HookName;
+  /** From the top of the checkout. */
+  path: string;
+  /** husky runs its hooks with `sh -e`, and with the project's own programs on PATH. */
+  isHusky: boolean;
+}
+
+export interface Hooks {
+  hooks: Hook[];
+  /** The owner's hooks folder, which no commit holds. The content is in base64. */
+  files: { name: string; content: string }[];
+  /** The changed files that decide what the hooks do. While those run, these are as the base has them. */
+  fromBase: string[];
+}
+
+/** Where a checkout gets the owner's files: as deep as they were, for a hook that looks upwards from itself. */
+export const OWNERS_HOOKS: string = '.git/hooks';
+
+const NAMES: HookName[] = ['pre-commit', 'commit-msg'];
+const LARGEST_CARRIED: number = 2 ** 20;
+const PACKAGE_KEYS: string[] = ['lint-staged', 'nano-staged', 'commitlint', 'husky', 'simple-git-hooks'];
+
+const isProgram = (path: string): boolean => {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  return stats?.isFile() === true && (stats.mode & 0o111) !== 0;
+};
+
+function filesIn(folder: string): Hooks['files'] {
+  return readdirSync(folder).flatMap((name) => {
+    const stats = statSync(join(folder, name), { throwIfNoEntry: false });
+    const isCarried = stats?.isFile() && !name.endsWith('.sample') && (stats.size <= LARGEST_CARRIED || NAMES.some((hook) => hook === name));
+    return isCarried ? [{ name, content: readFileSync(join(folder, name), 'base64') }] : [];
+  });
+}
+
+async function blobOf(git: Git, commit: string, path: string): Promise<string> {
+  return (await git.attempt(['cat-file', 'blob', `${commit}:${path}`])).stdout;
+}
+
+function hookSettingsIn(manifest: string): string {
+  try {
+    const parsed = JSON.parse(manifest || '{}');
+    return JSON.stringify(PACKAGE_KEYS.map((key) => parsed?.[key]));
+  } catch (error) {
+    if (error instanceof SyntaxError) return 'unreadable';
+    throw error;
+  }
+}
+
+/** The hooks themselves, what configures them, and the scripts that they name. */
+async function steeringFiles(git: Git, base: string, commit: string, found: Omit<Hooks, 'fromBase'>): Promise<string[]> {
+  const isHookFile = (await import('../team/globs.ts')).globMatcher(HOOK_FILES);
+  const tracked = found.hooks.map(({ path }) => path).filter((path) => !path.startsWith(`${OWNERS_HOOKS}/`));
+  const texts = [
+    ...(await Promise.all([...tracked, '.pre-commit-config.yaml', 'lefthook.yml'].map((path) => blobOf(git, base, path)))),
+    ...found.files.map(({ content }) => Buffer.from(content, 'base64').toString()),
+  ].join('\n');
+  const steering: string[] = [];
+  for (const { path, before } of await changedFiles({ git, from: base, to: commit })) {
+    const isScript = before?.kind === 'program' || (before !== null && /\.(?:sh|[cm]?js|py|rb)$/.test(path));
+    const isBeside = tracked.some((hook) => posix.dirname(hook) === posix.dirname(path));
+    const isManifest = posix.basename(path) === 'package.json';
+    const [was, is] = isManifest ? await Promise.all([base, commit].map((end) => blobOf(git, end, path))) : [];
+    const resets = isManifest && hookSettingsIn(was ?? '') !== hookSettingsIn(is ?? '');
+    if (isHookFile(path) || tracked.includes(path) || (isScript && (isBeside || texts.includes(path))) || resets) {
+      steering.push(path);
+    }
+  }
+  return steering;
+}
+
+/** For `commit`, a child of `base`. Null if the project has no hooks. */
+export async function findHooks({ git, top, subfolder }: Repository, base: string, commit: string): Promise<Hooks | null> {
+  // With the owner's own core.hooksPath, which `git` overrides.
+  const folder = await ownersGit(top, ['rev-parse', '--path-format=absolute', '--git-path', 'hooks']);
+  const inTree = relative(top, folder);
+  const installedHusky = /^((?:.*\/)?\.husky)(?:\/_)?$/.exec(inTree)?.[1];
+  const husky = [installedHusky ?? '.husky', `${subfolder}.husky`];
+  const hooks: Hook[] = [];
+  for (const name of NAMES) {
+    const own = installedHusky === undefined && isProgram(join(folder, name));
+    // The owner's may be a file of the project, or a link to one. Their checkout may be on any branch.
+    const ownPaths = [join(inTree, name), ...(own ? [relative(top, realpathSync(join(folder, name)))] : [])];
+    const places = [...husky.map((each) => `${each}/${name}`), `.githooks/${name}`, ...ownPaths];
+    const listed = await git.list(['ls-tree', '-z', base, '--', ...places.filter((path) => !/^\.(?:\.|git)\//.test(path))]);
+    const onBase = listed
+      .map((row) => ({ mode: row.slice(0, 6), path: row.slice(row.indexOf('\t') + 1) }))
+      .map((entry) => ({ ...entry, isHusky: husky.includes(posix.dirname(entry.path)) }))
+      .filter(({ mode, isHusky }) => isHusky || mode === '100755');
+    hooks.push(...onBase.map(({ path, isHusky }) => ({ name, path, isHusky })));
+    if (own && !onBase.some(({ path }) => ownPaths.includes(path))) {
+      hooks.push({ name, path: `${OWNERS_HOOKS}/${name}`, isHusky: false });
+    }
+  }
+  if (hooks.length === 0) return null;
+  const files = hooks.some(({ path }) => path.startsWith(`${OWNERS_HOOKS}/`)) ? filesIn(folder) : [];
+  return { hooks, files, fromBase: await steeringFiles(git, base, commit, { hooks, files }) };
+}
