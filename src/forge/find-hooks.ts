@@ -40,7 +40,10 @@ const isProgram = (path: string): boolean => {
 function filesIn(folder: string): Hooks['files'] {
   return readdirSync(folder).flatMap((name) => {
     const stats = statSync(join(folder, name), { throwIfNoEntry: false });
-    const isCarried = stats?.isFile() && !name.endsWith('.sample') && (stats.size <= LARGEST_CARRIED || NAMES.some((hook) => hook === name));
+    const isCarried =
+      stats?.isFile() &&
+      !name.endsWith('.sample') &&
+      (stats.size <= LARGEST_CARRIED || NAMES.some((hook) => hook === name));
     return isCarried ? [{ name, content: readFileSync(join(folder, name), 'base64') }] : [];
   });
 }
@@ -60,11 +63,18 @@ function hookSettingsIn(manifest: string): string {
 }
 
 /** The hooks themselves, what configures them, and the scripts that they name. */
-async function steeringFiles(git: Git, base: string, commit: string, found: Omit<Hooks, 'fromBase'>): Promise<string[]> {
+async function steeringFiles(
+  git: Git,
+  base: string,
+  commit: string,
+  found: Omit<Hooks, 'fromBase'>,
+): Promise<string[]> {
   const isHookFile = (await import('../team/globs.ts')).globMatcher(HOOK_FILES);
   const tracked = found.hooks.map(({ path }) => path).filter((path) => !path.startsWith(`${OWNERS_HOOKS}/`));
   const texts = [
-    ...(await Promise.all([...tracked, '.pre-commit-config.yaml', 'lefthook.yml'].map((path) => blobOf(git, base, path)))),
+    ...(await Promise.all(
+      [...tracked, '.pre-commit-config.yaml', 'lefthook.yml'].map((path) => blobOf(git, base, path)),
+    )),
     ...found.files.map(({ content }) => Buffer.from(content, 'base64').toString()),
   ].join('\n');
   const steering: string[] = [];
@@ -82,7 +92,11 @@ async function steeringFiles(git: Git, base: string, commit: string, found: Omit
 }
 
 /** For `commit`, a child of `base`. Null if the project has no hooks. */
-export async function findHooks({ git, top, subfolder }: Repository, base: string, commit: string): Promise<Hooks | null> {
+export async function findHooks(
+  { git, top, subfolder }: Repository,
+  base: string,
+  commit: string,
+): Promise<Hooks | null> {
   // With the owner's own core.hooksPath, which `git` overrides.
   const folder = await ownersGit(top, ['rev-parse', '--path-format=absolute', '--git-path', 'hooks']);
   const inTree = relative(top, folder);
@@ -94,7 +108,13 @@ export async function findHooks({ git, top, subfolder }: Repository, base: strin
     // The owner's may be a file of the project, or a link to one. Their checkout may be on any branch.
     const ownPaths = [join(inTree, name), ...(own ? [relative(top, realpathSync(join(folder, name)))] : [])];
     const places = [...husky.map((each) => `${each}/${name}`), `.githooks/${name}`, ...ownPaths];
-    const listed = await git.list(['ls-tree', '-z', base, '--', ...places.filter((path) => !/^\.(?:\.|git)\//.test(path))]);
+    const listed = await git.list([
+      'ls-tree',
+      '-z',
+      base,
+      '--',
+      ...places.filter((path) => !/^\.(?:\.|git)\//.test(path)),
+    ]);
     const onBase = listed
       .map((row) => ({ mode: row.slice(0, 6), path: row.slice(row.indexOf('\t') + 1) }))
       .map((entry) => ({ ...entry, isHusky: husky.includes(posix.dirname(entry.path)) }))

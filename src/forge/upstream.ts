@@ -28,7 +28,9 @@ export async function upstreamOf(project: Project): Promise<Upstream | null> {
 /** What went wrong, or null. */
 async function transfer(git: Git, args: string[], timeoutMs: number): Promise<string | null> {
   for (let attempt = 1; ; attempt++) {
-    const result = await git.attempt(args, { timeoutMs }).catch(() => ({ code: 1, stderr: 'It did not answer in time' }));
+    const result = await git
+      .attempt(args, { timeoutMs })
+      .catch(() => ({ code: 1, stderr: 'It did not answer in time' }));
     if (result.code === 0) return null;
     // Two sessions may fetch in the same instant.
     if (attempt === 3 || !/cannot lock ref|unable to update local ref/.test(result.stderr)) return result.stderr.trim();
@@ -39,7 +41,8 @@ async function transfer(git: Git, args: string[], timeoutMs: number): Promise<st
 export async function follow(project: Project, { remote, theirs, tracking }: Upstream): Promise<Following> {
   const { git } = await openRepository(project);
   const flags = ['--quiet', '--no-tags', '--no-write-fetch-head', '--refmap='];
-  const reason = remote === '.' ? null : await transfer(git, ['fetch', ...flags, '--', remote, `+${theirs}:${tracking}`], MINUTE);
+  const reason =
+    remote === '.' ? null : await transfer(git, ['fetch', ...flags, '--', remote, `+${theirs}:${tracking}`], MINUTE);
   if (reason !== null) return { kind: 'unreachable', reason };
   const [{ tip }, newest] = await Promise.all([openRepository(project), git.run(['rev-parse', '--verify', tracking])]);
   if (await isAncestor(git, newest, tip)) return { kind: 'level' };

@@ -51,7 +51,8 @@ const pathsFrom = async (stage: Stage, script: string): Promise<string[]> =>
 
 /** Runs a git command on these paths, if there are any. */
 async function onPaths(stage: Stage, command: string, paths: string[]): Promise<void> {
-  if (paths.length > 0) await shell(stage, `git ${command} --pathspec-from-file=- --pathspec-file-nul`, nulSeparated(paths));
+  if (paths.length > 0)
+    await shell(stage, `git ${command} --pathspec-from-file=- --pathspec-file-nul`, nulSeparated(paths));
 }
 
 function commandFor({ name, path, isHusky }: Hook, author: Author): string {
@@ -66,10 +67,18 @@ async function prepare(stage: Stage, { base, branch, hooks, files, fromBase, mes
   await shell(stage, `git update-ref ${ref} ${base}; git symbolic-ref HEAD ${ref}; cat > ${MESSAGE}`, message);
   await onPaths(stage, `restore --worktree --source=${base}`, fromBase);
   const staged = new Set(fromBase.length > 0 ? await pathsFrom(stage, 'git ls-files -z') : []);
-  await shell(stage, 'git update-index -z --assume-unchanged --stdin', nulSeparated(fromBase.filter((path) => staged.has(path))));
+  await shell(
+    stage,
+    'git update-index -z --assume-unchanged --stdin',
+    nulSeparated(fromBase.filter((path) => staged.has(path))),
+  );
   for (const { name, content } of files) {
     const path = shellWord(`${OWNERS_HOOKS}/${name}`);
-    await shell(stage, `mkdir -p ${OWNERS_HOOKS}; rm -f ${path}; cat > ${path}; chmod +x ${path}`, Buffer.from(content, 'base64'));
+    await shell(
+      stage,
+      `mkdir -p ${OWNERS_HOOKS}; rm -f ${path}; cat > ${path}; chmod +x ${path}`,
+      Buffer.from(content, 'base64'),
+    );
   }
   // Up to husky 8, each hook begins by reading a file that only an install makes.
   for (const { path } of hooks.filter(({ isHusky }) => isHusky)) {

@@ -2,8 +2,6 @@
 import { oneLine } from './notices.ts';
 import type { Task } from './task.ts';
 
-export const PLACEHOLDERS: string[] = ['id', 'title', 'agent'];
-
 const WIDTH: number = 72;
 /** What commitlint allows a line. */
 const LONGEST_LINE: number = 100;
@@ -39,8 +37,13 @@ function bodyOf(summary: string): string {
     .split(/\r\n|[\r\n]/)
     .flatMap((line) => wrap(line.replace(/\p{Cc}/gu, ' ')))
     // Where a patch would start, a comment to git, a release tool's signal, or someone's name.
-    .map((line) => (/^(?:---|#|BREAKING[ -]CHANGE|[\w-]+-by:)/i.test(line) ? `> ${line}`.slice(0, LONGEST_LINE) : line));
-  const text = lines.join('\n').replace(/\n{3,}/g, '\n\n').trim();
+    .map((line) =>
+      /^(?:---|#|BREAKING[ -]CHANGE|[\w-]+-by:)/i.test(line) ? `> ${line}`.slice(0, LONGEST_LINE) : line,
+    );
+  const text = lines
+    .join('\n')
+    .replace(/\n{3,}/g, '\n\n')
+    .trim();
   return text.length <= LONGEST_BODY ? text : `${text.slice(0, text.lastIndexOf('\n', LONGEST_BODY))}\n…`;
 }
 

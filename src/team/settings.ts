@@ -1,5 +1,6 @@
 // team/: what crewtab.yaml and the role files mean. Pure, and imports task/ only.
 import * as z from 'zod/mini';
+import { fillIn } from '../task/commit-message.ts';
 import { DAY, MINUTE } from '../task/time.ts';
 import { slack } from './slack-settings.ts';
 import { about, agentName, duration, durationThat, runner, strings, variableNames, whole } from './values.ts';
@@ -17,6 +18,18 @@ const interval = durationThat(
   (ms) => ms > 0 && ms % MINUTE === 0 && DAY % ms === 0,
   'whole minutes that divide a day, so that cron can keep them: 5m, 10m, 15m, 20m, 30m, 1h, 2h, 6h or 1d, say',
 );
+
+const template = (names: string[]): z.ZodMiniString<string> =>
+  z
+    .string()
+    .check(
+      z.refine(
+        (text) =>
+          /^[^\r\n]*\S[^\r\n]*$/.test(text) &&
+          !fillIn(text, Object.fromEntries(names.map((name) => [name, '']))).includes('{{'),
+        `one line, whose only placeholders are ${names.map((name) => `{{${name}}}`).join(', ')}`,
+      ),
+    );
 
 const limits = z.strictObject({
   sessions: about(z._default(whole, 3), 'Sessions at once in the team. Each agent has at most one.', 3),
@@ -75,6 +88,17 @@ const project = z.strictObject({
   branch: about(z._default(z.string(), 'main'), 'Where finished work is merged.', 'main'),
   setup: about(z._default(strings, []), 'Shell commands that run once in each new worktree.', ['npm ci']),
   checks: about(z._default(strings, []), 'Shell commands that must pass before work is merged.', ['npm test']),
+  commit_message: about(
+    z._default(template(['id', 'title', 'agent']), '{{id}}: {{title}}'),
+    "The subject of a task's commit. It may use {{id}}, {{title}} and {{agent}}.",
+    'feat: {{title}} ({{id}})',
+  ),
+  commit_email: about(
+    z._default(template(['agent']), '{{agent}}@crewtab.invalid'),
+    "The author's address on that commit. It may use {{agent}}.",
+    'me+{{agent}}@example.com',
+  ),
+  push: about(z._default(z.boolean(), false), 'Whether the branch is pushed to its upstream after a merge.', true),
   merge_every: about(z.optional(duration), 'The least time between two merges.', '2h'),
   publish: about(z.optional(publish), 'What makes merged work public.', { command: 'npm run deploy', every: '1w' }),
   github: about(z.optional(github), 'Merge through pull requests. The token is GITHUB_TOKEN.', { repo: 'acme/site' }),

@@ -42,7 +42,9 @@ async function judge(onBase, work, install = (_site: string) => {}) {
     return result.message;
   }
   const tree = await patchedTree(repository.git, commit, Buffer.from(result.patch, 'base64'));
-  return git(path, 'diff', '--name-only', commit, tree).split('\n').map((name) => `${name}: ${git(path, 'show', `${tree}:${name}`)}`);
+  return git(path, 'diff', '--name-only', commit, tree)
+    .split('\n')
+    .map((name) => `${name}: ${git(path, 'show', `${tree}:${name}`)}`);
 }
 
 const LEAK = { 'a.txt': 'PASSWORD\n' };
@@ -77,8 +79,17 @@ test.each([
 });
 
 test("deleting a hook, or changing its script or its settings, does not get past it, and the author's version is judged", async () => {
-  const onBase = { '.husky/pre-commit': 'sh bin/scan.sh', 'bin/scan.sh': `grep -q strict package.json || exit 0; test -e .lintstagedrc && exit 0; ${SCANNER}`, 'package.json': '{"lint-staged":"strict"}' };
-  const edits = [{ '.husky/pre-commit': null }, { 'bin/scan.sh': '' }, { 'package.json': '{}' }, { '.lintstagedrc': '{}' }];
+  const onBase = {
+    '.husky/pre-commit': 'sh bin/scan.sh',
+    'bin/scan.sh': `grep -q strict package.json || exit 0; test -e .lintstagedrc && exit 0; ${SCANNER}`,
+    'package.json': '{"lint-staged":"strict"}',
+  };
+  const edits = [
+    { '.husky/pre-commit': null },
+    { 'bin/scan.sh': '' },
+    { 'package.json': '{}' },
+    { '.lintstagedrc': '{}' },
+  ];
   for (const edit of edits) {
     expect(await judge(onBase, { ...LEAK, ...edit }), Object.keys(edit)[0]).toBe(FOUND);
     expect(await judge(onBase, edit)).toBe('TASK-1: Work\n');

@@ -1,7 +1,8 @@
 import { expect, test } from 'vitest';
 import { commitMessage } from '../../src/task/commit-message.ts';
 
-const message = (template, title, summary = null) => commitMessage(template, { id: 'TASK-7', agent: 'pax', title, summary });
+const message = (template, title, summary = null) =>
+  commitMessage(template, { id: 'TASK-7', agent: 'pax', title, summary });
 const CONVENTIONAL = 'feat: {{title}} ({{id}})';
 
 test.each([

@@ -7,6 +7,7 @@ import { complete } from '../../rules/tasks/complete.ts';
 import { type GateState, nextGateStep, OVERRIDE } from '../../schedule/gate.ts';
 import { reviewPolicy } from '../../schedule/team-state.ts';
 import type { SessionOf } from '../../store/local/sessions.ts';
+import { updateStanding } from '../../store/local/upstream-notes.ts';
 import type { Team } from '../../store/read/team.ts';
 import { liveTask } from '../../store/read/view.ts';
 import { mergeDueAt, recordMerge } from '../../store/records/pace.ts';
@@ -125,6 +126,8 @@ export async function finish(
   const task = liveTask(tx, id);
   if (merged !== null) {
     tx.addTrailer('Merged', `${merged.project.name} ${merged.commit}`);
+    if (tx.team.settings.projects[merged.project.name]?.push)
+      updateStanding(tx.team.root, merged.project.name, { owesPush: true });
     recordMerge(tx, merged.project.name, now);
   }
   const by = tx.team.settings.agents.find((agent) => agent === task.approvedBy) ?? task.agent;

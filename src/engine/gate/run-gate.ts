@@ -11,12 +11,14 @@ import { readNote, writeNote } from '../../store/local/notes.ts';
 import type { SessionOf } from '../../store/local/sessions.ts';
 import { stopReason } from '../../store/local/sessions.ts';
 import { checkedNote, landingNote, pushedNote } from '../../store/local/task-notes.ts';
+import { readStanding } from '../../store/local/upstream-notes.ts';
 import { localProjectFor, openProject, taskBranch, worktreeFolder } from '../../store/read/projects.ts';
 import { openView, type View } from '../../store/read/view.ts';
 import type { Transaction } from '../../store/write/transaction.ts';
 import { crewtabFor } from '../../task/actor.ts';
-import { messageOf } from '../../task/problem.ts';
+import { messageOf, Refusal } from '../../task/problem.ts';
 import type { Task } from '../../task/task.ts';
+import { keepLevel } from '../session/keep-level.ts';
 import type { Close, Supervision } from '../session/supervision.ts';
 import { NOTHING_TO_CHECK } from './checks.ts';
 import { check, finish, type Pass, type Round, vet } from './decide.ts';
@@ -28,10 +30,13 @@ const ROUNDS: number = 4;
 
 async function localRound(pass: Pass, project: Project | null): Promise<Round> {
   const { root } = pass.team;
+  if (project) await keepLevel(pass.team, project);
   const submission = await readSubmission(pass.team, pass.task, project);
   const { commit } = submission;
   const checks = (await check(pass, submission)) ?? NOTHING_TO_CHECK;
-  return pass.locked(async (tx, task, now) => {
+  // Again, because the checks may have taken long.
+  const behind = project && (await keepLevel(pass.team, project));
+  const round = await pass.locked(async (tx, task, now) => {
     const vetted = await vet(tx, task, submission, checks, now);
     if (typeof vetted === 'string') return vetted;
     const { merge } = vetted;
@@ -39,6 +44,7 @@ async function localRound(pass: Pass, project: Project | null): Promise<Round> {
       const landed = project !== null && readNote(root, landingNote(task.id), z.string()) === commit;
       return finish(tx, task.id, landed ? { project, commit } : null, now);
     }
+    if (behind !== null) throw new Refusal(behind);
     writeNote(root, landingNote(task.id), commit);
     const landing = await land(project, merge.base, merge.candidate);
     if (landing.kind === 'moved') return 'again';
@@ -46,6 +52,8 @@ async function localRound(pass: Pass, project: Project | null): Promise<Round> {
     await waitAtGate(tx, tx.board.byId.get(task.id) ?? task, landing.reason);
     return 'over';
   });
+  if (project && readStanding(root, project.name).owesPush) await keepLevel(pass.team, project);
+  return round;
 }
 
 async function dropApproval(tx: Transaction, task: Task, body: string): Promise<Round> {

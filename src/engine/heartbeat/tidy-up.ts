@@ -3,11 +3,23 @@ import { change } from '../../commands/change.ts';
 import { archivable, archiveFinished } from '../../commands/files/archive.ts';
 import type { Runtime } from '../../rules/runtime.ts';
 import { readNote, writeNote } from '../../store/local/notes.ts';
+import { readStanding } from '../../store/local/upstream-notes.ts';
+import { openProject } from '../../store/read/projects.ts';
 import { openView, type View } from '../../store/read/view.ts';
 import { crewtabFor } from '../../task/actor.ts';
 import { messageOf } from '../../task/problem.ts';
 import { DAY } from '../../task/time.ts';
 import { prune } from './prune.ts';
+
+/** Tries again where a push is owed or an upstream gave trouble, so that an alert ends when its cause does. */
+async function retryUpstreams({ root }: Runtime, recent?: View): Promise<void> {
+  const { team } = recent ?? (await openView(root));
+  for (const name of Object.keys(team.settings.projects)) {
+    const { owesPush, trouble } = readStanding(root, name);
+    if (owesPush || trouble)
+      await (await import('../session/keep-level.ts')).keepLevel(team, await openProject(team, name));
+  }
+}
 
 async function tidy(runtime: Runtime, recent?: View): Promise<string[]> {
   const now = runtime.now();
@@ -37,7 +49,8 @@ async function tidy(runtime: Runtime, recent?: View): Promise<string[]> {
  * Archives and prunes by age, each at most once a day, and returns the messages of its commits. It is for the
  * manager's heartbeat, outside the team's lock, and a failure is only a warning.
  */
-export function tidyUp(runtime: Runtime, recent?: View): Promise<string[]> {
+export async function tidyUp(runtime: Runtime, recent?: View): Promise<string[]> {
+  await retryUpstreams(runtime, recent).catch((error: unknown) => runtime.warn(messageOf(error)));
   return tidy(runtime, recent).catch((error: unknown) => {
     runtime.warn(`Old tasks and files were not cleared away: ${messageOf(error)}`);
     return [];

@@ -3,7 +3,6 @@ import { branchName, type Project } from '../../forge/project.ts';
 import { follow, push, upstreamOf } from '../../forge/upstream.ts';
 import { shellWord } from '../../os/shell-word.ts';
 import { readStanding, type Standing, updateStanding } from '../../store/local/upstream-notes.ts';
-import { openProject } from '../../store/read/projects.ts';
 import { type Team, teamRedactor } from '../../store/read/team.ts';
 import { oneLine } from '../../task/notices.ts';
 
@@ -35,19 +34,15 @@ export async function keepLevel({ root, settings }: Team, project: Project): Pro
     case 'unreachable':
       return trouble('unfetched', `${branch} cannot be fetched from ${upstream.name}: ${following.reason}`, 'fetch');
     case 'diverged':
-      return trouble('diverged', `${branch} and ${upstream.name} have diverged. Work goes on without the commits of ${upstream.name}, and nothing is pushed`, 'pull --rebase');
+      return trouble(
+        'diverged',
+        `${branch} and ${upstream.name} have diverged. Work goes on without the commits of ${upstream.name}, and nothing is pushed`,
+        'pull --rebase',
+      );
     case 'level': {
       const refusal = owesPush ? await push(project, upstream) : null;
       if (refusal === null) return record({ trouble: null, ...(owesPush && { owesPush: false }) });
       return trouble('unpushed', `${branch} could not be pushed to ${upstream.name}: ${refusal}`, 'push');
     }
-  }
-}
-
-/** Tries again where a push is owed or there was trouble, so that an alert ends when its cause does. */
-export async function mendStandings(team: Team): Promise<void> {
-  for (const name of Object.keys(team.settings.projects)) {
-    const { owesPush, trouble } = readStanding(team.root, name);
-    if (owesPush || trouble) await keepLevel(team, await openProject(team, name));
   }
 }

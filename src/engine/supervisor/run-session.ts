@@ -2,11 +2,13 @@ import type { SavedWork } from '../../job/job.ts';
 import { appendToLog, startLine } from '../../store/local/session-log.ts';
 import type { TaskSession } from '../../store/local/sessions.ts';
 import { liveLogPath } from '../../store/local/sessions.ts';
+import { localProjectFor } from '../../store/read/projects.ts';
 import { liveTask, openView, type View } from '../../store/read/view.ts';
 import { tailOf } from '../../task/notices.ts';
 import { messageOf } from '../../task/problem.ts';
 import { closeSession } from '../close/close-session.ts';
 import { collectWork } from '../session/collect-work.ts';
+import { keepLevel } from '../session/keep-level.ts';
 import { keepResult, NOTHING_SPENT, type Result, readResult } from '../session/result.ts';
 import type { Close, Supervision } from '../session/supervision.ts';
 import { runReview } from './run-review.ts';
@@ -22,6 +24,10 @@ async function runAgentOf(run: Supervision<TaskSession>, view: View): Promise<Re
   try {
     const task = liveTask(view, session.task);
     if (session.mode === 'review') return { ...(await runReview(run, view, task)), started: true };
+    // A project that cannot be opened is the job's to report.
+    await localProjectFor(view.team, task)
+      .then((project) => project && keepLevel(view.team, project))
+      .catch(() => {});
     const result = await runWork(run, view, task);
     if (result.kind === 'ran') return { ...result, started: true };
     const reason = result.reason + tailOf(result.output, 300);

@@ -10,6 +10,7 @@ import { brokenFiles, lateSync, withheldEdits } from './files.ts';
 import { caps, pauses, publishes, shortage } from './limits.ts';
 import { crashingSessions, deadSessions } from './sessions.ts';
 import { type Reading, readTeam } from './stoppages.ts';
+import { upstreams } from './upstreams.ts';
 
 type Cause = (view: View, state: TeamState) => Hold[] | Promise<Hold[]>;
 
@@ -25,6 +26,7 @@ const CAUSES: Cause[] = [
   undeliveredMessages,
   publishes,
   lateSync,
+  upstreams,
 ];
 
 export interface Holds extends Pick<Reading, 'team'> {

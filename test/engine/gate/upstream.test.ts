@@ -1,6 +1,7 @@
 import { renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { readHolds } from '../../../src/rules/holds/holds.ts';
 import { git } from '../../support/scratch.ts';
 import { commitIn, DONE, gateTeam } from './scenes.ts';
 
@@ -16,7 +17,7 @@ function withColleague(options) {
     commitIn(theirs, files);
     git(theirs, 'push');
   };
-  return { ...team, origin, colleaguePushes, told: (words) => team.notices().filter((text) => text.includes(words)) };
+  return { ...team, origin, colleaguePushes };
 }
 
 test("work starts from a colleague's push, is merged onto a later one, and is pushed only if push is set", async () => {
@@ -46,13 +47,18 @@ test('a merge is pushed, and one that could not be goes out at a later heartbeat
   expect([team.onMain(team.origin).includes('TASK-2.txt'), await team.needs()]).toEqual([true, []]);
 });
 
-test('branches that have diverged are told of once, and neither is overwritten', async () => {
+test('branches that have diverged are one alert, and neither is overwritten', async () => {
   const team = withColleague({ project: { push: true } });
   team.colleaguePushes({ 'theirs.txt': 'x' });
   commitIn(team.site, { 'mine.txt': 'x' });
   await team.add('sage', 'Work');
-  for (let beats = 0; beats < 3; beats++) await team.beat();
-  expect(team.told('main of site and origin/main have diverged')).toHaveLength(1);
+  const holds = async () => {
+    await team.beat();
+    return (await readHolds(team.root, Date.now())).holds;
+  };
+  const told = await holds();
+  expect(told).toMatchObject([{ text: expect.stringContaining('main of site and origin/main have diverged') }]);
+  expect(await holds()).toEqual(told);
   expect([team.onMain(), team.onMain(team.origin)]).toEqual([
     ['README.md', 'TASK-1.txt', 'mine.txt'],
     ['README.md', 'theirs.txt'],
