@@ -36,8 +36,12 @@ function convert(node: Nodes, source: string, depth: number): Markup[] {
   const children = 'value' in node ? [node.value] : inner;
   switch (node.type) {
     case 'root':
-    case 'text':
       return children;
+    case 'text':
+      // Whoever typed a single line break meant one.
+      return node.value
+        .split(/\r?\n/)
+        .flatMap((line, at): Markup[] => (at === 0 ? [line] : [{ tag: 'br', children: [] }, line]));
     case 'list':
       return [node.ordered ? { tag: 'ol', start: node.start ?? 1, children } : { tag: 'ul', children }];
     case 'link':

@@ -7,7 +7,7 @@ export type Status = (typeof STATUSES)[number];
 export const DEFAULT_PRIORITY: number = 3;
 
 const text = z._default(z.nullable(z.string()), null);
-const time = z._default(z.nullable(z.iso.datetime()), null);
+const time = z._default(z.nullable(z.iso.datetime({ local: true })), null);
 const count = z._default(z.int().check(z.nonnegative()), 0);
 const id = z.string().check(z.regex(/^TASK-(0|[1-9]\d{0,8})$/));
 

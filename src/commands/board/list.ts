@@ -35,13 +35,16 @@ export const list = command({
     agent: optional(name, "Only this agent's"),
     status: optional(status, `Only those that are: ${STATUSES.join(', ')}`),
     all: optional(z.boolean(), 'Finished and archived tasks too'),
-    at: optional(moment, 'The board as it was then: a date and time (UTC if it has no zone), or a duration ago'),
+    at: optional(moment, "The board as it was then: a date and time (the team's if it has no zone), or a duration ago"),
   }),
   async run(context, { agent, status, all = false, at }): Promise<Task[]> {
     const view = await openView(context.root);
     const isOwn = (place: { agent: string }): boolean => agent === undefined || place.agent === agent;
     const archived = all && at === undefined ? await archivedTasks(view, view.board.archives.filter(isOwn)) : [];
-    const tasks = at === undefined ? [...view.board.tasks, ...archived] : await pastTasks(context, at, all);
+    const tasks =
+      at === undefined
+        ? [...view.board.tasks, ...archived]
+        : await pastTasks(context, at, all, view.team.settings.timezone);
     const agents = [...new Set([...view.team.settings.agents, ...tasks.map((task) => task.agent)])];
     if (agent !== undefined) requireOneOf('agent', agent, agents);
     if (at === undefined) warnOfErrors(context, view);

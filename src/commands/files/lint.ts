@@ -3,6 +3,7 @@ import { basename, dirname, join, relative, resolve } from 'node:path';
 import * as z from 'zod/mini';
 import { readText } from '../../os/files.ts';
 import { crossCheck } from '../../schedule/cross-check.ts';
+import { unreadFollowUps } from '../../schedule/unread-follow-ups.ts';
 import { Draft } from '../../store/files/draft.ts';
 import { queuePath, SETTINGS } from '../../store/files/layout.ts';
 import { loadQueueFormat } from '../../store/files/queue-files.ts';
@@ -22,7 +23,8 @@ async function lintFile(file: string, path: string): Promise<Problem[]> {
   const content = readText(file) ?? '';
   const { tasks, unusable, problems } = parseQueue(content, { path, agent: basename(dirname(file)) });
   const broken = unusable.map((task) => ({ ...task, path }));
-  return [...problems, ...crossCheck(tasks, broken, () => null, null).problems.map((it) => pointAtField(it, content))];
+  const ofFields = [...crossCheck(tasks, broken, () => null, null).problems, ...unreadFollowUps(tasks, null)];
+  return [...problems, ...ofFields.map((it) => pointAtField(it, content))];
 }
 
 async function lintTeam(root: string): Promise<Problem[]> {

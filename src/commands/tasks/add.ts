@@ -9,6 +9,7 @@ import {
   requireReviewer,
 } from '../../rules/tasks/references.ts';
 import { REPEAT_INPUT, requireRepeat } from '../../rules/tasks/require-repeat.ts';
+import { withoutBullets } from '../../task/criteria.ts';
 import { Refusal } from '../../task/problem.ts';
 import type { NewTask, Task } from '../../task/task.ts';
 import { change } from '../change.ts';
@@ -60,7 +61,7 @@ export const add = command({
         title: input.title,
         ...(input.priority === undefined ? {} : { priority: input.priority }),
         description: input.description ?? '',
-        criteria: input.criterion ?? [],
+        criteria: withoutBullets(input.criterion ?? []),
         dependsOn,
         repeat: input.repeat === undefined ? null : requireRepeat(tx, actor, { agent, id: null }, input.repeat),
         nextTasks: requireNextTasks(tx, input.nextTask ?? []),

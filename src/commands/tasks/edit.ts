@@ -15,6 +15,7 @@ import { textHashOf } from '../../store/history/provenance.ts';
 import { unmergedCommit } from '../../store/read/projects.ts';
 import { liveTask, type View } from '../../store/read/view.ts';
 import type { Actor } from '../../task/actor.ts';
+import { withoutBullets } from '../../task/criteria.ts';
 import { unmetDependencies } from '../../task/dependencies.ts';
 import { Refusal } from '../../task/problem.ts';
 import { isFinished, type Task, type TaskChanges } from '../../task/task.ts';
@@ -74,7 +75,7 @@ function changesFrom(view: View, actor: Actor, before: Task, input: z.infer<type
   if (input.title !== undefined) changes.title = input.title;
   if (input.priority !== undefined) changes.priority = input.priority;
   if (input.description !== undefined) changes.description = input.description;
-  if (input.criterion !== undefined) changes.criteria = input.criterion;
+  if (input.criterion !== undefined) changes.criteria = withoutBullets(input.criterion);
   if (input.dependsOn !== undefined) changes.dependsOn = [...new Set(input.dependsOn)];
   if (input.reviewer !== undefined) changes.reviewer = requireReviewer(view, before.agent, input.reviewer);
   if (input.project !== undefined) changes.project = requireProject(view, input.project);

@@ -2,6 +2,7 @@
 
 import { type Signal, signal } from '@preact/signals';
 import type { TaskPage } from '../../commands/board/task-page.ts';
+import { criteriaText, readCriteria } from '../../task/criteria.ts';
 
 export interface Field {
   name: string;
@@ -39,9 +40,9 @@ function taskFields(task?: TaskPage['task']): Field[] {
     {
       name: 'criterion',
       label: 'Acceptance criteria',
-      hint: 'one a line',
+      hint: 'one a line; indent a line to go on with the one above',
       kind: 'long',
-      value: task?.criteria.join('\n'),
+      value: task && criteriaText(task.criteria),
     },
     {
       name: 'priority',
@@ -56,7 +57,10 @@ function taskFields(task?: TaskPage['task']): Field[] {
 }
 
 function taskInput({ criterion, dependsOn, priority, ...rest }: Values): object {
-  const lists = { criterion: split(criterion, /\n/), dependsOn: split(dependsOn, /[\s,]+/) };
+  const lists = {
+    criterion: criterion === undefined ? undefined : readCriteria(criterion),
+    dependsOn: split(dependsOn, /[\s,]+/),
+  };
   return { ...rest, ...lists, priority: priority && Number(priority) };
 }
 

@@ -1,5 +1,6 @@
 // A Backlog.md folder: a file for each task, with its fields in the frontmatter.
 import { parseDocument } from 'yaml';
+import { splitLabelLine } from '../queue/read/labels.ts';
 import { normalText } from '../queue/read/lines.ts';
 import { readPriority } from '../queue/read/words/priority-words.ts';
 import { splitRoleFile } from '../role/frontmatter.ts';
@@ -8,7 +9,7 @@ import type { ForeignQueue, ForeignStatus, ForeignTask } from './foreign-task.ts
 import { readPage } from './page.ts';
 import { groupBy, referenceFinder } from './references.ts';
 import { linkSubtask } from './subtasks.ts';
-import { chooseStatus } from './words.ts';
+import { chooseStatus, labelOf } from './words.ts';
 
 export interface BacklogFile {
   /** From the backlog folder, as in `tasks/task-1 - A title.md`. */
@@ -27,13 +28,29 @@ const FOLDERS: Record<string, ForeignStatus | null> = {
 /** Backlog.md's own marks around the parts that it rewrites. */
 const MARKER = /^<!-- [A-Z_:]+:(?:BEGIN|END) -->\n/gm;
 
+/** Most values are, and YAML takes long to say so. */
+const PLAIN = /^(?:(\w[\w .,/()-]*)|'([^'\n]+)'|\[\])$/;
+
 export const BACKLOG_FOLDERS: string[] = Object.keys(FOLDERS);
 
 /** Each key is read by itself, because real files hold what YAML forbids, such as `assignee: @sam`. */
 function readValues(typed: string): string[] {
+  const plain = PLAIN.exec(typed.trim());
+  if (plain !== null) return [plain[1] ?? plain[2] ?? []].flat();
   const document = parseDocument(`value:${typed}`, { schema: 'failsafe' });
   const value: unknown = document.errors.length > 0 ? typed.trim() : document.toJS().value;
   return [value].flat().flatMap((one) => (typeof one === 'string' && one !== '' ? [one] : []));
+}
+
+/** Only the sections that name criteria are parsed: the notes around them may be long. */
+function criteriaIn(body: string): string[] {
+  const sections = body.split(/^(?=## )/m);
+  const isCriteria = (section: string): boolean =>
+    section
+      .split('\n')
+      .some((line) => labelOf(/^#+ (.*)/.exec(line)?.[1] ?? splitLabelLine(line)?.name ?? '') === 'criteria');
+  const wanted = /```|~~~/.test(body) ? sections : sections.filter(isCriteria);
+  return valuesOf(findFields(readPage(wanted.join('')).lines), 'criteria');
 }
 
 function readTask({ path, text }: BacklogFile): { task: ForeignTask; parent: string | undefined } {
@@ -44,7 +61,6 @@ function readTask({ path, text }: BacklogFile): { task: ForeignTask; parent: str
   const oldId = values('id')[0] ?? fileId;
   const own = chooseStatus(values('status'));
   const others = (entries ?? []).filter(({ key, text }) => !['id', 'title'].includes(key) && text.trim() !== '[]');
-  const criteria = valuesOf(findFields(readPage(body).lines), 'criteria');
   const task: ForeignTask = {
     place: path,
     // The ID of an archived task is free to be given out again.
@@ -55,7 +71,7 @@ function readTask({ path, text }: BacklogFile): { task: ForeignTask; parent: str
     priority: readPriority(values('priority')[0] ?? ''),
     dependsOn: values('dependencies'),
     blocks: [],
-    criteria: criteria.map((criterion) => criterion.replace(/^#\d+ /, '')),
+    criteria: criteriaIn(body).map((criterion) => criterion.replace(/^#\d+ /, '')),
     createdAt: timeOf(values('created_date')[0]),
     completedAt: null,
     text: [body.replace(MARKER, '').trim(), others.map(({ key, text }) => `${key}:${text}`).join('\n')]

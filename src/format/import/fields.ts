@@ -104,11 +104,14 @@ export function taskFrom(
   const stated = [...valuesOf(fields, 'status'), ...head.statuses];
   // A date of completion is a status too, where the task has no other.
   const own = stated.length === 0 && completedAt !== null ? ['completed'] : stated;
+  const state = chooseStatus(own, statusSection);
+  const isOpen = state.status !== 'completed' && state.status !== 'cancelled';
   return {
     oldId: head.oldId ?? (withoutMarkup(first('id') ?? '') || null),
     title: head.title,
     section,
-    state: chooseStatus(own, statusSection),
+    state:
+      isOpen && head.doubt ? { status: null, why: `Its title may say that it is finished: "${head.doubt}"` } : state,
     priority: readPriority(first('priority') ?? '') ?? head.priority,
     dependsOn: references(valuesOf(fields, 'dependsOn')),
     blocks: references(valuesOf(fields, 'blocks')),

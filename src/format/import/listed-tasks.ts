@@ -23,6 +23,10 @@ export function rowTasks(lines: Line[], around: Surroundings): FoundTask[] {
     const columns = described === -1 ? titled : [...titled, described];
     const isQueue = labels.some((name) => ['status', 'id', 'priority'].includes(labelOf(name) ?? ''));
     if (columns.length === 0 || !(isQueue || around.statusSection !== null)) return [];
+    // A legend gives each status once, and then what it means.
+    const explains =
+      labels.length === 2 && described === 1 && ['status', 'priority'].includes(labelOf(labels[0] ?? '') ?? '');
+    if (explains && new Set(rows.map(({ cells }) => cells[0])).size === rows.length) return [];
     return rows.flatMap(({ cells, line }): FoundTask[] => {
       const heads = columns.map((at) => readTitleLine(cells[at] ?? ''));
       // A column named Task may hold only the ID, with the title in another.

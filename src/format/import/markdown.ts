@@ -122,13 +122,29 @@ function withoutOverview(found: FoundTask[]): FoundTask[] {
   });
 }
 
+const sectionsIn = (section: Section): Section[] => section.children.flatMap((child) => [child, ...sectionsIn(child)]);
+
+/** Where the tasks are headings with IDs, the only others are headings beside them that have a status or fields. */
+function withoutGuesses(found: FoundTask[], file: Section): FoundTask[] {
+  const byLine = new Map(sectionsIn(file).map((section) => [section.line, section]));
+  const headings = new Map(found.map((task) => [task, byLine.get(task.lines[0] ?? null)]));
+  const keyed = [...headings.values()].flatMap((section) => (section?.head.keyed ? [section] : []));
+  // One heading such as `S3 buckets` is no scheme of IDs.
+  if (keyed.length < 2 && !/[-_ #]/.test(keyed[0]?.head.oldId ?? '')) return found;
+  const levels = new Set(keyed.map(({ level }) => level));
+  return found.filter((task) => {
+    const section = headings.get(task);
+    return section !== undefined && levels.has(section.level) && (isMarked(section) || task.state.status !== null);
+  });
+}
+
 export function readMarkdown(markdown: string, name: string): ForeignQueue {
   const lines = readClosedPage(markdown, name);
   const file = sectionTree(lines);
   const search = (lastResort: boolean): FoundTask[] =>
     tasksIn(file, { section: null, statusSection: null }, { headed: holdsTasks(file), lastResort });
   const clear = search(false);
-  const found = withoutOverview(clear.length > 0 ? clear : search(true));
+  const found = withoutGuesses(withoutOverview(clear.length > 0 ? clear : search(true)), file);
   const taken = new Set(found.flatMap((task) => task.lines.map(({ number }) => number)));
   const rest = lines.filter(({ number }) => !taken.has(number));
   return {

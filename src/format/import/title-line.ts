@@ -1,4 +1,5 @@
 // What a heading or a list item says in its one line: an ID, a title, and marks of status and priority.
+import { finishedMark } from '../queue/read/words/finished-mark.ts';
 import { readPriority } from '../queue/read/words/priority-words.ts';
 import { statusOf } from './words.ts';
 
@@ -10,6 +11,8 @@ export interface TitleLine {
   placeholder: boolean;
   title: string;
   statuses: string[];
+  /** Words of the title that may say that it is finished. */
+  doubt: string | null;
   priority: number | null;
 }
 
@@ -40,7 +43,15 @@ const MARKS = [
 
 export function readTitleLine(line: string): TitleLine {
   let title = line.trim();
-  const read: TitleLine = { oldId: null, keyed: false, placeholder: false, title, statuses: [], priority: null };
+  const read: TitleLine = {
+    oldId: null,
+    keyed: false,
+    placeholder: false,
+    title,
+    statuses: [],
+    doubt: null,
+    priority: null,
+  };
   const struck = /^(?:\S{1,12} ){0,3}~~.+~~/.test(title);
   if (struck) title = title.replaceAll('~~', '');
   const takeMarks = (): void => {
@@ -60,6 +71,13 @@ export function readTitleLine(line: string): TitleLine {
   const [whole, oldId] = keyed ?? NUMBERED.exec(bare) ?? [];
   if (whole !== undefined) {
     title = bare.slice(whole.length);
+    takeMarks();
+  }
+  const mark = finishedMark(title);
+  if (mark?.status === 'unclear') read.doubt = mark.said;
+  else if (mark !== null) {
+    read.statuses.push(statusOf(mark.said) === mark.status ? mark.said : `${mark.status} (${mark.said})`);
+    title = mark.title;
     takeMarks();
   }
   // Struck through could be completed or cancelled.

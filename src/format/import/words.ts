@@ -35,7 +35,7 @@ const LABELS = synonymTable<Label>([
 const FILLER = /\b(?:tasks?|items?|work|issues|stories|list|recently|currently|status|\d+)\b/g;
 /** Sections that explain the queue. What looks like a task in them is none. */
 const GUIDANCE =
-  /^(?:(?:new )?(?:task|entry|item|status|priority) )?(?:templates?|format|examples?|legend|definition of done|table of contents)$/;
+  /^(?:(?:new )?(?:task|entry|item|status|priority) )?(?:templates?|format|examples?|legend|definition of done|table of contents)$|^what .*\bmeans?$|^(?:status|priority) (?:key|values|meanings|definitions)$/;
 
 const BOXES = synonymTable<Status>([
   ['queued', '[ ], []'],

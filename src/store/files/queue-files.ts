@@ -1,3 +1,4 @@
+import { inZone } from '../../format/queue/read/in-zone.ts';
 import type { BlockCache, ParsedQueue, QueuePlace } from '../../format/queue/read/parsed-queue.ts';
 import { ArchiveIndex } from './archive-index.ts';
 import { hashOf, readCache, writeCache } from './cache.ts';
@@ -12,12 +13,14 @@ export const loadQueueFormat = (): Promise<QueueFormat> => import('../../format/
 export class QueueFiles {
   readonly archives: ArchiveIndex;
   private readonly files: Draft;
-  private readonly parsed: Map<string, { text: string; queue: ParsedQueue }> = new Map();
+  private readonly timezone: string | undefined;
+  private readonly parsed: Map<string, { text: string; queue: ParsedQueue; zoned: ParsedQueue }> = new Map();
   private readonly blocks: Map<string, BlockCache> = new Map();
   private readonly unsaved: Set<string> = new Set();
 
-  constructor(files: Draft) {
+  constructor(files: Draft, timezone: string | undefined) {
     this.files = files;
+    this.timezone = timezone;
     this.archives = new ArchiveIndex(files, (place) => this.parseOnce(place));
   }
 
@@ -30,14 +33,15 @@ export class QueueFiles {
   async parse(place: QueuePlace): Promise<ParsedQueue> {
     const text = this.files.read(place.path) ?? '';
     const known = this.parsed.get(place.path);
-    if (known?.text === text) return known.queue;
+    if (known?.text === text) return known.zoned;
     let queue = known ? null : readCache<ParsedQueue>(this.files.root, place.path, this.files.hash(place.path));
     if (queue === null) {
       queue = (await loadQueueFormat()).parseQueue(text, place, this.blocksOf(place.path));
       this.unsaved.add(place.path);
     }
-    this.parsed.set(place.path, { text, queue });
-    return queue;
+    const zoned = inZone(queue, this.timezone);
+    this.parsed.set(place.path, { text, queue, zoned });
+    return zoned;
   }
 
   /** For an archive, of which there may be hundreds: neither its text nor its blocks stay in memory. */
@@ -51,7 +55,7 @@ export class QueueFiles {
       queue = (await loadQueueFormat()).parseQueue(text, place);
       writeCache(root, place.path, hash, queue);
     }
-    return { hash, queue };
+    return { hash, queue: inZone(queue, this.timezone) };
   }
 
   saveCaches(): void {

@@ -6,10 +6,19 @@ import { messageFields } from './steps/message-fields.ts';
 import { questionIds } from './steps/question-ids.ts';
 import { taskFields } from './steps/task-fields.ts';
 import { triageColumn } from './steps/triage-column.ts';
+import { typedMeaning } from './steps/typed-meaning.ts';
 import { verdictFields } from './steps/verdict-fields.ts';
 
 /** In order: each sees what those before it wrote. */
-export const STEPS: Step[] = [triageColumn, taskFields, messageFields, questionIds, verdictFields, authors];
+export const STEPS: Step[] = [
+  typedMeaning,
+  triageColumn,
+  taskFields,
+  messageFields,
+  questionIds,
+  verdictFields,
+  authors,
+];
 
 /** Leaves the changes in the draft. Returns `what` of each step that made one. */
 export async function applySteps(team: OldTeam): Promise<string[]> {

@@ -1,4 +1,5 @@
 import { crossCheck, type FieldProblem } from '../../schedule/cross-check.ts';
+import { unreadFollowUps } from '../../schedule/unread-follow-ups.ts';
 import type { StatusOf } from '../../task/dependencies.ts';
 import type { Problem } from '../../task/problem.ts';
 import type { Task } from '../../task/task.ts';
@@ -22,6 +23,8 @@ export interface Board extends Archives {
   /** The agents whose queues have a task with no number yet. */
   unnumbered: string[];
   problems: FieldProblem[];
+  /** Those of the problems that are about work which was typed, but which nobody will be given. */
+  ignored: Problem[];
   highestId: number;
   statusOf: StatusOf;
 }
@@ -72,6 +75,7 @@ export async function readBoard(
     ...checked.faulty,
     ...tasks.filter(({ agent }) => unreadable.has(agent)).map(({ id }) => id),
   ]);
+  const followUps = unreadFollowUps(tasks, team);
   return {
     tasks,
     byId,
@@ -81,7 +85,13 @@ export async function readBoard(
     unnumbered: live.filter((queue) => queue.unnumbered > 0 && !unreadable.has(queue.agent)).map(({ agent }) => agent),
     archives,
     archiveOf,
-    problems: [...distrust, ...[...live, ...archives].flatMap(({ problems }) => problems), ...checked.problems],
+    problems: [
+      ...distrust,
+      ...[...live, ...archives].flatMap(({ problems }) => problems),
+      ...checked.problems,
+      ...followUps,
+    ],
+    ignored: [...live.flatMap(({ ignored }) => ignored), ...followUps],
     highestId: Math.max(0, ...[...live, ...archives].map(({ highestId }) => highestId)),
     statusOf: (id) => {
       const task = byId.get(id);

@@ -7,6 +7,7 @@ import { ignoreLocalFiles } from '../local/notes.ts';
 import { isFormat1 } from '../migrate/is-format-1.ts';
 import { migrationWait } from '../migrate/wait.ts';
 import { type Board, readBoard } from './board.ts';
+import { assumeNumbers } from './new-tasks.ts';
 import { assumeSaves, weighSaves } from './saves.ts';
 import { openTeam, type Team } from './team.ts';
 
@@ -26,7 +27,7 @@ export async function openFiles(root: string): Promise<View> {
 }
 
 export async function readView(team: Team, files: Draft): Promise<View> {
-  const queues = new QueueFiles(files);
+  const queues = new QueueFiles(files, team.settings.timezone);
   const board = await readBoard(team, files, queues, new Map());
   queues.saveCaches();
   return { team, files, queues, board };
@@ -48,17 +49,26 @@ async function openSaves(root: string, reading: Reading): Promise<View & { distr
 }
 
 /** A team in format 1 reads as it will once it is migrated. */
-export async function openView(root: string, reading: Reading = 'as meant'): Promise<View> {
+async function openMigrated(root: string, reading: Reading): Promise<View & { distrusted: Map<string, string> }> {
   const { distrusted = new Map(), ...view } = await openSaves(root, reading);
   const { team, files, queues } = view;
-  if (team.settings.format !== undefined || !(await isFormat1(files))) return view;
+  if (team.settings.format !== undefined || !(await isFormat1(files))) return { ...view, distrusted };
   team.migrationWait = migrationWait(root, team.settings, [...view.board.unreadable.keys()].map(queuePath));
   const { assumeSteps } = await import('../migrate/steps.ts');
   await assumeSteps(
     { files, queues, settings: team.settings },
     (path) => reading === 'as saved' && path.startsWith('queues/'),
   );
-  return { ...view, board: await readBoard(team, files, queues, distrusted) };
+  return { ...view, distrusted, board: await readBoard(team, files, queues, distrusted) };
+}
+
+/** The team as the next write will find it. */
+export async function openView(root: string, reading: Reading = 'as meant'): Promise<View> {
+  const { distrusted, ...view } = await openMigrated(root, reading);
+  const { team, files, queues, board } = view;
+  if (board.unnumbered.length === 0) return view;
+  await assumeNumbers(files, queues, board);
+  return { ...view, board: { ...(await readBoard(team, files, queues, distrusted)), unnumbered: board.unnumbered } };
 }
 
 export async function archivedTasks(view: View, archives: Board['archives'] = view.board.archives): Promise<Task[]> {

@@ -2,6 +2,7 @@
 import { type Message, readInbox } from '../../format/inbox.ts';
 import { type Need, proposalNeed, questionNeed, taskNeeds } from '../../schedule/needs.ts';
 import { reviewPolicy } from '../../schedule/team-state.ts';
+import type { Problem } from '../../task/problem.ts';
 import { isFinished } from '../../task/task.ts';
 import type { View } from '../read/view.ts';
 import { holderIn } from './blockers.ts';
@@ -26,6 +27,16 @@ export function openQuestions({ team, files, board }: View): Question[] {
   });
 }
 
+/** The first of each file, since a pasted list may have hundreds. */
+function ignoredNeeds(problems: Problem[]): Need[] {
+  return problems.flatMap(({ path, line, message, help }, at): Need[] => {
+    if (problems.findIndex((other) => other.path === path) < at) return [];
+    const more = problems.filter((other) => other.path === path).length - 1;
+    const text = `${path}:${line}: ${message}${more > 0 ? ` (and ${more} more)` : ''}. ${help[0]}`;
+    return [{ kind: 'alert', task: null, text, action: 'crewtab lint' }];
+  });
+}
+
 /** A block that the manager still has in hand is not the owner's yet. */
 export function ownerNeeds(view: View): Need[] {
   const { team, files, board } = view;
@@ -35,5 +46,10 @@ export function ownerNeeds(view: View): Need[] {
     .filter((task) => task.status === 'in-review' || (task.blockedReason && holderIn(rows, task) !== 'manager'))
     .sort((a, b) => a.priority - b.priority)
     .flatMap((task) => taskNeeds(task, policy));
-  return [...openQuestions(view).map(questionNeed), ...ofTasks, ...openProposals(files).map(proposalNeed)];
+  return [
+    ...openQuestions(view).map(questionNeed),
+    ...ofTasks,
+    ...ignoredNeeds(board.ignored),
+    ...openProposals(files).map(proposalNeed),
+  ];
 }

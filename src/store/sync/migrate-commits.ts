@@ -23,7 +23,7 @@ async function migrated(repository: Repository, commit: string, settings: Settin
   const index = new MergeIndex(repository);
   try {
     const files = new Draft(await index.checkOut(commit, STORED));
-    if (isOld) await applySteps({ files, queues: new QueueFiles(files), settings });
+    if (isOld) await applySteps({ files, queues: new QueueFiles(files, settings.timezone), settings });
     files.write(SETTINGS, markSettings(files.read(SETTINGS) ?? '', isOld));
     for (const { path, after } of files.changes()) {
       const fromTop = repository.prefix + path;

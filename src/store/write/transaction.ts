@@ -69,7 +69,9 @@ export class Transaction implements View {
 
   async update(id: string, changes: TaskChanges): Promise<Task> {
     const before = liveTask(this, id);
-    await this.splice(before.path, (format, text, blocks) => format.updateTask(text, id, changes, blocks));
+    await this.splice(before.path, (format, text, blocks) =>
+      format.updateTask(text, id, changes, blocks, this.team.settings),
+    );
     return this.stepped(before, this.touched(id));
   }
 

@@ -17,7 +17,7 @@ export function error(at: number, message: string, help: string[], column = 1): 
   return { at, column, message, help, severity: 'error' };
 }
 
-function quote(text: string): string {
+export function quote(text: string): string {
   return JSON.stringify(text.length > QUOTED_LENGTH ? `${text.slice(0, QUOTED_LENGTH)}…` : text);
 }
 
@@ -95,6 +95,13 @@ function tellsOfStatus(line: string): boolean {
 export function doubtfulStatus(page: Page, layout: Layout, heading: TaskHeading, fields: TaskFields): Finding[] {
   if (isFinished(fields)) return [];
   const stated = layout.spans.some((span) => span.field.key === 'status');
+  if (heading.mark === 'unclear') {
+    const help = [
+      'If it is finished, say so: - **Status**: completed',
+      'If not, end the heading with <!-- as typed -->',
+    ];
+    return [error(0, 'has a title that may say that it is finished', help)];
+  }
   if (heading.mark !== null) {
     const said = stated ? `its Status is ${fields.status}` : 'has no Status';
     return [error(0, `is marked as finished in its heading, but ${said}`, STATUS_HELP)];

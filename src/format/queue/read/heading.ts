@@ -1,5 +1,6 @@
 // A task's heading: its ID, its title, and any mark that says it is finished.
 import { type Status, taskId } from '../../../task/task.ts';
+import { finishedMark } from './words/finished-mark.ts';
 import { readStatus } from './words/status-words.ts';
 
 export interface TaskHeading {
@@ -7,8 +8,8 @@ export interface TaskHeading {
   title: string;
   /** The line in parts. `digits` is empty until the task is numbered. */
   parts: { before: string; word: string; digits: string; separator: string; title: string; after: string };
-  /** Struck through could be completed or cancelled, so it is told apart. */
-  mark: Status | 'struck' | null;
+  /** Struck through could be completed or cancelled, and an unclear mark could be part of the title. */
+  mark: Status | 'struck' | 'unclear' | null;
 }
 
 export interface Heading {
@@ -40,7 +41,9 @@ function markOf(ornament: string, title: string): TaskHeading['mark'] {
   const tags = texts.flatMap((text) => TAGS.map((tag) => readStatus(tag.exec(text)?.[1] ?? '')));
   const finished = tags.find((status) => status === 'completed' || status === 'cancelled');
   if (finished) return finished;
-  return ornament.includes('~~') || (title.startsWith('~~') && title.endsWith('~~')) ? 'struck' : null;
+  const anywhere = finishedMark(title)?.status ?? null;
+  const struck = ornament.includes('~~') || (title.startsWith('~~') && title.includes('~~', 2));
+  return struck && (anywhere === null || anywhere === 'unclear') ? 'struck' : anywhere;
 }
 
 function withoutClosingHashes(text: string): string {

@@ -31,7 +31,8 @@ export function shapeOf(line: string): string {
   const words = line.includes('>') ? `x${[...new Set(line.match(HTML_ENDS))].join(' ')}` : 'x';
   if (margin.length > DEEPEST_COLUMN && line.trim() !== '') return margin.slice(0, DEEPEST_COLUMN) + words;
   if (rest.startsWith('#') && readHeading(rest) !== null) return `${margin}# ${words}`;
-  if (WORDS.test(rest)) return margin + words;
+  // Of an item's number, only its width matters, and whether it is 1.
+  if (WORDS.test(rest)) return margin.replace(/[3-9]/g, '2') + words;
   const kept = line.slice(0, LONGEST_SHAPE);
   return line.trimEnd().length > LONGEST_SHAPE ? kept + words : kept;
 }

@@ -35,6 +35,8 @@ const KINDS: Partial<Record<Nodes['type'], Row['kind']>> = {
   yaml: 'fence',
 };
 
+const PLAIN_SHAPE = /^ *(?:(?:[-*+]|\d+[.)]) )?x$/;
+
 const parser = blockParser();
 
 function markRows(node: Nodes, depth: number, lines: string[], rows: Row[]): void {
@@ -57,7 +59,9 @@ function markRows(node: Nodes, depth: number, lines: string[], rows: Row[]): voi
 }
 
 const rowsByShape = new Map<string, Row[]>();
-const SHAPES_KEPT = 500;
+/** Enough that the tasks of a large import, each read as it is written, are not parsed again in their queue. */
+const LINES_KEPT = 150_000;
+let linesKept = 0;
 
 function parseShape(lines: string[]): Row[] {
   const shape = lines.join('\n');
@@ -65,16 +69,28 @@ function parseShape(lines: string[]): Row[] {
   if (known !== undefined) return known;
   const rows = lines.map(() => BLANK_ROW);
   markRows(parser.parse(shape), 0, lines, rows);
-  if (rowsByShape.size >= SHAPES_KEPT) rowsByShape.clear();
+  if (linesKept >= LINES_KEPT) rowsByShape.clear();
+  linesKept = rows.length + (rowsByShape.size === 0 ? 0 : linesKept);
   rowsByShape.set(shape, rows);
   return rows;
+}
+
+/** In a run of plain lines of one shape, such as a list's items, the third and later ones are what the second is. */
+function parseShapes(shapes: string[]): Row[] {
+  const kept: string[] = [];
+  const places = shapes.map((shape, at) => {
+    const repeats = shape === shapes[at - 1] && shape === shapes[at - 2] && PLAIN_SHAPE.test(shape);
+    return repeats ? kept.length - 1 : kept.push(shape) - 1;
+  });
+  const rows = parseShape(kept);
+  return places.map((place) => rows[place] ?? BLANK_ROW);
 }
 
 function outlinePiece(piece: string[], above: string | null): Outline {
   const before = above === null ? [] : [above];
   // A heading at the end shows whether the next task's heading would be one.
   const lines = [...before, ...piece, '# x'];
-  const rows = parseShape(lines.map(shapeOf));
+  const rows = parseShapes(lines.map(shapeOf));
   const swallowed = rows.at(-1)?.kind !== 'heading';
   return {
     rows: rows.slice(before.length, -1),

@@ -2,7 +2,15 @@
 import type { Problem } from '../../../task/problem.ts';
 import { taskNumber } from '../../../task/task.ts';
 import { error, STATUS_HELP } from './findings.ts';
-import type { Block, BlockCache, CoveredHeading, Finding, ParsedQueue, QueuePlace } from './parsed-queue.ts';
+import {
+  type Block,
+  type BlockCache,
+  type CoveredHeading,
+  type Finding,
+  type ParsedQueue,
+  type QueuePlace,
+  TIME_KEYS,
+} from './parsed-queue.ts';
 import { type Part, splitQueue } from './split-queue.ts';
 import { findUnreadable } from './unreadable.ts';
 
@@ -18,7 +26,16 @@ const COVERS: Record<CoveredHeading['cover'], { cause: string; help: string }> =
 };
 
 function emptyQueue(): ParsedQueue {
-  return { tasks: [], unusable: [], problems: [], highestId: 0, unnumbered: 0, unreadable: null };
+  return {
+    tasks: [],
+    unusable: [],
+    problems: [],
+    ignored: [],
+    zoneless: [],
+    highestId: 0,
+    unnumbered: 0,
+    unreadable: null,
+  };
 }
 
 function problemOf(
@@ -39,7 +56,9 @@ function addTask(queue: ParsedQueue, part: Part, place: QueuePlace, sections: Bl
   const subject = task === null ? 'the text above the first task' : (task.id ?? 'the new task');
   for (const finding of findings) {
     const message = finding.message.startsWith('this ') ? finding.message : `${subject} ${finding.message}`;
-    queue.problems.push(problemOf({ ...finding, message }, part, place.path, task?.id ?? null));
+    const problem = problemOf({ ...finding, message }, part, place.path, task?.id ?? null);
+    queue.problems.push(problem);
+    if (finding.ignored) queue.ignored.push(problem);
   }
   if (task === null) return;
   const { id, title, content } = task;
@@ -101,7 +120,18 @@ export function parseQueue(text: string, place: QueuePlace, cache: BlockCache = 
   }
   const { parts, keys } = splitQueue(text, cache);
   for (const key of cache.keys()) if (!keys.has(key)) cache.delete(key);
-  return assembleQueue(parts, place);
+  return withZonelessInUtc(assembleQueue(parts, place));
+}
+
+function withZonelessInUtc(queue: ParsedQueue): ParsedQueue {
+  for (const [index, task] of queue.tasks.entries()) {
+    for (const key of TIME_KEYS) {
+      if (task[key]?.endsWith('Z') !== false) continue;
+      task[key] += 'Z';
+      queue.zoneless.push([index, key]);
+    }
+  }
+  return queue;
 }
 
 /** The IDs in a file that cannot be parsed are still taken. */

@@ -18,12 +18,28 @@ export interface QueuePlace {
   agent: string;
 }
 
+export const TIME_KEYS = [
+  'createdAt',
+  'startedAt',
+  'blockedAt',
+  'completedAt',
+  'notBefore',
+  'seriesBegan',
+  'nextRunDue',
+] as const;
+
+export type TimeKey = (typeof TIME_KEYS)[number];
+
 export interface ParsedQueue {
   /** The valid tasks, in the file's order. An ID that is used twice is here twice. */
   tasks: Task[];
   /** Tasks that exist but cannot be used. Each has an error in `problems`. */
   unusable: { id: string; title: string; line: number }[];
   problems: Problem[];
+  /** Those of the problems that are about work which was typed, but is no task. */
+  ignored: Problem[];
+  /** The times that were typed with no zone, by their task's place in `tasks`. See `inZone`. */
+  zoneless: [index: number, key: TimeKey][];
   /** Of any task, usable, hidden or commented out. A template in a closed fence is no task. */
   highestId: number;
   /** How many `## TASK: title` headings wait for an ID. */
@@ -37,9 +53,11 @@ export interface Finding extends Pick<Problem, 'column' | 'message' | 'help' | '
   at: number;
   /** The whole line as it should be, where there is one right answer. */
   mended?: string;
+  ignored?: true;
 }
 
 export interface TaskContent {
+  /** A time that was typed with no zone has no `Z` here, so that a merge writes it back with none. */
   fields: TaskFields;
   comments: Comment[];
   notes: string;

@@ -9,6 +9,7 @@ import { type FieldKey, readLabel, splitLabelLine } from './labels.ts';
 import { isBlank, splitLines } from './lines.ts';
 import { outline } from './outline.ts';
 import type { Block, Finding, TaskContent } from './parsed-queue.ts';
+import { strayCheckboxes } from './stray-checkboxes.ts';
 import { isSame, KINDS } from './values.ts';
 import { readStatus } from './words/status-words.ts';
 
@@ -64,7 +65,7 @@ function readContent(page: Page, layout: Layout, heading: TaskHeading, findings:
     findings.push(error(0, 'has no title', [`Example: ## ${heading.id ?? 'TASK'}: Renew the certificate`]));
   }
   if (findings.some((finding) => finding.severity === 'error')) return null;
-  const marked = heading.mark === 'struck' ? null : heading.mark;
+  const marked = heading.mark === 'struck' || heading.mark === 'unclear' ? null : heading.mark;
   const parsed = taskFields.safeParse({ status: marked ?? undefined, ...values, title: heading.title });
   if (!parsed.success) {
     const keys = parsed.error.issues.map((issue) => issue.path[0]);
@@ -121,7 +122,13 @@ function nearHeadings(page: Page, end: number): Finding[] {
         : 'A task has a whole number and a colon',
       'Example: ## TASK-12: Renew the certificate',
     ];
-    return [{ ...error(at, 'this heading looks like a task, but is not read as one', help), severity: 'warning' }];
+    return [
+      {
+        ...error(at, 'this heading looks like a task, but is not read as one', help),
+        severity: 'warning',
+        ignored: true,
+      },
+    ];
   });
 }
 
@@ -135,7 +142,7 @@ export function readBlock(source: string): Block {
   const heading = headingAt(page, 0);
   const layout = heading?.task ? findFields(page, heading.level) : { end: 0, spans: [], others: [] };
   const covered = coveredHeadings(page, layout.spans, openAt);
-  const findings = [...pastLimits(page), ...nearHeadings(page, layout.end)];
+  const findings = [...pastLimits(page), ...nearHeadings(page, layout.end), ...strayCheckboxes(page, layout)];
   const block = {
     lineCount: lines.length,
     task: null,

@@ -2,7 +2,7 @@
 import { type Comment, readTaskId, STATUSES } from '../../../task/task.ts';
 import { readComment, readItems } from './items.ts';
 import type { FieldKind } from './labels.ts';
-import { readDate } from './words/dates.ts';
+import { readTime } from './words/dates.ts';
 import { readDependencies } from './words/dependencies.ts';
 import { readPriority } from './words/priority-words.ts';
 import { meansNothing, splitRemark, withoutMarkup } from './words/spelling.ts';
@@ -49,11 +49,6 @@ function numberLike(pattern: RegExp): (text: string) => number | null {
   };
 }
 
-function timeOf(text: string): string | null {
-  const date = readDate(text);
-  return 'time' in date ? date.time : null;
-}
-
 function agentOf(text: string): string {
   return splitRemark(withoutMarkup(text)).value.replace(/^@/, '').toLowerCase();
 }
@@ -71,7 +66,11 @@ export const KINDS: Record<FieldKind, Kind> = {
   ),
   count: line(numberLike(/^(\d{1,15})$/), '1', 'Use a whole number'),
   tier: line(numberLike(/^(?:tier ?)?([123])$/i), '2', 'Use one of: 1, 2, 3'),
-  date: line(timeOf, '2026-04-11T21:15:00Z', 'Write the year first, as in 2026-04-11. A time with no zone is in UTC'),
+  date: line(
+    readTime,
+    '2026-04-11T21:15:00Z',
+    'Write the year first, as in 2026-04-11. A time with no zone is in the timezone of crewtab.yaml',
+  ),
   agent: line(agentOf, 'riley', "Use an agent's name"),
   word,
   // An empty Project is the team's only project, so `none` has a meaning of its own.

@@ -11,7 +11,7 @@ import type { Block, TaskContent } from '../read/parsed-queue.ts';
 import { splitQueue } from '../read/split-queue.ts';
 import { findUnreadable } from '../read/unreadable.ts';
 import { isSame, KINDS, type Value } from '../read/values.ts';
-import { readDate } from '../read/words/dates.ts';
+import { readDate, readTime } from '../read/words/dates.ts';
 import { waysToRemove, waysToWrite } from './write-field.ts';
 
 export interface Style {
@@ -53,7 +53,7 @@ function normalValue({ kind }: Field, value: Value): Value {
     return kind === 'ids' ? [...new Set(texts)] : texts;
   }
   if (typeof value !== 'string') return value;
-  if (kind === 'date') return normalTime(value);
+  if (kind === 'date') return readTime(value) ?? value;
   if (kind === 'agent') return oneLine(value).toLowerCase();
   return KINDS[kind].extent === 'text' ? normalText(value) : oneLine(value);
 }
@@ -98,7 +98,9 @@ function setField(draft: Draft, field: Field, given: Value, style: Style, always
   }
   const comments = field.key === 'comments' ? commentsIn(value) : draft.content.comments;
   const content = { ...draft.content, fields: parsed.data, comments };
-  if (!always && isSame(content, draft.content)) return draft;
+  const fieldOf = ({ fields, comments }: TaskContent): unknown =>
+    field.key === 'comments' ? comments : fields[field.key];
+  if (!always && isSame(fieldOf(content), fieldOf(draft.content))) return draft;
   const { page, layout } = layoutOf(draft.source);
   const ways =
     value === null ? waysToRemove(page, layout, field) : waysToWrite(page, layout, field, value, style.label);
@@ -132,12 +134,18 @@ function setTitle(draft: Draft, title: string, style: Style): Draft {
   return firstThatHolds(from, ways, content, 'title', style.ending);
 }
 
+/** Each write reads the task back, so the longest field goes in last. Its place in the task is the same. */
+const WRITING_ORDER: Field[] = FIELDS.toSorted(
+  (a, b) => Number(a.key === 'description') - Number(b.key === 'description'),
+);
+
 /** The fields in `always` are written even where they have the default value. */
 export function editTask(draft: Draft, changes: Changes, style: Style, always: Field['key'][] = []): Draft {
   let edited = changes.title === undefined ? draft : setTitle(draft, normalTitle(changes.title), style);
-  for (const field of FIELDS) {
+  for (const field of WRITING_ORDER) {
     const value = changes[field.key];
-    if (value !== undefined) edited = setField(edited, field, value, style, always.includes(field.key));
+    const staysEmpty = value === null && field.key !== 'comments' && edited.content.fields[field.key] === null;
+    if (value !== undefined && !staysEmpty) edited = setField(edited, field, value, style, always.includes(field.key));
   }
   return edited;
 }

@@ -69,18 +69,44 @@ function headingLike({ parts }: OpenQueue): TaskHeading['parts'] {
   return { before, word, digits, separator: /^ ?[:—–-] $/.test(separator) ? separator : ': ', title: 'x', after: '' };
 }
 
-export function appendTask(text: string, id: string, task: NewTask, cache: BlockCache = new Map()): string {
+/** `origin` is where the task comes from, for a refusal to name. */
+export function appendTasks(
+  text: string,
+  tasks: { id: string; fields: NewTask; origin?: string }[],
+  cache: BlockCache,
+): string {
   const queue = openQueue(text, cache);
-  if ([...queue.parsed.tasks, ...queue.parsed.unusable].some((other) => other.id === id)) {
-    throw new Refusal(`${id} is already in this queue`, ['Give the new task another ID'], 'conflict');
-  }
-  const parts =
-    readTaskId(id) === id ? readHeading(withNumber(headingLike(queue), taskNumber(id)))?.task?.parts : undefined;
-  const draft = parts && readDraft(withTitle(parts, normalTitle(task.title)) + queue.ending);
-  if (!draft) throw new Refusal(`"${id}" is not a task's ID`, ['Example: TASK-12'], 'usage');
-  const fields = { ...task, priority: task.priority ?? DEFAULT_PRIORITY, status: task.status ?? 'queued' };
-  const { source } = editTask(draft, fields, styleOf(queue), ['priority', 'status']);
-  return insertTasks(queue, [source], [id], cache);
+  const taken = new Set([...queue.parsed.tasks, ...queue.parsed.unusable].map(({ id }) => id));
+  const [heading, style] = [headingLike(queue), styleOf(queue)];
+  const write = (id: string, task: NewTask, isLast: boolean): string => {
+    if (taken.has(id))
+      throw new Refusal(`${id} is already in this queue`, ['Give the new task another ID'], 'conflict');
+    const parts = readTaskId(id) === id ? readHeading(withNumber(heading, taskNumber(id)))?.task?.parts : undefined;
+    // With the blank line that will follow it, so that it is parsed in the shape that it keeps.
+    const draft = parts && readDraft(withTitle(parts, normalTitle(task.title)) + queue.ending.repeat(isLast ? 1 : 2));
+    if (!draft) throw new Refusal(`"${id}" is not a task's ID`, ['Example: TASK-12'], 'usage');
+    const fields = { ...task, priority: task.priority ?? DEFAULT_PRIORITY, status: task.status ?? 'queued' };
+    return editTask(draft, fields, style, ['priority', 'status']).source;
+  };
+  const sources = tasks.map(({ id, fields, origin }, at) => {
+    try {
+      return write(id, fields, at === tasks.length - 1);
+    } catch (error) {
+      throw origin && error instanceof Refusal ? new Refusal(`${origin} ${error.message}`) : error;
+    }
+  });
+  return tasks.length === 0
+    ? text
+    : insertTasks(
+        queue,
+        sources,
+        tasks.map(({ id }) => id),
+        cache,
+      );
+}
+
+export function appendTask(text: string, id: string, fields: NewTask, cache: BlockCache = new Map()): string {
+  return appendTasks(text, [{ id, fields }], cache);
 }
 
 export function cutTasks(

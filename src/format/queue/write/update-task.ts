@@ -1,7 +1,8 @@
 // Changes to a task that stays where it is.
 import type { TaskChanges } from '../../../task/task.ts';
+import { momentIn } from '../read/in-zone.ts';
 import { normalText, oneLine } from '../read/lines.ts';
-import type { BlockCache } from '../read/parsed-queue.ts';
+import { type BlockCache, TIME_KEYS } from '../read/parsed-queue.ts';
 import { joinQueue } from '../read/split-queue.ts';
 import { type Changes, type Draft, editTask, normalTime } from './edit-task.ts';
 import { findTask, openQueue, requireReadable, styleOf } from './open-queue.ts';
@@ -19,8 +20,22 @@ function changeTask(text: string, id: string, changesTo: (task: Draft) => Change
 }
 
 /** Null, an empty text or list, and a count of 0 remove a field. A value that is already there changes no byte. */
-export function updateTask(text: string, id: string, changes: TaskChanges, cache: BlockCache = new Map()): string {
-  return changeTask(text, id, () => ({ ...changes, comments: undefined }), cache);
+export function updateTask(
+  text: string,
+  id: string,
+  changes: TaskChanges,
+  cache: BlockCache = new Map(),
+  { timezone }: { timezone?: string } = { timezone: 'UTC' },
+): string {
+  const changesTo = ({ content: { fields } }: Draft): Changes => {
+    const wanted = { ...changes, comments: undefined };
+    for (const key of TIME_KEYS) {
+      const isZoneless = fields[key]?.endsWith('Z') === false;
+      if (isZoneless && wanted[key] === momentIn(`${fields[key]}Z`, timezone)) wanted[key] = undefined;
+    }
+    return wanted;
+  };
+  return changeTask(text, id, changesTo, cache);
 }
 
 export function addComment(

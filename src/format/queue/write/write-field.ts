@@ -1,11 +1,11 @@
 // The ways to write one field into a task, from the one closest to the file's style to the one that holds any text.
 import type { Layout, Page, Span } from '../read/find-fields.ts';
-import { readItems, writeComment, writeItem } from '../read/items.ts';
+import { type Item, readItems, writeComment, writeItem } from '../read/items.ts';
 import { contentColumn, FIELDS, type Field, joinLabelLine, type LabelLine } from '../read/labels.ts';
 import { indent, indentOf, isBlank, type LineEdit } from '../read/lines.ts';
 import { wordsEnd } from '../read/read-block.ts';
 import { KINDS, type Value } from '../read/values.ts';
-import { splitRemark } from '../read/words/spelling.ts';
+import { splitRemark, wordsOf } from '../read/words/spelling.ts';
 
 export const PLAIN_STYLE: LabelLine = {
   bullet: '- ',
@@ -43,11 +43,38 @@ function valueLike(old: string, field: Field, value: string): string {
   return wrap + prefix + value + wrap + typed.remark;
 }
 
-/** An item that stays keeps its lines, and so its tick. */
+/** From 0 to 1: the share of their pairs of letters that two texts have in common. */
+function likeness(a: string, b: string): number {
+  const pairs = (text: string): Set<string> =>
+    new Set([...wordsOf(text.slice(0, 1000)).matchAll(/(?=(..))/g)].map(([, pair = '']) => pair));
+  const [ofA, ofB] = [pairs(a), pairs(b)];
+  return (2 * [...ofA].filter((pair) => ofB.has(pair)).length) / (ofA.size + ofB.size || 1);
+}
+
+const REWORDED = 0.7;
+const NEAREST = 20;
+
+/** Takes out of `gone` the item that this text rewords. One that says something else must not inherit a tick. */
+function takeReworded(gone: Item[], text: string): Item | undefined {
+  const scores = gone.slice(0, NEAREST).map((item) => likeness(item.text, text));
+  const best = Math.max(...scores);
+  return best >= REWORDED ? gone.splice(scores.indexOf(best), 1)[0] : undefined;
+}
+
+/** An item that stays keeps its lines, and one that is reworded its bullet and its tick. */
 function itemLines(texts: string[], span: Span | undefined): string[] {
   const old = readItems(span?.typed.below ?? []).filter((item) => item.marker !== '');
   const byText = new Map(old.map((item) => [item.text, item.lines]));
-  return texts.flatMap((text, index) => byText.get(text) ?? writeItem(text, old[0]?.marker ?? '- ', index));
+  const wanted = new Set(texts);
+  const gone = old.filter(({ text }) => !wanted.has(text));
+  return texts.flatMap((text, index) => {
+    const kept = byText.get(text);
+    if (kept !== undefined) return kept;
+    const was = takeReworded(gone, text);
+    if (was === undefined) return writeItem(text, old[0]?.marker ?? '- ', index);
+    const [first = '', ...rest] = writeItem(text, was.marker, 0);
+    return [/\[x\]/i.test(was.marker) ? first.replace('[ ]', '[x]') : first, ...rest];
+  });
 }
 
 function fieldLines(field: Field, value: Present, label: LabelLine | null, span?: Span, below = false): string[] {

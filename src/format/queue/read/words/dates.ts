@@ -1,9 +1,9 @@
-// The ways people spell a date. One with no zone is in UTC, so that a file means the same on every machine.
+// The ways people spell a date. One with no zone is read as in UTC, and marked for `momentIn`.
 import { MINUTE, timestamp } from '../../../../task/time.ts';
 import { synonymTable, withoutMarkup } from './spelling.ts';
 
 /** `ambiguous` is a date such as 03/04/2026, which has two readings. */
-export type DateReading = { time: string } | { fault: 'ambiguous' | 'unreadable' };
+export type DateReading = { time: string; zoneless: boolean } | { fault: 'ambiguous' | 'unreadable' };
 
 const MONTHS = 'january february march april may june july august september october november december'.split(' ');
 
@@ -64,5 +64,12 @@ export function readDate(spelling: string): DateReading {
   const ms = Date.parse(local);
   // Date.parse rolls 30 February over into March.
   if (Number.isNaN(ms + offset) || timestamp(ms) !== local) return { fault: 'unreadable' };
-  return { time: timestamp(ms - offset * MINUTE) };
+  return { time: timestamp(ms - offset * MINUTE), zoneless: zone === '' };
+}
+
+/** As a task's field has it: with no `Z` if it has no zone. */
+export function readTime(spelling: string): string | null {
+  const date = readDate(spelling);
+  if (!('time' in date)) return null;
+  return date.zoneless ? date.time.slice(0, -1) : date.time;
 }

@@ -14,6 +14,10 @@ const WORDS = synonymTable<Status>([
   ['cancelled', 'cancelled, canceled, dropped, abandoned, wont do, wontdo, wont fix, wontfix, obsolete, skipped'],
 ]);
 
+export const FINISHED_WORDS: string[] = [...WORDS].flatMap(([words, status]) =>
+  status === 'completed' || status === 'cancelled' ? [words] : [],
+);
+
 const SIGNS = synonymTable<Status>([
   ['queued', '⬜, 🔲, ☐, 📋, 📥, 🆕, [ ]'],
   ['in-progress', '🔄, 🚧, 🔨, 🏃, ▶'],

@@ -1,0 +1,181 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { lanes } from '../../src/commands/board/lanes.ts';
+import { list } from '../../src/commands/board/list.ts';
+import { status } from '../../src/commands/board/status.ts';
+import { importTasks } from '../../src/commands/files/import.ts';
+import { lint } from '../../src/commands/files/lint.ts';
+import { checkpoint } from '../../src/commands/tasks/checkpoint.ts';
+import { edit } from '../../src/commands/tasks/edit.ts';
+import { renderMarkdown } from '../../src/format/render-markdown.ts';
+import { transact } from '../../src/store/write/transact.ts';
+import { criteriaText, readCriteria } from '../../src/task/criteria.ts';
+import { formatOneTeam } from '../support/format-1.ts';
+import { drive, KAI, SAGE } from '../support/in-process.ts';
+import { PACKAGE_ROOT } from '../support/scratch.ts';
+import { makeTeam } from '../support/team.ts';
+
+function typed(queue, settings = {}) {
+  const team = makeTeam({ settings });
+  const owner = drive(team);
+  owner.save(SAGE, queue);
+  return { team, owner };
+}
+
+const titled = (tasks) => tasks.map(({ id, title }) => `${id} ${title}`);
+
+test('a task with no number is shown at once, under the ID that it then gets', async () => {
+  const { team, owner } = typed('## TASK-4: Old\n\n## TASK: Write the post\n');
+  owner.save(KAI, '## TASK: Draw it\r\n');
+  const before = team.subjects();
+  const shown = titled(await owner.run(list));
+  expect(shown).toEqual(['TASK-4 Old', 'TASK-5 Write the post', 'TASK-6 Draw it']);
+  expect((await owner.run(status)).agents.at(-1)).toMatchObject({ next: 'TASK-6', title: 'Draw it' });
+  const { lanes: board } = await owner.run(lanes, { agent: 'kai', status: 'queued' });
+  expect(titled(board[0].cells[0].cards)).toEqual(['TASK-6 Draw it']);
+  expect([team.subjects(), team.read(KAI)]).toEqual([before, '## TASK: Draw it\r\n']);
+  await owner.write();
+  expect(team.read(KAI)).toBe('## TASK-6: Draw it\r\n');
+  expect(titled(await owner.run(list))).toEqual(shown);
+});
+
+test('lint and status name a bare checkbox and a follow-up for nobody, but not the steps of a task', async () => {
+  const { owner } = typed(
+    '- [ ] Add dark mode\n- [x] Old\n\n## TASK-1: Steps\n- [ ] One\n\n## TASK-2: Last\n- **Status**: queued\n- [ ] Add search\n',
+  );
+  owner.save(KAI, '## TASK-3: Ship\n- **Next Tasks**:\n  - announce it\n  - sage: Fine\n  - nobody: Lost\n');
+  const problems = await owner.run(lint);
+  expect(problems.map(({ path, message }) => [path, /"(.*)"/.exec(message)[1]])).toEqual([
+    [KAI, 'announce it'],
+    [KAI, 'nobody: Lost'],
+    [SAGE, 'Add dark mode'],
+    [SAGE, 'Add search'],
+  ]);
+  const needs = (await owner.run(status)).needsYou.map(({ text }) => text).join('\n');
+  expect(needs).toMatch(/:1: this checkbox is not a task.*and 1 more.*## TASK: Add dark mode/);
+  expect(needs).toMatch(/TASK-3 has an entry in Next Tasks.*announce it.*Write who does it first/);
+});
+
+const TITLES = {
+  'Fix login ✅ DONE (2026-04-27)': 'completed',
+  'Fix login — finished, 20 April': 'completed',
+  'Fix login (done 2026-04-27)': 'completed',
+  'Fix login [DONE] for Safari': 'completed',
+  'Fix login ✅ 2026-04-27': 'completed',
+  'DONE: Fix login': 'completed',
+  'Fix login - **Completed** on April 3rd': 'completed',
+  'Fix login (cancelled, 3 May)': 'cancelled',
+  'Add a ✅ to each row': 'unclear',
+  'Fix login DONE last week': 'unclear',
+  'Fix login (done by Sam)': 'unclear',
+  '~~Fix login~~ (2026-04-27)': 'unclear',
+  'Show completed orders': 'queued',
+  'Complete the form': 'queued',
+  'Rename `DONE` to `OVER`': 'queued',
+  'Header: fixed width': 'queued',
+};
+const headings = (prefix) => Object.keys(TITLES).map((title, at) => `## ${prefix}-${at + 1}: ${title}\n\n`);
+const byTitle = (statusOf) => Object.fromEntries(Object.keys(TITLES).map((title, at) => [title, statusOf(at + 1)]));
+
+test('a finished mark counts anywhere in a title, and an unclear one holds the task', async () => {
+  const { owner } = typed(headings('TASK').join(''));
+  const [tasks, problems] = [await owner.run(list, { all: true }), await owner.run(lint)];
+  const held = (id) => problems.some(({ task, severity }) => task === id && severity === 'error') && 'unclear';
+  expect(byTitle((n) => tasks.find(({ id }) => id === `TASK-${n}`)?.status ?? held(`TASK-${n}`))).toEqual(TITLES);
+  expect(await owner.add('kai', 'Add a ✅ to each row')).toMatchObject({ status: 'queued' });
+});
+
+test('import reads the same marks', async () => {
+  const { team, owner } = typed('');
+  team.write({ 'old.md': `# Work\n\n## To do\n\n#${headings('OPS').join('#')}` });
+  const { tasks } = await owner.run(importTasks, { file: 'old.md', agent: 'kai' });
+  expect(byTitle((n) => tasks[n - 1].status.replace('blocked', 'unclear'))).toEqual(TITLES);
+  expect(tasks.slice(0, 3).map(({ title }) => title)).toEqual(['Fix login', 'Fix login', 'Fix login']);
+});
+
+test('import takes no legend and no closing checklist for tasks', async () => {
+  const { team, owner } = typed('');
+  const clean = readFileSync(join(PACKAGE_ROOT, 'test/fixtures/queues/legend.md'), 'utf8');
+  const read = async (text) => {
+    team.write({ 'old.md': text });
+    const { tasks } = await owner.run(importTasks, { file: 'old.md', agent: 'kai', dryRun: true });
+    return tasks.map(({ oldId, title, status }) => `${oldId ?? title} ${status}`);
+  };
+  for (const text of [clean, `\uFEFF${clean.trim().replaceAll('\n', '\r\n')}`, clean.replace(/What the.*/, 'Notes')]) {
+    expect(await read(text)).toEqual(['SHOP-3 in-progress', 'SHOP-2 completed', 'SHOP-1 completed']);
+  }
+  const legend = '| Status | Description |\n|---|---|\n| todo | Not begun |\n| done | Over |\n';
+  expect(await read(`- [ ] Paint\n\n${legend}`)).toEqual(['Paint queued']);
+});
+
+test("a time with no zone is the team's, in summer and in winter, and follows the setting", async () => {
+  const times = ['2027-03-01 09:00', '2027-07-01', '2027-03-01 09:00 UTC', '2027-03-14 02:30', '2027-11-07 01:30'];
+  const queue = times.map((time, at) => `## TASK-${at + 1}: Post\n- **Not Before**: ${time}\n`).join('\n');
+  const { team, owner } = typed(queue, { timezone: 'America/Los_Angeles' });
+  const moments = async () => (await owner.run(list)).map(({ notBefore }) => notBefore);
+  expect(await moments()).toEqual([
+    '2027-03-01T17:00:00Z',
+    '2027-07-01T07:00:00Z',
+    '2027-03-01T09:00:00Z',
+    '2027-03-14T10:30:00Z',
+    '2027-11-07T08:30:00Z',
+  ]);
+  await owner.run(edit, { id: 'TASK-1', title: 'Publish' });
+  team.write({ 'crewtab.yaml': team.read('crewtab.yaml').replace('America/Los_Angeles', 'Asia/Kolkata') });
+  expect((await moments())[0]).toBe('2027-03-01T03:30:00Z');
+  const { stderr } = await team.run('list', '--at', '2020-01-01 09:00');
+  expect(stderr).toContain('2020-01-01T03:30:00Z');
+});
+
+test('the migration keeps the moment of a stored time, and a title that was given as text', async () => {
+  const settings = readFileSync(join(PACKAGE_ROOT, 'test/fixtures/format-1/crewtab.yaml'), 'utf8');
+  const fields = '- **Status**: queued\r\n- **Created At**: 2026-12-01\r\n- **Not Before**: `March 1, 2027 9am`  \r\n';
+  const team = formatOneTeam({
+    'crewtab.yaml': `${settings.replace(/^timezone:.*\n/m, '')}timezone: America/Los_Angeles\n`,
+    [KAI]: `## TASK-900: Add a ✅ to each row\r\n${fields}`,
+  });
+  const stored = {
+    title: 'Add a ✅ to each row',
+    createdAt: '2026-12-01T00:00:00Z',
+    notBefore: '2027-03-01T09:00:00Z',
+  };
+  expect(await team.run(list, { agent: 'kai' })).toMatchObject([stored]);
+  await transact(team.root, async () => {});
+  expect(team.git('show', `HEAD:${KAI}`)).toContain('`March 1, 2027 9am` UTC');
+  expect(await team.run(list, { agent: 'kai' })).toMatchObject([stored]);
+});
+
+test.each([
+  ["## What's done", '## What remains'],
+  ['### ✅ Completed so far:', '### Next steps'],
+  ['**Done:**', '**Still to do**'],
+])('checkpoint writes under %s and %s', async (done, next) => {
+  const { team, owner } = typed('## TASK-1: Post\n');
+  const { path } = await owner.run(checkpoint, { id: 'TASK-1', done: ['Outline'] });
+  const file = (did, left) => `# Post\n\n${done}\n\n${did}\n\n${next}\n\n${left}\n\n## Links\n\nMine\n`;
+  owner.save(path, `${file('- Outline', '- Draft')}\n## Remaining\n\n- Stale\n`);
+  await owner.run(checkpoint, { id: 'TASK-1', done: ['Draft'], next: ['Proofread'] });
+  expect(team.read(path)).toBe(file('- Outline\n- Draft', '- Proofread'));
+});
+
+test('mending a typo in one criterion changes only that word', async () => {
+  const criteria =
+    '  - [x] It lods fast,\n    also on a phone\n  - [ ] It has\n    - [x] a title\n      - in bold\n  - [x] No ads\n';
+  const queue = `## TASK-1: Post\n- **Acceptance Criteria**:\n${criteria}`;
+  const { team, owner } = typed(queue);
+  const retype = async (from, to) => {
+    const text = criteriaText((await owner.task('TASK-1')).criteria).replace(from, to);
+    await owner.run(edit, { id: 'TASK-1', criterion: readCriteria(text) });
+  };
+  await retype('lods', 'loads');
+  expect(team.read(SAGE)).toBe(queue.replace('lods', 'loads'));
+  await retype('No ads', '- A sitemap');
+  expect(team.read(SAGE)).toBe(queue.replace('lods', 'loads').replace('[x] No ads', '[ ] A sitemap'));
+  const pasted = await owner.add('kai', 'Draw', { criterion: ['- Red\n- Round', '-1 is refused'] });
+  expect(pasted.criteria).toEqual(['Red', 'Round', '-1 is refused']);
+});
+
+test('a single line break is shown as one', () => {
+  expect(renderMarkdown('One\nTwo')).toEqual([{ tag: 'p', children: ['One', { tag: 'br', children: [] }, 'Two'] }]);
+});
