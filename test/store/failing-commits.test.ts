@@ -13,5 +13,5 @@ test('while commits fail, a message is paid for once, not at every heartbeat', a
 
   rmSync(hook);
   await team.ok('heartbeat', 'sage');
-  expect([team.sessions(), await team.json('inbox', 'sage')]).toEqual([[], []]);
+  expect([team.sessions(), await team.json('inbox', 'sage')]).toMatchObject([[], [{ triaged: 'yes' }]]);
 });

@@ -22,7 +22,11 @@ test('a message that the host has read does not come back from a clone, and a ne
   await laptop.run(tell, { agent: 'sage', text: 'New' });
   await host.run(heartbeat, { agent: 'sage' });
   for (const side of [host, laptop, host]) await side.run(sync);
-  expect((await host.run(inbox, { agent: 'sage' })).map(({ text }) => text)).toEqual(['New']);
+  const mail = await host.run(inbox, { agent: 'sage' });
+  expect(mail.map(({ text, triaged }) => [text, triaged])).toEqual([
+    ['Old', 'yes'],
+    ['New', undefined],
+  ]);
 });
 
 test.each([

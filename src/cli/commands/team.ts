@@ -28,7 +28,7 @@ export const TEAM: CliCommand[] = [
       messages
         .map(
           ({ id, at, text, ...rest }) =>
-            `${id ? `${id} from` : 'From'} ${describeSender(rest)}${at ? `, ${at}` : ''}\n${text.replace(/^/gm, '  ')}`,
+            `${id ? `${id} from` : 'From'} ${describeSender(rest)}${at ? `, ${at}` : ''}${rest.triaged ? ', kept for the next session' : ''}\n${text.replace(/^/gm, '  ')}`,
         )
         .join('\n\n') || 'No unread messages',
   }),
