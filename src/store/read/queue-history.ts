@@ -115,7 +115,8 @@ export class QueueHistory {
         },
         around,
       );
-      verdict = { ...next, told: [...verdict.told, ...next.told] };
+      const keptInReview = (verdict.keptInReview ?? 0) + (next.keptInReview ?? 0);
+      verdict = { ...next, told: [...verdict.told, ...next.told], keptInReview };
     }
     return verdict;
   }

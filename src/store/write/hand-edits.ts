@@ -90,9 +90,8 @@ async function commitMerges(tx: Transaction, saves: WeighedSave[]): Promise<void
     tx.files.write(path, text);
     for (const line of told) tx.notify(alertNotice(`${path}: ${line}`));
   }
-  const { NOT_MERGED } = await loadQueueFormat();
   const told = saves.flatMap((save) => save.told);
-  const atGate = told.length > 0 && told.every((line) => line.endsWith(NOT_MERGED));
+  const atGate = told.length > 0 && saves.every((save) => save.told.length === (save.keptInReview ?? 0));
   await tx.commit({
     actor: crewtabFor('crewtab'),
     what: `${listIds(ids.length > 0 ? ids : saves.map(({ path }) => path))}: ${atGate ? 'kept in review' : 'merged with a save from an older copy'}`,

@@ -24,7 +24,11 @@ test('early merges and publishes wait quietly, through the loss of all local sta
   const head = team.head();
   rmSync(join(team.root, '.crewtab'), { recursive: true, maxRetries: 5 });
   await team.beat();
-  expect([team.head(), team.readOut('home/published'), await team.needs()]).toEqual([head, 'abc TASK-1.txt\n', []]);
+  expect([team.head(), team.readOut('home/published'), (await team.json('status')).needsYou]).toMatchObject([
+    head,
+    'abc TASK-1.txt\n',
+    [{ text: expect.stringContaining('The publish of site waits') }],
+  ]);
   expect(team.notices().filter((notice) => !notice.startsWith('UNBLOCK'))).toEqual([]);
 
   team.retype('records/pace.md', /site \| 20\d\d-/, 'site | 2001-');

@@ -21,7 +21,11 @@ export interface Save {
 }
 
 /** With a `distrust`, the text is the last one that could be trusted. */
-export type Verdict = Outcome & { distrust: string | null };
+export type Verdict = Outcome & {
+  distrust: string | null;
+  /** How many of the lines told are of a task that was kept in review. */
+  keptInReview?: number;
+};
 
 export const DOUBTFUL_DELETION: string =
   'A save by hand lacked this task, and may have been of an old or partial copy. Cancel it if it should go.';
@@ -33,7 +37,7 @@ const DOUBTFUL_UNDOING =
   'A save by hand undid the latest edit of this task, and may have been of an old copy, so the edit is kept. To undo it, save that change alone.';
 const DOUBTFUL_REOPENING =
   'A save by hand had this task open, and was the same as an old copy. To reopen it, change only its Status.';
-export const NOT_MERGED: string =
+const NOT_MERGED: string =
   'A save by hand marked this task completed, but its work is not merged. Use crewtab approve, or crewtab done --override.';
 
 const FIRST_CHARACTERS = 10e6;
@@ -147,7 +151,7 @@ async function reconcile(save: Save, around: Surroundings): Promise<Outcome> {
 }
 
 /** Completed by hand, a task at the gate would release its dependants and never be merged. */
-function keepAtGate(outcome: Outcome, truth: string, around: Surroundings): Outcome {
+function keepAtGate(outcome: Outcome, truth: string, around: Surroundings): Omit<Verdict, 'distrust'> {
   const after = tasksIn(outcome.text, around);
   const remarks = new Map<string, string>();
   let { text } = outcome;
@@ -157,7 +161,8 @@ function keepAtGate(outcome: Outcome, truth: string, around: Surroundings): Outc
     text = unlessRefused(text, () => updateTask(text, id, { status, completedAt: null }, around.cache));
     remarks.set(id, NOT_MERGED);
   }
-  return remark({ ...outcome, text }, remarks, around);
+  const remarked = remark({ ...outcome, text }, remarks, around);
+  return { ...remarked, keptInReview: remarked.told.length - outcome.told.length };
 }
 
 export async function weighSave(save: Save, around: Surroundings): Promise<Verdict> {
