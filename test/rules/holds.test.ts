@@ -283,3 +283,13 @@ test('status shows a publish that waits for its pace, and lint an edit that is k
   append(scene, 'RULES.md', SECRET);
   expect(await scene.run(lint)).toMatchObject([{ path: 'RULES.md', message: expect.stringContaining('DB_PASSWORD') }]);
 });
+
+test('the command that cron runs tells of settings that cannot be read, with the token from .env', async () => {
+  const { team, slack } = await slackTeam();
+  delete team.env.SLACK_BOT_TOKEN;
+  team.write({ '.env': `SLACK_BOT_TOKEN=${slack.token}\n`, 'crewtab.yaml': 'agents: [\n' });
+  for (const agent of ['sage', 'kai']) expect((await team.run('heartbeat', agent)).code).not.toBe(0);
+  expect(await slack.messages()).toEqual([
+    expect.stringMatching(/^ALERT: Nothing starts .*crewtab\.yaml.* — crewtab lint$/),
+  ]);
+});
