@@ -7,13 +7,16 @@ it('imports in one commit, once, and leaves the heartbeat nothing to escalate, s
   const team = makeTeam({ env: { SITE_API_KEY: 'a-made-up-secret-value' } });
   const odd = Array.from({ length: 50 }, (_, n) => `## A-${n}: Odd ${n}\nStatus: hmm\n`).join('\n');
   const rest = [
-    '## B-1: Dropped\nStatus: cancelled\n\nThe key was a-made-up-secret-value',
+    '## B-1: Dropped\nStatus: cancelled\n\nThe key was SITE_API_KEY',
     '## B-2: After it\nStatus: todo\nDepends on: B-1',
     '## B-3: Submitted\nStatus: in review',
   ].join('\n\n');
   const file = join(team.out, 'old.md');
   writeFiles(team.out, { 'old.md': `Read this first.\n\n${odd}\n${rest}\n` });
   const before = team.subjects().length;
+  writeFiles(team.out, { 'leak.md': '## C-1: Key\nIt is a-made-up-secret-value\n' });
+  const leak = await team.run('import', join(team.out, 'leak.md'), '--agent', 'sage');
+  expect(leak).toMatchObject({ code: 1, stderr: expect.stringContaining('SITE_API_KEY') });
 
   const dry = await team.json('import', file, '--agent', 'sage', '--dry-run');
   expect(team.git('status', '--porcelain')).toBe('');
