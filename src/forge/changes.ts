@@ -1,23 +1,23 @@
-// What merging a commit would do to the project's branch. The merge is tried, so no shape of history can hide a change.
+// What merging a task's change would do to the project's branch. The merge is tried, so no shape of history can hide a change.
 import type { TwoTrees } from './changed-files.ts';
 import { openRepository, type Project } from './project.ts';
-import { mergeTrees, pathsBetween } from './project-git.ts';
+import { pathsBetween } from './project-git.ts';
+import { mergeChange } from './rebase.ts';
+import type { Change } from './task-branch.ts';
 
-/** From the repository's top, with both ends of a rename. Empty if the commit is merged or changes nothing. */
-export async function changedPaths(project: Project, commit: string): Promise<string[]> {
-  const { git, tip } = await openRepository(project);
-  const { tree, conflicts } = await mergeTrees(git, tip, commit);
-  return [...new Set([...(await pathsBetween(git, tip, tree)), ...conflicts])].sort();
+/** From the repository's top, with both ends of a rename. Empty if the change is merged, or there is none. */
+export async function changedPaths(project: Project, change: Change): Promise<string[]> {
+  const { git, from, to } = await treesOf(project, change);
+  return pathsBetween(git, from, to);
 }
 
-/** A merge that conflicts has markers that the author never wrote, so then the commit's own changes are shown. */
-export async function treesOf(project: Project, commit: string): Promise<TwoTrees> {
+/** A merge that conflicts has markers that the author never wrote, so then the change is shown on its own base. */
+export async function treesOf(project: Project, change: Change): Promise<TwoTrees> {
   const { git, tip } = await openRepository(project);
-  const { tree, clean } = await mergeTrees(git, tip, commit);
-  if (clean) return { git, from: tip, to: tree };
-  return { git, from: (await git.attempt(['merge-base', tip, commit])).stdout.trim() || tip, to: commit };
+  const { tree, sides } = await mergeChange(git, tip, change);
+  return sides.length === 0 ? { git, from: tip, to: tree } : { git, from: change.base, to: change.tree };
 }
 
-export async function diffOf(project: Project, commit: string, maxBytes: number): Promise<string> {
-  return (await import('./describe-change.ts')).describeChange(await treesOf(project, commit), maxBytes);
+export async function diffOf(project: Project, change: Change, maxBytes: number): Promise<string> {
+  return (await import('./describe-change.ts')).describeChange(await treesOf(project, change), maxBytes);
 }

@@ -6,9 +6,9 @@ import { tryLock, waitForLock } from '../os/lock.ts';
 import { gitRunsIn } from '../os/process-table.ts';
 import { Refusal } from '../task/problem.ts';
 import { collisions, undoFastForward } from './checkout.ts';
+import { folderOf, gitDirOf, noteIn, worktreeGitDirs } from './git-folders.ts';
 import { openRepository, type Project, type Repository } from './project.ts';
 import { gitIn, isAncestor } from './project-git.ts';
-import { folderOf, gitDirOf, noteIn, worktreeGitDirs } from './worktree-links.ts';
 
 export type Landing = { kind: 'landed' } | { kind: 'moved' } | { kind: 'waiting'; reason: string };
 

@@ -1,5 +1,4 @@
 import { type GitOptions, type GitResult, git, tryGit } from '../os/git.ts';
-import { Refusal } from '../task/problem.ts';
 
 export interface Author {
   name: string;
@@ -82,19 +81,6 @@ export function commitTree(
 ): Promise<string> {
   const args = [...new Set(parents)].flatMap((parent) => ['-p', parent]);
   return git.run(['commit-tree', tree, ...args], { input: `${message.trimEnd()}\n`, env: identity(author) });
-}
-
-/** Merges without any checkout. Conflicted files are in the tree with their markers. */
-export async function mergeTrees(
-  git: Git,
-  ours: string,
-  theirs: string,
-): Promise<{ tree: string; clean: boolean; conflicts: string[] }> {
-  const flags = ['--write-tree', '-z', '--name-only', '--no-messages', '--allow-unrelated-histories'];
-  const { code, stdout, stderr } = await git.attempt(['merge-tree', ...flags, ours, theirs]);
-  const [tree, ...conflicts] = stdout.split('\0').filter(Boolean);
-  if (code > 1 || tree === undefined) throw new Refusal(`git cannot merge ${theirs}`, stderr.trim().split('\n'));
-  return { tree, clean: code === 0, conflicts };
 }
 
 /** A rename counts at both ends. */

@@ -1,4 +1,4 @@
-// forge/: a project's git: worktrees, what changed, and merging. It knows nothing of tasks, and may import os/.
+// forge/: a project's git: a task's branch, what it changed, and merging. It knows nothing of tasks, and may import os/.
 import { existsSync, realpathSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { gitVersion, isOlder, OLDEST_GIT } from '../os/versions.ts';
@@ -14,6 +14,8 @@ export interface Project {
   path: string;
   branch: string;
   setup: string[];
+  /** Ignored files that each checkout gets, from `path`. */
+  copy: string[];
   checks: string[];
   /** Files and folders, from the repository's top, of a team that lives inside this repository. */
   teamPaths: string[];
@@ -40,7 +42,11 @@ export interface Repository {
   tip: string;
 }
 
-export async function openRepository({ name, path, branch }: Project): Promise<Repository> {
+export async function openRepository({
+  name,
+  path,
+  branch,
+}: Pick<Project, 'name' | 'path' | 'branch'>): Promise<Repository> {
   const mendPath = `Correct projects.${name}.path in crewtab.yaml`;
   if (!existsSync(path)) throw new Refusal(`Project ${name}: there is no folder ${path}`, [`${mendPath}.`]);
   const questions = ['--path-format=absolute', '--git-common-dir', '--show-prefix', '--verify', '--quiet'];

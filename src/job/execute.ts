@@ -3,24 +3,18 @@ import type { CommandsResult } from '../forge/run-commands.ts';
 import { endMarked } from '../os/end-processes.ts';
 import { Refusal } from '../task/problem.ts';
 import type { AgentResult } from './agent-call.ts';
+import { saveCheckout } from './checkout/save.ts';
 import { withCommit, withOutputCopy } from './checkout/throwaway.ts';
-import { openWorkplace, saveWorkplace, stateOf, type Workplace } from './checkout/workplace.ts';
 import { fenceFor } from './fence.ts';
 import type { ChecksJob, Job, PublishJob, Results, ReviewJob, Surroundings, TriageJob, WorkJob } from './job.ts';
 import { runProjectCommands } from './project-commands.ts';
 import { workMark } from './runners/session-environment.ts';
-import { setUp } from './set-up.ts';
+import { openWorkplace, type Workplace } from './workplace.ts';
 
 async function callAgent(
   job: WorkJob | ReviewJob | TriageJob,
   { machine, supervisor }: Surroundings,
-  {
-    cwd,
-    checkout,
-    findings,
-    tree,
-    readOnly,
-  }: Pick<Workplace, 'cwd'> & Partial<Workplace> & { tree?: string; readOnly?: string },
+  { cwd, checkout, findings, tree, readOnly }: Pick<Workplace, 'cwd'> & Partial<Workplace> & { readOnly?: string },
 ): Promise<AgentResult> {
   const { root, dir, ownerEnv, protect } = machine;
   const { runAgent } = await import('./run-agent.ts');
@@ -49,13 +43,13 @@ async function work(job: WorkJob, around: Surroundings): Promise<Results['work']
   if (job.resumed && !(await endMarked(...workMark(machine.root, job.task)))) {
     throw new Refusal('An earlier session on this task has a process that will not end');
   }
-  const place = await openWorkplace(job, machine);
+  const place = await openWorkplace(job, around);
   if ('kind' in place) return place;
-  const unprepared = await setUp(job, around, place);
-  if (unprepared !== null) return unprepared;
-  const result = await callAgent(job, around, { ...place, tree: await stateOf(place), readOnly: job.project?.path });
+  const { project, saving } = job;
+  const result = await callAgent(job, around, { ...place, readOnly: project?.path });
+  if (project === null || place.checkout === undefined) return { ...result, kind: 'ran', saved: null };
   // After a failure the files stay where they are, for whoever closes the session to save.
-  return { ...result, kind: 'ran', saved: await saveWorkplace(job, place).catch(() => null) };
+  return { ...result, kind: 'ran', saved: await saveCheckout(project, place.checkout, saving).catch(() => null) };
 }
 
 /** The reviewer gets a throwaway copy of exactly what was checked, so it cannot change the work. */

@@ -1,6 +1,7 @@
 // job/: runs one session's job. It may import forge/, os/ and the pure layers, and knows nothing of the team's files.
 import type { Project } from '../forge/project.ts';
 import type { CommandsResult } from '../forge/run-commands.ts';
+import type { Change, Saving } from '../forge/task-branch.ts';
 import type { AgentCall, AgentEvent, AgentResult } from './agent-call.ts';
 
 /** The agent to run: who it is, what it is told, and its caps. */
@@ -24,9 +25,7 @@ export interface WorkJob {
   agent: Agent;
   /** Null: the task works in a plain folder. */
   project: Project | null;
-  /** Where the work is saved, and with what message. */
-  branch: string;
-  message: string;
+  saving: Saving;
   /** An earlier session's processes may still be alive. */
   resumed: boolean;
   setup: Allowance & { author: Author };
@@ -57,11 +56,11 @@ export type PublishJob = Commands & { mode: 'publish' };
 /** Plain data that survives JSON. It names variables, and holds none of their values. */
 export type Job = WorkJob | ReviewJob | TriageJob | ChecksJob | PublishJob;
 
-export interface SavedWork {
-  commit: string;
-  tree: string;
-  /** The submodules whose changes the commit lacks. */
-  unsaved: string[];
+export interface SavedWork extends Change {
+  /** What the agent made and the commit lacks. */
+  left: { ignored: string[]; submodules: string[] };
+  /** What the agent wrote in its last session to `workspace/TASK-1-progress.md` in the checkout. */
+  checkpoint: string | null;
 }
 
 /** No agent was started. */

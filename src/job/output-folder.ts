@@ -18,7 +18,7 @@ export function outputFiles(folder: string, within: string = ''): string[] {
     .sort();
 }
 
-/** Stands for the folder's content as a tree hash does for a worktree's. */
+/** Stands for the folder's content as a tree hash does for a checkout's. */
 export function fingerprint(folder: string): string {
   const hash = createHash('sha1');
   for (const path of outputFiles(folder)) {
@@ -61,4 +61,11 @@ export async function changedOutput(root: string, folder: string, redact: (text:
     else output.commit.push(path);
   }
   return output;
+}
+
+/** What the team's own .gitignore keeps out of its commits, from the folder. */
+export async function ignoredOutput(root: string, folder: string): Promise<string[]> {
+  const flags = ['-z', '--others', '--ignored', '--exclude-standard', '--directory'];
+  const { stdout } = await tryGit(root, ['ls-files', ...flags, '--', `:(literal)${folder}`]);
+  return stdout.split('\0').flatMap((path) => (path ? relative(folder, path) || '.' : []));
 }

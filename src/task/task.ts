@@ -21,6 +21,8 @@ export const taskFields = z.object({
   dependsOn: z._default(z.array(id), () => []),
   reviewer: text,
   project: text,
+  /** Given by its first session. See `readWorkId`. */
+  workId: text,
   /** Sessions spent on it. */
   attempts: count,
   /** Sessions in a row that brought no progress. */

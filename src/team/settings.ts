@@ -86,7 +86,12 @@ const github = z.strictObject({
 const project = z.strictObject({
   path: about(z.string(), "Its git repository, from the team's root.", '../site'),
   branch: about(z._default(z.string(), 'main'), 'Where finished work is merged.', 'main'),
-  setup: about(z._default(strings, []), 'Shell commands that run once in each new worktree.', ['npm ci']),
+  setup: about(
+    z._default(strings, []),
+    'Shell commands that prepare a checkout, and run again when their inputs change.',
+    ['npm ci'],
+  ),
+  copy: about(z._default(strings, []), 'Ignored files and folders that each checkout gets a copy of.', ['.env.test']),
   checks: about(z._default(strings, []), 'Shell commands that must pass before work is merged.', ['npm test']),
   commit_message: about(
     z._default(template(['id', 'title', 'agent']), '{{id}}: {{title}}'),
@@ -150,7 +155,11 @@ const keep = z.strictObject({
     'How long a finished task stays in its queue before it is archived.',
     '7d',
   ),
-  transcripts: about(z.prefault(duration, '14d'), 'How long raw transcripts and merged worktrees stay on disk.', '14d'),
+  transcripts: about(
+    z.prefault(duration, '14d'),
+    "How long raw transcripts and finished tasks' checkouts stay on disk.",
+    '14d',
+  ),
 });
 
 export const settingsSchema = z.strictObject({

@@ -2,48 +2,48 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { changedPaths, treesOf } from '../../src/forge/changes.ts';
-import { land, prepareMerge, sameCode } from '../../src/forge/local.ts';
+import { land } from '../../src/forge/land.ts';
+import { prepareMerge } from '../../src/forge/local.ts';
 import { newConflictMarkers } from '../../src/forge/stowaways.ts';
-import { catchUp, openWorktree, saveWork } from '../../src/forge/worktree.ts';
 import { git, writeFiles } from '../support/scratch.ts';
-import { BRANCH, commitFiles, gitAs, read, SAGE, site } from './site.ts';
+import { BRANCH, commitFiles, gitAs, read, SAGE, savingFor, site, taskIn } from './site.ts';
 
-const prepare = (project, commit) => prepareMerge(project, commit, SAGE, 'Merge TASK-1');
+const prepare = (project, change) => prepareMerge(project, change, SAGE, 'Merge TASK-1');
 
 /** Work that is ready to land. */
 async function ready(changes = { 'a.txt': 'new\n', 'src/c.txt': 'c\n' }, files = {}) {
   const it = await site(files);
-  const { base, candidate } = await prepare(it.project, (await it.save(changes)).commit);
-  return { ...it, base, candidate, land: () => land(it.project, base, candidate) };
+  const change = await it.save(changes);
+  const { base, candidate } = await prepare(it.project, change);
+  return { ...it, change, base, candidate, land: () => land(it.project, base, candidate) };
 }
 
 describe('what a commit changes', () => {
   test('is both ends of a rename, from the top, and nothing that came from the branch', async () => {
-    const { dir, path, project, save } = await site({ 'auth/key.ts': 'key\n', 'docs/x.md': 'x' });
+    const { dir, path, project, open, save } = await site({ 'auth/key.ts': 'key\n', 'docs/x.md': 'x' });
     git(dir, 'mv', 'auth/key.ts', 'docs/clé.md');
     commitFiles(path, { 'b.txt': 'merged in' });
-    await catchUp(project, dir, SAGE);
+    await open();
     commitFiles(path, { 'a.txt': 'later' });
-    const { commit } = await save();
-    expect(await changedPaths({ ...project, path: join(path, 'docs') }, commit)).toEqual([
+    const change = await save();
+    expect(await changedPaths({ ...project, path: join(path, 'docs') }, change)).toEqual([
       'auth/key.ts',
       'docs/clé.md',
     ]);
-    gitAs(path, 'merge', commit);
-    expect(await changedPaths(project, commit)).toEqual([]);
+    gitAs(path, 'merge', change.commit);
+    expect(await changedPaths(project, change)).toEqual([]);
   });
 
-  test("includes what a merge of its own has undone of the branch's work", async () => {
+  test("undoes nothing of the branch's work by a merge of its own", async () => {
     const { dir, path, project, save } = await site();
-    await save({ 'c.txt': 'c' });
-    commitFiles(path, { 'a.txt': 'a fix' });
-    gitAs(dir, 'merge', '-s', 'ours', 'main');
-    expect(await changedPaths(project, (await save()).commit)).toEqual(['a.txt', 'c.txt']);
+    commitFiles(dir, { 'c.txt': 'c' });
+    gitAs(dir, 'merge', '-s', 'ours', commitFiles(path, { 'a.txt': 'a fix' }));
+    expect(await changedPaths(project, await save())).toEqual(['c.txt']);
   });
 
   test('has conflict markers only where the author left new ones', async () => {
     const markers = '<<<<<<< HEAD\r\nx\r\n=======\r\ny\r\n>>>>>>> main\r\n';
-    const { path, project, candidate } = await ready(
+    const { path, project, change } = await ready(
       {
         'a.txt': 'mine\n',
         'b.txt': markers,
@@ -53,30 +53,24 @@ describe('what a commit changes', () => {
       },
       { 'old.txt': markers, 'mended.txt': markers },
     );
-    expect(await newConflictMarkers(await treesOf(project, candidate))).toEqual(['b.txt']);
+    expect(await newConflictMarkers(await treesOf(project, change))).toEqual(['b.txt']);
     commitFiles(path, { 'a.txt': 'theirs\n' });
-    expect(await newConflictMarkers(await treesOf(project, candidate))).toEqual(['b.txt']);
+    expect(await newConflictMarkers(await treesOf(project, change))).toEqual(['b.txt']);
   });
 });
 
 test('a merge is prepared without touching the branch', async () => {
-  const { path, project, candidate: commit } = await ready();
-  expect(commit).toBe(git(path, 'rev-parse', BRANCH));
+  const { path, project, change } = await ready();
+  expect(change.commit).toBe(git(path, 'rev-parse', BRANCH));
   const base = commitFiles(path, { 'b.txt': 'theirs' });
-  const merge = await prepare(project, commit);
+  const merge = await prepare(project, change);
   expect(merge).toMatchObject({ kind: 'ready', base });
-  expect(git(path, 'log', '-1', '--format=%an %P', merge.candidate)).toBe(`sage ${base} ${commit}`);
+  expect(git(path, 'log', '-1', '--format=%an %P', merge.candidate)).toBe(`sage ${base}`);
   expect([git(path, 'rev-parse', 'main'), git(path, 'status', '--short')]).toEqual([base, '']);
   commitFiles(path, { 'a.txt': 'theirs' });
-  expect(await prepare(project, commit)).toEqual({ kind: 'conflict', files: ['a.txt'] });
-  expect(await prepare(project, base)).toEqual({ kind: 'merged' });
-});
-
-test("commits of the team's files alone leave the code the same", async () => {
-  const { path, project, base } = await ready();
-  const inside = { ...project, teamPaths: ['queues/', 'crewtab.yaml', 'logs'] };
-  expect(await sameCode(inside, base, commitFiles(path, { 'queues/a/Q.md': 'x', 'crewtab.yaml': 'x' }))).toBe(true);
-  expect(await sameCode(inside, base, commitFiles(path, { 'logs.ts': 'x' }))).toBe(false);
+  expect(await prepare(project, change)).toEqual({ kind: 'conflict', files: ['a.txt'] });
+  git(path, 'reset', '--hard', merge.candidate);
+  expect(await prepare(project, change)).toEqual({ kind: 'merged' });
 });
 
 describe('landing', () => {
@@ -155,9 +149,9 @@ describe('landing', () => {
     const { path, root, project: original } = await site();
     const project = { ...original, path: join(root, 'clone') };
     git(root, 'clone', ...flags(root), path, project.path);
-    const { cwd } = await openWorktree(project, join(root, 'two'), 'two');
-    writeFiles(cwd, { 'a.txt': 'new' });
-    const { base, candidate } = await prepare(project, (await saveWork(cwd, 'two', SAGE, 'Work')).commit);
+    const task = taskIn(project, join(root, 'two'), savingFor('TASK-2'));
+    await task.open();
+    const { base, candidate } = await prepare(project, await task.save({ 'a.txt': 'new' }));
     expect(await land(project, base, candidate)).toEqual({ kind: 'landed' });
     expect([git(project.path, 'show', 'main:a.txt'), read(project.path, 'a.txt')]).toEqual(['new', checkedOut]);
   });

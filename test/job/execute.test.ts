@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { execute } from '../../src/job/execute.ts';
+import { savingFor } from '../forge/site.ts';
 import { git, makeRepository, scratch, writeFiles } from '../support/scratch.ts';
 import { makeRole, PATH } from './runners/harness.ts';
 
@@ -9,7 +10,7 @@ import { makeRole, PATH } from './runners/harness.ts';
 function bareMachine(setup: string[] = []) {
   const root = scratch();
   const path = makeRepository(join(root, 'site'), { 'a.txt': 'one\n' });
-  const project = { name: 'site', path, branch: 'main', setup, checks: [], teamPaths: [] };
+  const project = { name: 'site', path, branch: 'main', setup, copy: [], checks: [], teamPaths: [] };
   const shellEnv = { PATH, HOME: root };
   const machine = {
     ...{ root, dir: scratch(), shellEnv, ownerEnv: { ...shellEnv, DEPLOY_KEY: 'made-up' } },
@@ -28,7 +29,7 @@ function bareMachine(setup: string[] = []) {
   const allowance = { passEnv: ['DEPLOY_KEY'], timeoutMs: 20_000, author: { runner: 'codex', sandbox: 'off' } };
   const work = (script: string) =>
     run({
-      ...{ mode: 'work', task: 'TASK-1', project, branch: 'task', message: 'Work', resumed: false, setup: allowance },
+      ...{ mode: 'work', task: 'TASK-1', project, saving: savingFor('TASK-1'), resumed: false, setup: allowance },
       agent: {
         ...{
           runner: { command: ['sh', '-c', script] },
@@ -46,12 +47,11 @@ function bareMachine(setup: string[] = []) {
   return { root, path, events, work, commands };
 }
 
-test('work is set up once, and comes back as a commit', async () => {
+test('work is set up, and comes back as a commit', async () => {
   const { path, events, work } = bareMachine(['true']);
   const { saved } = await work('echo two > a.txt');
   expect(git(path, 'show', `${saved.commit}:a.txt`).trim()).toBe('two');
-  await work('true');
-  expect(events).toEqual(['setup', 'starting', 'ended', 'starting', 'ended']);
+  expect(events).toEqual(['setup', 'starting', 'ended']);
 });
 
 test('the prompt ends with the conflicts that the checkout met', async () => {
@@ -60,7 +60,9 @@ test('the prompt ends with the conflicts that the checkout met', async () => {
   writeFiles(path, { 'a.txt': 'three\n' });
   git(path, 'commit', '-am', 'Three');
   const { saved } = await work('cat > a.txt');
-  expect(git(path, 'show', `${saved.commit}:a.txt`)).toMatch(/^Do it\.\n\n# Conflicts\n\n.* in: a\.txt/);
+  expect(git(path, 'show', `${saved.commit}:a.txt`)).toMatch(
+    /^Do it\.\n\n# Conflicts\n\n.*\n- a\.txt: both changed the same lines/s,
+  );
 });
 
 test("a setup that fails on untouched code is the project's fault, and no agent starts", async () => {

@@ -2,12 +2,12 @@ import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { diffOf } from '../../forge/changes.ts';
 import { landedDiff } from '../../forge/landed-diff.ts';
-import { branchTip } from '../../forge/worktree.ts';
 import { outputFiles } from '../../job/output-folder.ts';
 import { git } from '../../os/git.ts';
 import { projectOf } from '../../schedule/team-state.ts';
 import { outputFolder } from '../../store/files/layout.ts';
-import { openProject, taskBranch } from '../../store/read/projects.ts';
+import { openProject } from '../../store/read/projects.ts';
+import { changeOf } from '../../store/read/task-work.ts';
 import { teamRedactor } from '../../store/read/team.ts';
 import { anyTask, openView } from '../../store/read/view.ts';
 import { command } from '../command.ts';
@@ -47,10 +47,10 @@ export const diff = command({
     }
     const project = await openProject(view.team, name);
     const merge = task.status === 'completed' ? await mergeOf(root, id) : null;
-    const tip = await branchTip(project, taskBranch(id));
+    const change = await changeOf(root, project, task);
     const patch = merge
       ? await landedDiff(project, merge, MOST_BYTES)
-      : tip && (await diffOf(project, tip, MOST_BYTES));
+      : change && (await diffOf(project, change, MOST_BYTES));
     return { patch: teamRedactor(root)(patch ?? ''), merged: merge, files: [] };
   },
 });

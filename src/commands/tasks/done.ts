@@ -8,7 +8,7 @@ import { FRESH_SUBMISSION, move, standings, UNBLOCKED } from '../../rules/tasks/
 import { OVERRIDE } from '../../schedule/gate.ts';
 import { vouchFor } from '../../store/history/provenance.ts';
 import { unmergedCommit } from '../../store/read/projects.ts';
-import { liveTask } from '../../store/read/view.ts';
+import { liveTask, openView } from '../../store/read/view.ts';
 import { Refusal } from '../../task/problem.ts';
 import { isFinished, type Task } from '../../task/task.ts';
 import { statusAfter } from '../../task/transitions.ts';
@@ -25,8 +25,14 @@ export const done = command({
     summary: optional(text, 'What was done, and how it was tested'),
     override: optional(z.boolean(), 'Owner only: pass over the checks and the review'),
   }),
-  run: (context, { id, summary, override = false }): Promise<Task> =>
-    change(context, async (tx) => {
+  async run(context, { id, summary, override = false }): Promise<Task> {
+    if (context.actor.kind === 'agent' && context.actor.session?.task === id) {
+      // Before the lock, since it reads all of the checkout.
+      const view = await openView(context.root);
+      const warning = await (await import('./left-behind.ts')).requireWholeWork(view.team, liveTask(view, id));
+      if (warning !== null) context.warn(warning);
+    }
+    return change(context, async (tx) => {
       const { actor } = context;
       const task = liveTask(tx, id);
       const body = summary ?? null;
@@ -53,5 +59,6 @@ export const done = command({
       await tx.commit({ actor, task: id, what: override ? 'in-review by override' : 'in-review', body });
       if (isOwner) stopSessionsOn(context.root, id, `The owner submitted ${id}`);
       return submitted;
-    }),
+    });
+  },
 });

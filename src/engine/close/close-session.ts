@@ -56,6 +56,15 @@ async function countAgainstTask(tx: Transaction, task: Task, closing: Closing): 
   await escalate(tx, actor, counted, { reason, help, now });
 }
 
+/** One that the agent wrote as a file in its checkout. It adds to any that it reported in the same session. */
+function takeCheckpoint(tx: Transaction, task: Task, { session, work }: Closing): void {
+  const path = checkpointPath(task.id);
+  if (!work.checkpoint?.trim() || !tx.files.isWritable(path)) return;
+  const text = tx.files.read(path) ?? '';
+  const untouched = readStart(tx.team.root, session.id)?.checkpoint === hashOf(text);
+  tx.files.write(path, untouched ? work.checkpoint : `${text}\n${work.checkpoint}`);
+}
+
 /** For an agent that left no checkpoint, so that the next session still knows what was tried. */
 function writeMissingCheckpoint(tx: Transaction, task: Task, { session, work, ending }: Closing): void {
   const path = checkpointPath(task.id);
@@ -87,6 +96,7 @@ async function commitClose(tx: Transaction, closing: Closing): Promise<void> {
   const log = readLiveLog(root, session.id) || startLine(mode, session.agent, Date.parse(session.startedAt));
   const before = tx.board.byId.get(session.task);
   if (before !== undefined && !tx.board.unreadable.has(before.agent)) {
+    takeCheckpoint(tx, before, closing);
     if (mode === 'work') writeMissingCheckpoint(tx, before, closing);
     await countAgainstTask(tx, before, closing);
   }

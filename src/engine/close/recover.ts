@@ -29,13 +29,13 @@ async function recover(runtime: Runtime, session: Session): Promise<string[]> {
   if (lock === null) return [];
   try {
     const call = callFolder(root, session.id);
-    // The supervisor's own git may outlive it too, in the worktree that is about to be saved.
+    // The supervisor's own git may outlive it too, in the checkout that is about to be saved.
     if (!(await endProcesses(call)) || !(await endMarked(SUPERVISION_MARK, session.id))) {
       runtime.warn(`The session ${session.id} has a process that will not end, so its task stays held`);
       return [];
     }
     await removeTempFolder(call);
-    const work = await collectWork(team, session, board.byId.get(session.task ?? '')?.title);
+    const work = await collectWork(team, session, board.byId.get(session.task ?? ''));
     return await change(runtime, async (tx) => {
       if (session.mode === 'triage') await closeTriage(tx, session, [], runtime.now());
       else if (session.engine !== null) await closeSession(tx, session, work, runtime.now());

@@ -1,5 +1,4 @@
 import * as z from 'zod/mini';
-import { sameCode } from '../../forge/local.ts';
 import type { Project } from '../../forge/project.ts';
 import type { CommandsResult } from '../../forge/run-commands.ts';
 import type { CheckFailure } from '../../schedule/gate.ts';
@@ -16,18 +15,16 @@ export type CheckResult = { kind: 'passed'; output: string } | CheckFailure | { 
 export const NOTHING_TO_CHECK: CheckResult = { kind: 'passed', output: '' };
 
 const passedSchema = z.object({
-  candidate: z.string(),
+  tree: z.string(),
   checks: z.array(z.string()),
   output: z._default(z.string(), ''),
 });
 
 /** Whether today's checks have passed on this very code. */
-export async function hasPassed(root: string, project: Project, id: string, candidate: string): Promise<boolean> {
+export function hasPassed(root: string, project: Project, id: string, tree: string): boolean {
   if (project.checks.length === 0) return true;
   const passed = readNote(root, checkedNote(id), passedSchema);
-  if (passed === null || passed.checks.join('\0') !== project.checks.join('\0')) return false;
-  // git may have pruned an old candidate.
-  return sameCode(project, passed.candidate, candidate).catch(() => false);
+  return passed?.tree === tree && passed.checks.join('\0') === project.checks.join('\0');
 }
 
 /** Runs the checks on what the branch would become, in a fresh checkout: nothing uncommitted can make them pass. */
@@ -35,10 +32,10 @@ export async function runChecks(
   run: Supervision<SessionOf<'gate'>>,
   team: Team,
   project: Project,
-  merge: { base: string; candidate: string },
+  merge: { base: string; candidate: string; tree: string },
 ): Promise<CheckResult> {
   const id = run.session.task;
-  if (await hasPassed(team.root, project, id, merge.candidate)) {
+  if (hasPassed(team.root, project, id, merge.tree)) {
     return { kind: 'passed', output: readNote(team.root, checkedNote(id), passedSchema)?.output ?? '' };
   }
   const author = authorOf(team, run.session.agent);
@@ -48,7 +45,7 @@ export async function runChecks(
   const result = await check(merge.candidate, commands);
   if (result.ok) {
     writeNote(team.root, checkedNote(id), {
-      candidate: merge.candidate,
+      tree: merge.tree,
       checks: project.checks,
       output: result.output,
     });

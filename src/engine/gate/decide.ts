@@ -8,13 +8,13 @@ import { type GateState, nextGateStep, OVERRIDE } from '../../schedule/gate.ts';
 import { reviewPolicy } from '../../schedule/team-state.ts';
 import type { SessionOf } from '../../store/local/sessions.ts';
 import { updateStanding } from '../../store/local/upstream-notes.ts';
+import { workMessage } from '../../store/read/task-work.ts';
 import type { Team } from '../../store/read/team.ts';
 import { liveTask } from '../../store/read/view.ts';
 import { mergeDueAt, recordMerge } from '../../store/records/pace.ts';
 import type { Transaction } from '../../store/write/transaction.ts';
 import { agentIdentity, crewtabFor } from '../../task/actor.ts';
 import type { Task } from '../../task/task.ts';
-import { workMessage } from '../session/collect-work.ts';
 import type { Supervision } from '../session/supervision.ts';
 import { type CheckResult, hasPassed, NOTHING_TO_CHECK, runChecks } from './checks.ts';
 import { isRepair, recordChecked, returnToAuthor, waitForRepair, waitQuietly } from './outcomes.ts';
@@ -34,9 +34,9 @@ export interface Pass {
 }
 
 /** Null if there is nothing to merge. */
-async function prepare(task: Task, { project, commit, hasCode }: Submission): Promise<PreparedMerge | null> {
-  if (project === null || !hasCode) return null;
-  return prepareMerge(project, commit, agentIdentity(task.agent), `Merge ${workMessage(task.id, task.title)}`);
+async function prepare(task: Task, { project, change, hasCode }: Submission): Promise<PreparedMerge | null> {
+  if (project === null || change === null || !hasCode) return null;
+  return prepareMerge(project, change, agentIdentity(task.agent), workMessage(task.id, task.title));
 }
 
 /** Outside the lock. Null if the submission is not one to check: it is empty, in conflict or objected to. */
@@ -49,15 +49,15 @@ export async function check({ run, team, task }: Pass, submission: Submission): 
 }
 
 /** A pass counts only if it was on the code that the merge would make now. */
-async function checksOn(
+function checksOn(
   root: string,
   id: string,
   project: Project | null,
   merge: PreparedMerge | null,
   ran: CheckResult,
-): Promise<GateState['checks']> {
+): GateState['checks'] {
   if ('command' in ran) return ran;
-  const passed = project !== null && merge?.kind === 'ready' && (await hasPassed(root, project, id, merge.candidate));
+  const passed = project !== null && merge?.kind === 'ready' && hasPassed(root, project, id, merge.tree);
   return { kind: passed ? 'passed' : 'not-run' };
 }
 
@@ -87,7 +87,7 @@ export async function vet(
     now,
     policy: reviewPolicy(settings, roles),
     merge: describeMerge(project, merge),
-    checks: await checksOn(root, task.id, project, merge, ran),
+    checks: checksOn(root, task.id, project, merge, ran),
     mendsMain: project !== null && ran.kind === 'fails-on-main' && isRepair(tx, task, project, ran.command),
     dueAt: project ? mergeDueAt(tx, project.name) : 0,
   });

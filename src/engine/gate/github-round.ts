@@ -11,24 +11,32 @@ import {
   reviewText,
   standingRequests,
 } from '../../forge/github/pulls.ts';
-import { deleteRemoteBranch, fetchBase, fetchPull, pushBranch, type Remote } from '../../forge/github/remote.ts';
+import {
+  deleteRemoteBranch,
+  fetchBase,
+  fetchPull,
+  pushBranch,
+  type Remote,
+  remoteBranchTip,
+} from '../../forge/github/remote.ts';
 import { type GitHubTarget, openRepository, type Project } from '../../forge/project.ts';
 import { gitIn, isAncestor } from '../../forge/project-git.ts';
-import { catchUp, openWorktree } from '../../forge/worktree.ts';
 import { fenced } from '../../format/sections.ts';
 import { waitForHeartbeat } from '../../rules/state/waiting.ts';
 import { UNCHECKED } from '../../rules/tasks/move.ts';
 import { rejectWork } from '../../rules/tasks/send-back.ts';
 import { OVERRIDE } from '../../schedule/gate.ts';
 import { readNote, writeNote } from '../../store/local/notes.ts';
-import { githubToken, taskBranch, worktreeFolder } from '../../store/read/projects.ts';
+import { githubToken } from '../../store/read/projects.ts';
 import { redactNew } from '../../store/read/secrets.ts';
-import { agentIdentity, crewtabFor } from '../../task/actor.ts';
+import { taskBranch } from '../../store/read/task-work.ts';
+import { crewtabFor } from '../../task/actor.ts';
 import { oneLine } from '../../task/notices.ts';
 import { Refusal } from '../../task/problem.ts';
 import { type CheckResult, NOTHING_TO_CHECK } from './checks.ts';
 import { ciResult } from './ci-result.ts';
 import { check, finish, type Pass, type Round, vet } from './decide.ts';
+import { adoptCommits, rebaseBranch, supersedes } from './github-branch.ts';
 import { escalateAtGate, waitQuietly } from './outcomes.ts';
 import { readSubmission, type Submission } from './submission.ts';
 import { postVerdicts, wasPassedOn } from './verdicts.ts';
@@ -48,28 +56,12 @@ const lookAgainLater = ({ locked }: Pass): Promise<Round> =>
     return 'over';
   });
 
-/** Merges a branch into the task's own. The new commit is checked and reviewed like any other. */
-async function takeIn({ team, task, project }: Visit, branch: string): Promise<Round> {
-  const dir = worktreeFolder(team.root, project.name, task.id);
-  await openWorktree(project, dir, taskBranch(task.id));
-  await catchUp({ ...project, branch }, dir, agentIdentity(task.agent));
-  return 'again';
-}
-
-/** Brings commits that a person added to the pull request into the task's branch. */
-async function adoptCommits(visit: Visit, pull: Pull): Promise<Round> {
-  const { task, project, remote } = visit;
-  await fetchPull(remote, pull.number);
-  const branch = `${taskBranch(task.id)}-on-github`;
-  const git = gitIn(project.path);
-  await git.run(['update-ref', `refs/heads/${branch}`, pull.head.sha]);
-  return takeIn(visit, branch).finally(() => git.run(['update-ref', '-d', `refs/heads/${branch}`]));
-}
-
 async function offer(visit: Visit, open: Pull | null, commit: string): Promise<Pull> {
-  const { team, task, hub, remote } = visit;
+  const { team, task, project, hub, remote } = visit;
   const head = taskBranch(task.id);
-  if (open?.head.sha !== commit) await pushBranch(remote, commit, head);
+  const there = open?.head.sha ?? (await remoteBranchTip(remote, head));
+  const isOurs = there !== null && (await supersedes(team.root, project, task, commit, there));
+  if (there !== commit) await pushBranch(remote, commit, head, isOurs ? there : null);
   if (open !== null) return open;
   const account = [task.description, task.criteria.map((line) => `- ${line}`).join('\n'), task.summary];
   const [name = '', told = ''] = await redactNew(team.root, [task.title, account.filter(Boolean).join('\n\n')]);
@@ -111,7 +103,7 @@ async function throughPull(
   // It waited, as for a repair of the branch, so the failure may be none of its own.
   const mayBeMended = ci.kind === 'failed' && task.waiting !== null;
   const { git, tip } = await openRepository(project);
-  if (mayBeMended && !(await isAncestor(git, tip, commit))) return takeIn(visit, project.branch);
+  if (mayBeMended && !(await isAncestor(git, tip, commit))) return rebaseBranch(team.root, project, task);
   const vetted = await locked((tx, live, now) => vet(tx, live, submission, ci.kind === 'passed' ? checks : ci, now));
   if (typeof vetted === 'string') return vetted;
   if (vetted.merge === null) return 'again';
@@ -147,7 +139,14 @@ async function visitGitHub(visit: Visit): Promise<Round> {
       await escalateAtGate(tx, await tx.update(task.id, { ...UNCHECKED, pullRequest: null }), reason, now);
       return 'over';
     });
-  } else if (pull && !(await isAncestor(git, pull.head.sha, commit))) return adoptCommits(visit, pull);
+  } else if (pull && !(await supersedes(team.root, project, task, commit, pull.head.sha))) {
+    await fetchPull(remote, pull.number);
+    return adoptCommits(team.root, project, task, pull.head.sha);
+  }
+  // GitHub would merge the base as well, which the project's branch has dropped.
+  const base = submission.hasCode ? submission.change?.base : undefined;
+  if (base && !(await isAncestor(git, base, `refs/heads/${project.branch}`)))
+    return rebaseBranch(team.root, project, task);
 
   const checks = await check(visit, submission);
   if (checks?.kind === 'passed') return throughPull(visit, pull?.state === 'open' ? pull : null, submission, checks);

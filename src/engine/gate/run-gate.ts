@@ -3,21 +3,22 @@
 
 import * as z from 'zod/mini';
 import { change } from '../../commands/change.ts';
-import { land } from '../../forge/local.ts';
-import type { Project } from '../../forge/project.ts';
-import { branchTip, removeMergedWorktree } from '../../forge/worktree.ts';
+import { land, tidyAfterLanding } from '../../forge/land.ts';
+import { openRepository, type Project } from '../../forge/project.ts';
+import { isAncestor } from '../../forge/project-git.ts';
 import { approvalFault, textHashOf } from '../../store/history/provenance.ts';
 import { readNote, writeNote } from '../../store/local/notes.ts';
 import type { SessionOf } from '../../store/local/sessions.ts';
 import { stopReason } from '../../store/local/sessions.ts';
-import { checkedNote, landingNote, pushedNote } from '../../store/local/task-notes.ts';
+import { adoptedNote, checkedNote, landingNote, pushedNote } from '../../store/local/task-notes.ts';
 import { readStanding } from '../../store/local/upstream-notes.ts';
-import { localProjectFor, openProject, taskBranch, worktreeFolder } from '../../store/read/projects.ts';
+import { localProjectFor, openProject } from '../../store/read/projects.ts';
 import { openView, type View } from '../../store/read/view.ts';
 import type { Transaction } from '../../store/write/transaction.ts';
 import { crewtabFor } from '../../task/actor.ts';
 import { messageOf, Refusal } from '../../task/problem.ts';
 import type { Task } from '../../task/task.ts';
+import { clearAway } from '../session/clear-away.ts';
 import { keepLevel } from '../session/keep-level.ts';
 import type { Close, Supervision } from '../session/supervision.ts';
 import { NOTHING_TO_CHECK } from './checks.ts';
@@ -28,11 +29,23 @@ import { readSubmission } from './submission.ts';
 /** How often one pass runs the checks again for a branch that keeps moving. */
 const ROUNDS: number = 4;
 
+/** The commit that a pass which was killed has landed, whatever was made of those lines since. */
+async function landedBefore(root: string, project: Project, id: string, work: string): Promise<string | null> {
+  const note = readNote(root, landingNote(id), z.object({ work: z.string(), candidate: z.string() }));
+  if (note?.work !== work) return null;
+  const { candidate } = note;
+  const repository = await openRepository(project);
+  if (!(await isAncestor(repository.git, candidate, repository.tip))) return null;
+  await tidyAfterLanding(repository);
+  return candidate;
+}
+
 async function localRound(pass: Pass, project: Project | null): Promise<Round> {
   const { root } = pass.team;
   if (project) await keepLevel(pass.team, project);
   const submission = await readSubmission(pass.team, pass.task, project);
-  const { commit } = submission;
+  const commit = project && (await landedBefore(root, project, pass.task.id, submission.commit));
+  if (commit) return pass.locked((tx, task, now) => finish(tx, task.id, { project, commit }, now));
   const checks = (await check(pass, submission)) ?? NOTHING_TO_CHECK;
   // Again, because the checks may have taken long.
   const behind = project && (await keepLevel(pass.team, project));
@@ -40,12 +53,9 @@ async function localRound(pass: Pass, project: Project | null): Promise<Round> {
     const vetted = await vet(tx, task, submission, checks, now);
     if (typeof vetted === 'string') return vetted;
     const { merge } = vetted;
-    if (project === null || merge === null) {
-      const landed = project !== null && readNote(root, landingNote(task.id), z.string()) === commit;
-      return finish(tx, task.id, landed ? { project, commit } : null, now);
-    }
+    if (project === null || merge === null) return finish(tx, task.id, null, now);
     if (behind !== null) throw new Refusal(behind);
-    writeNote(root, landingNote(task.id), commit);
+    writeNote(root, landingNote(task.id), { work: submission.commit, candidate: merge.candidate });
     const landing = await land(project, merge.base, merge.candidate);
     if (landing.kind === 'moved') return 'again';
     if (landing.kind === 'landed') return finish(tx, task.id, { project, commit: merge.candidate }, now);
@@ -122,9 +132,7 @@ export async function tidyAfterMerge(
 ): Promise<void> {
   if (name === null || board.statusOf(id) !== 'completed') return;
   const project = await openProject(team, name);
-  const branch = taskBranch(id);
-  // A squash or a rebase on GitHub merges the work, and leaves its commits off the project's branch.
-  const squashed = project.github && board.byId.get(id)?.commit === (await branchTip(project, branch));
-  await removeMergedWorktree(squashed ? { ...project, branch } : project, worktreeFolder(team.root, name, id), branch);
-  for (const note of [checkedNote, landingNote, pushedNote]) writeNote(team.root, note(id), null);
+  const task = board.byId.get(id);
+  if (task) await clearAway(team.root, project, task, Date.now());
+  for (const note of [checkedNote, landingNote, pushedNote, adoptedNote]) writeNote(team.root, note(id), null);
 }

@@ -1,24 +1,42 @@
-import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { treesOf } from '../../forge/changes.ts';
 import { scrubHistory } from '../../forge/leaks.ts';
-import { checkProject, type Project } from '../../forge/project.ts';
-import { branchTip, saveWork } from '../../forge/worktree.ts';
-import { fingerprint, outputExcess, outputFiles } from '../../job/output-folder.ts';
-import type { Work } from '../../schedule/gate.ts';
+import { checkProject, openRepository, type Project } from '../../forge/project.ts';
+import { isAncestor, pathsBetween } from '../../forge/project-git.ts';
+import { UNDECIDED } from '../../forge/rebase.ts';
+import { type Change, readBranch } from '../../forge/task-branch.ts';
+import { saveCheckout } from '../../job/checkout/save.ts';
+import { changedOutput, fingerprint, outputExcess, outputFiles } from '../../job/output-folder.ts';
+import type { Objection, Work } from '../../schedule/gate.ts';
 import { outputFolder } from '../../store/files/layout.ts';
-import { taskBranch, worktreeFolder } from '../../store/read/projects.ts';
-import type { Team } from '../../store/read/team.ts';
-import { agentIdentity } from '../../task/actor.ts';
+import { checkoutFolder, savingOf } from '../../store/read/task-work.ts';
+import { type Team, teamRedactor } from '../../store/read/team.ts';
 import { Refusal } from '../../task/problem.ts';
 import { NO_COMMIT } from '../../task/review-policy.ts';
 import type { Task } from '../../task/task.ts';
-import { workMessage } from '../session/collect-work.ts';
+import { uncommittable, unfinished } from '../../task/unfinished.ts';
 import { knownSecrets, outsideRole, screenChange } from './screen.ts';
 import { tierWithoutCode } from './tier.ts';
 
 export interface Submission extends Work {
   project: Project | null;
+  /** Null without a project, or a branch in it. */
+  change: Change | null;
+}
+
+/** For a submission that seems to change nothing, and was not saved from a checkout just now. */
+async function lostWork(project: Project, task: Task, change: Change | null): Promise<Objection | null> {
+  const { git, tip } = await openRepository(project);
+  const checked = task.commit === NO_COMMIT ? null : task.commit;
+  const isLost = checked
+    ? change === null && !(await isAncestor(git, checked, tip))
+    : task.commit === null &&
+      task.attempts > 0 &&
+      (!change || (await pathsBetween(git, change.base, change.tree)).length === 0);
+  const what = checked
+    ? `its branch, which was at ${checked}, is gone`
+    : 'its checkout was deleted before it was saved';
+  return isLost ? { headline: `Its work is missing: ${what}`, detail: '' } : null;
 }
 
 export async function readSubmission(team: Team, task: Task, project: Project | null): Promise<Submission> {
@@ -27,26 +45,40 @@ export async function readSubmission(team: Team, task: Task, project: Project | 
     const tier = tierWithoutCode(team.settings);
     return {
       project,
+      change: null,
       commit: fingerprint(folder),
       hasCode: false,
       tier,
       objection:
-        (await outputExcess(team.root, outputFolder(task.id))) ?? (await outsideRole(team, task, outputFiles(folder))),
+        (await outputExcess(team.root, outputFolder(task.id))) ??
+        uncommittable((await changedOutput(team.root, outputFolder(task.id), teamRedactor(team.root))).leftOut) ??
+        (await outsideRole(team, task, outputFiles(folder))),
     };
   }
   const unusable = await checkProject(project);
   if (unusable !== null) throw new Refusal(unusable);
-  const dir = worktreeFolder(team.root, project.name, task.id);
-  const branch = taskBranch(task.id);
-  const [author, message] = [agentIdentity(task.agent), workMessage(task.id, task.title)];
-  const saved = existsSync(dir)
-    ? (await saveWork(dir, branch, author, message)).commit
-    : await branchTip(project, branch);
-  if (saved === null)
-    return { project, commit: NO_COMMIT, hasCode: false, tier: tierWithoutCode(team.settings), objection: null };
-
-  const screened = await screenChange(team, task, project, await treesOf(project, saved));
-  const work = { branch, commit: saved, author, message };
-  const commit = screened.objection === null ? await scrubHistory(project, work, knownSecrets(team)) : saved;
-  return { project, commit, ...screened };
+  const saving = await savingOf(team.root, task);
+  const saved = await saveCheckout(project, checkoutFolder(team.root, project.name, task.id), saving);
+  const change = saved ?? (await readBranch(await openRepository(project), saving.branch, true)).change;
+  if (change === null) {
+    const objection = await lostWork(project, task, null);
+    return { project, change, commit: NO_COMMIT, hasCode: false, tier: tierWithoutCode(team.settings), objection };
+  }
+  const trees = await treesOf(project, change);
+  const [screened, paths] = await Promise.all([
+    screenChange(team, task, project, trees),
+    trees.git.list(['diff-tree', '-r', '-z', '--name-only', '--diff-filter=A', change.base, change.tree]),
+  ]);
+  const objection =
+    unfinished({
+      ...(saved?.left ?? { ignored: [], submodules: [] }),
+      undecided: paths.filter((path) => path.endsWith(UNDECIDED)),
+      hasWork: screened.hasCode || paths.length > 0,
+    }) ??
+    screened.objection ??
+    (saved || screened.hasCode ? null : await lostWork(project, task, change));
+  // Only a pull request takes a branch's own commits along.
+  const work = { ...saving, branch: saving.branch.name, commit: change.commit };
+  const commit = project.github && !objection ? await scrubHistory(project, work, knownSecrets(team)) : change.commit;
+  return { project, change: { ...change, commit }, commit, ...screened, objection };
 }

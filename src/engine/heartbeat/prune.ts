@@ -1,15 +1,18 @@
-// Frees the disk of what git does not keep: raw transcripts, and worktrees whose work is merged.
+// Frees the disk of what git does not keep: raw transcripts, and the checkouts of finished tasks.
 import { rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { removeMergedWorktree } from '../../forge/worktree.ts';
+import { KEPT } from '../../job/checkout/remove.ts';
 import { listFolder } from '../../os/files.ts';
+import { removeFolder } from '../../os/folders.ts';
 import type { Runtime } from '../../rules/runtime.ts';
 import { TRANSCRIPTS } from '../../store/files/layout.ts';
 import { listSessions } from '../../store/local/sessions.ts';
-import { openProject, taskBranch, worktreeFolder } from '../../store/read/projects.ts';
+import { openProject } from '../../store/read/projects.ts';
+import { checkoutFolder } from '../../store/read/task-work.ts';
 import { anyTask, type View } from '../../store/read/view.ts';
 import { messageOf } from '../../task/problem.ts';
 import { isFinished } from '../../task/task.ts';
+import { clearAway } from '../session/clear-away.ts';
 
 const changedAt = (path: string): number => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? Infinity;
 
@@ -18,15 +21,15 @@ function pruneTranscripts(root: string, cutoff: number): void {
   for (const path of paths) if (path.endsWith('.jsonl') && changedAt(path) <= cutoff) rmSync(path, { force: true });
 }
 
-async function pruneWorktree(view: View, project: string, id: string, cutoff: number): Promise<void> {
+async function pruneCheckout(view: View, project: string, name: string, cutoff: number): Promise<void> {
   const { root } = view.team;
-  // An open task's worktree can have nothing unmerged in it, and still be about to be used.
-  const status = view.board.statusOf(id);
-  if (status === null || !isFinished({ status }) || listSessions(root).some(({ task }) => task === id)) return;
-  const folder = worktreeFolder(root, project, id);
-  const { completedAt } = await anyTask(view, id);
-  if ((completedAt === null ? changedAt(folder) : Date.parse(completedAt)) > cutoff) return;
-  await removeMergedWorktree(await openProject(view.team, project), folder, taskBranch(id));
+  const folder = checkoutFolder(root, project, name);
+  if (Number(KEPT.exec(name)?.[1]) <= cutoff) return removeFolder(folder);
+  const status = view.board.statusOf(name);
+  if (status === null || !isFinished({ status }) || listSessions(root).some(({ task }) => task === name)) return;
+  const task = await anyTask(view, name);
+  if ((task.completedAt === null ? changedAt(folder) : Date.parse(task.completedAt)) > cutoff) return;
+  await clearAway(root, await openProject(view.team, project), task, null);
 }
 
 export async function prune(runtime: Runtime, view: View): Promise<void> {
@@ -34,9 +37,10 @@ export async function prune(runtime: Runtime, view: View): Promise<void> {
   const cutoff = runtime.now() - settings.keep.transcripts;
   pruneTranscripts(root, cutoff);
   for (const project of Object.keys(settings.projects)) {
-    for (const id of listFolder(worktreeFolder(root, project, '')).filter((name) => /^TASK-\d+$/.test(name))) {
-      await pruneWorktree(view, project, id, cutoff).catch((error: unknown) =>
-        runtime.warn(`The worktree of ${id} was not pruned: ${messageOf(error)}`),
+    const names = listFolder(checkoutFolder(root, project, ''));
+    for (const name of names.filter((each) => /^TASK-\d+$/.test(each) || KEPT.test(each))) {
+      await pruneCheckout(view, project, name, cutoff).catch((error: unknown) =>
+        runtime.warn(`The checkout ${name} was not pruned: ${messageOf(error)}`),
       );
     }
   }

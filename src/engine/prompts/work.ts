@@ -24,7 +24,7 @@ function duty({ task, project, timeMs, role }: WorkBrief): string {
   return [
     `You have ${describeDuration(timeMs)} for one task, ${task.id}. ${REPORTING}`,
     project
-      ? `- Work in the current folder, a git worktree of your own. Do not commit, push or merge: crewtab commits all of it when you exit, and merges it into ${project.branch}.`
+      ? `- Work in the current folder, a git clone of your own. You need not commit: its files, as you leave them, are your work, which crewtab merges as one commit into ${project.branch}.`
       : '- Put what you make in the current folder. crewtab commits it when you exit.',
     ...(role.paths ? [`- You may change only: ${role.paths.join(', ') || 'nothing'}.`] : []),
     '- `checkpoint` after each meaningful step: what is done, what is next, findings, decisions with their reasons, dead ends. It is all that a later session will know.',

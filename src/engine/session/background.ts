@@ -7,7 +7,7 @@ import { openMemory } from '../../store/records/memory-file.ts';
 import type { Background } from '../prompts/parts.ts';
 import { roleOf } from './job-parts.ts';
 
-/** From the project's branch, not the worktree: an author cannot write its own or its reviewer's instructions. */
+/** From the project's branch, not the checkout: an author cannot write its own or its reviewer's instructions. */
 async function projectGuide({ path, branch }: Project): Promise<string> {
   const read = (name: string): Promise<{ stdout: string }> =>
     tryGit(path, ['cat-file', 'blob', `refs/heads/${branch}:./${name}`]);

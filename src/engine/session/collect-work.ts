@@ -1,17 +1,16 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { changedPaths } from '../../forge/changes.ts';
-import { saveWork } from '../../forge/worktree.ts';
+import { gitIn, pathsBetween } from '../../forge/project-git.ts';
 import type { SavedWork } from '../../job/job.ts';
 import { changedOutput, fingerprint } from '../../job/output-folder.ts';
 import { removePlaceholders } from '../../job/runners/placeholders.ts';
 import { LOCAL, outputFolder } from '../../store/files/layout.ts';
 import { readSession, type Session } from '../../store/local/sessions.ts';
-import { openProject, taskBranch, worktreeFolder } from '../../store/read/projects.ts';
+import { openProject } from '../../store/read/projects.ts';
+import { checkoutFolder, savingOf } from '../../store/read/task-work.ts';
 import { type Team, teamRedactor } from '../../store/read/team.ts';
-import { agentIdentity } from '../../task/actor.ts';
-import { oneLine } from '../../task/notices.ts';
 import { messageOf } from '../../task/problem.ts';
+import type { Task } from '../../task/task.ts';
 import { readResult, readStart } from './result.ts';
 
 export interface CollectedWork {
@@ -22,15 +21,13 @@ export interface CollectedWork {
   /** Output to commit with the team's files. */
   output: string[];
   warnings: string[];
+  /** What the agent wrote as its checkpoint inside its checkout. */
+  checkpoint?: string | null;
 }
 
 const NO_WORK: CollectedWork = { progress: false, changed: [], output: [], warnings: [] };
 
-const DELETED: string = `${LOCAL}/ was deleted, and with it what this session had changed in its worktree`;
-
-export function workMessage(id: string, title: string | undefined): string {
-  return `${id}: ${oneLine(title ?? 'work in progress', 100)}\n\nTask: ${id}\n`;
-}
+const DELETED: string = `${LOCAL}/ was deleted, and with it what this session had changed in its checkout`;
 
 async function collectOutput(root: string, id: string, before: string): Promise<CollectedWork> {
   const folder = outputFolder(id);
@@ -44,28 +41,32 @@ async function collectOutput(root: string, id: string, before: string): Promise<
 export async function collectWork(
   team: Team,
   session: Session,
-  title: string | undefined,
+  task: Task | undefined,
   saved: SavedWork | null = null,
 ): Promise<CollectedWork> {
   const { root } = team;
   const start = readStart(root, session.id);
   if (session.mode !== 'work') return NO_WORK;
   const isForgotten = readSession(root, session.id) === null;
-  if (isForgotten && session.project !== null && !existsSync(worktreeFolder(root, session.project, session.task)))
+  if (isForgotten && session.project !== null && !existsSync(checkoutFolder(root, session.project, session.task)))
     return { ...NO_WORK, warnings: [DELETED] };
   if (start === null) return NO_WORK;
   try {
     if (session.project === null) return await collectOutput(root, session.task, start.tree);
-    const dir = worktreeFolder(root, session.project, session.task);
-    if (!existsSync(dir)) return { ...NO_WORK, warnings: ['The worktree is gone'] };
+    const dir = checkoutFolder(root, session.project, session.task);
+    if (!existsSync(dir)) return { ...NO_WORK, warnings: ['The checkout is gone'] };
     if (readResult(root, session.id).ending.kind === 'crashed') removePlaceholders(dir);
-    // Saved first, so that a project which has left the settings still keeps its work.
-    const message = workMessage(session.task, title);
-    const { commit, tree, unsaved } =
-      saved ?? (await saveWork(dir, taskBranch(session.task), agentIdentity(session.agent), message));
-    const changed = await changedPaths(await openProject(team, session.project), commit);
-    const warnings = unsaved.map((path) => `Not committed: changes in the submodule ${path}`);
-    return { progress: tree !== start.tree, changed, output: [], warnings };
+    const project = await openProject(team, session.project);
+    const { saveCheckout } = await import('../../job/checkout/save.ts');
+    const work = saved ?? (task && (await saveCheckout(project, dir, await savingOf(root, task))));
+    if (!work) return NO_WORK;
+    const { base, tree, left, checkpoint } = work;
+    const warnings = [
+      ...left.submodules.map((path) => `Not committed: changes in the submodule ${path}`),
+      ...left.ignored.map((path) => `Not committed: ${path} (git ignores it)`),
+    ];
+    const changed = await pathsBetween(gitIn(project.path), base, tree);
+    return { progress: tree !== start.tree, changed, output: [], warnings, checkpoint };
   } catch (error) {
     // The files stay where they are, and the next session or the gate saves them.
     return { ...NO_WORK, warnings: [`The work could not be committed yet: ${messageOf(error)}`] };

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import type { Machine } from '../../job/job.ts';
 import { CACHE, outputFolder, RULES, RUN, SETTINGS, TRANSCRIPTS } from '../../store/files/layout.ts';
 import { callFolder } from '../../store/local/sessions.ts';
-import { worktreeFolder } from '../../store/read/projects.ts';
+import { checkoutFolder } from '../../store/read/task-work.ts';
 import { ownerEnvironment, type Team } from '../../store/read/team.ts';
 
 const TEAM_FILES: string[] = [
@@ -28,7 +28,7 @@ export function teamMachine({ root, settings }: Team, session: string): Machine 
     shellEnv: process.env,
     protect: { write: inTeam(...TEAM_FILES, settings.roles), read: inTeam('.env', TRANSCRIPTS) },
     hidden: inTeam('.env', RUN, TRANSCRIPTS),
-    checkoutFolder: (project, name) => worktreeFolder(root, project, name),
+    checkoutFolder: (project, name) => checkoutFolder(root, project, name),
     outputFolder: (task) => join(root, outputFolder(task)),
   };
 }

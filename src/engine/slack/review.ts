@@ -3,6 +3,7 @@ import { changedPaths } from '../../forge/changes.ts';
 import { projectOf } from '../../schedule/team-state.ts';
 import { readReply } from '../../slack/words.ts';
 import { openProject } from '../../store/read/projects.ts';
+import { checkedChange } from '../../store/read/task-work.ts';
 import type { View } from '../../store/read/view.ts';
 import { oneLine } from '../../task/notices.ts';
 import { Refusal } from '../../task/problem.ts';
@@ -24,7 +25,8 @@ export function replyToCopy(task: Task, settings: Settings): string[] {
 async function describeFiles({ team }: View, task: Task): Promise<string[]> {
   const name = projectOf(task, team.settings);
   if (name === null || task.commit === null || !/^[\da-f]{7,}$/.test(task.commit)) return [];
-  const paths = await changedPaths(await openProject(team, name), task.commit);
+  const project = await openProject(team, name);
+  const paths = await changedPaths(project, await checkedChange(team.root, project, task));
   const more = paths.length > FILES_SHOWN ? ` and ${paths.length - FILES_SHOWN} more` : '';
   return paths.length === 0 ? [] : [`Files: ${oneLine(paths.slice(0, FILES_SHOWN).join(', '), 1200)}${more}`];
 }

@@ -10,6 +10,8 @@ import { updatePace } from '../../store/records/pace.ts';
 import type { Transaction } from '../../store/write/transaction.ts';
 import { crewtabFor } from '../../task/actor.ts';
 import { timestamp } from '../../task/time.ts';
+import { workIdOf } from '../../task/work-id.ts';
+import { followNewId } from './follow-new-id.ts';
 
 function claimPublish(tx: Transaction, project: string, startedAt: string): Promise<OpenSession> {
   const details = {
@@ -32,7 +34,8 @@ export async function claim(runtime: Runtime, tx: Transaction, start: Start): Pr
   await requireHost(tx);
   const startedAt = timestamp(runtime.now());
   if (start.mode === 'publish') return claimPublish(tx, start.project, startedAt);
-  const { mode, agent, task } = start;
+  const { mode, agent } = start;
+  const task = await followNewId(tx, start.task);
   const project = projectOf(task, tx.team.settings);
   const attempt = task.attempts + (mode === 'work' ? 1 : 0);
   const onTask = { agent, task: task.id, project, startedAt, attempt, resumed: task.startedAt !== null };
@@ -57,7 +60,8 @@ export async function claim(runtime: Runtime, tx: Transaction, start: Start): Pr
       completedAt: null,
       notBefore: null,
       // Written down, so that a project added later does not change where this work belongs.
-      project: task.project ?? project,
+      project: task.project ?? project ?? 'none',
+      workId: task.workId ?? workIdOf(task.id),
     });
     markOldMemory(tx, agent, runtime.now());
     const what = task.status === 'in-progress' ? 'resumed' : 'in-progress';

@@ -10,9 +10,9 @@ import { feedbackPath, outputFolder } from '../../store/files/layout.ts';
 import type { TaskSession } from '../../store/local/sessions.ts';
 import { readSessionNote } from '../../store/local/sessions.ts';
 import { projectFor } from '../../store/read/projects.ts';
+import { checkedChange } from '../../store/read/task-work.ts';
 import type { View } from '../../store/read/view.ts';
 import { isGenerated } from '../../task/file-kinds.ts';
-import { NO_COMMIT } from '../../task/review-policy.ts';
 import type { Task } from '../../task/task.ts';
 import { reviewPrompt } from '../prompts/review.ts';
 import { background } from '../session/background.ts';
@@ -42,10 +42,10 @@ export async function runReview(run: Supervision<TaskSession>, view: View, task:
   const project = await projectFor(team, task);
   const known = await background(view, run.session.agent, project);
   const checklist = task.tier === 3 && review !== 'none' ? review.checklist : [];
-  const submitted = task.commit === NO_COMMIT ? null : task.commit;
-  const code = project && { project, commit: submitted ?? `refs/heads/${project.branch}` };
+  const change = project && (await checkedChange(team.root, project, task));
+  const code = project && change && { project, commit: change.commit };
   const work = code
-    ? await diffOf(code.project, code.commit, WORK_SHOWN)
+    ? await diffOf(code.project, change, WORK_SHOWN)
     : showOutput(join(team.root, outputFolder(task.id)));
   const messages = beginSteering(view, run.session, task);
   const prompts = reviewPrompt({

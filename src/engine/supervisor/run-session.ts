@@ -48,7 +48,7 @@ export async function runSession(run: Supervision<TaskSession>): Promise<Close> 
   const view = await openView(root);
   const { saved, ...ran } = await runAgentOf(run, view);
   const result = keepResult(root, session.id, ran);
-  const work = await collectWork(view.team, session, view.board.byId.get(session.task)?.title, saved);
+  const work = await collectWork(view.team, session, view.board.byId.get(session.task), saved);
   // From memory, so that the cost is recorded even if .crewtab/ was deleted meanwhile.
   return (tx) => closeSession(tx, session, work, runtime.now(), result);
 }

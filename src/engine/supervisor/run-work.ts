@@ -6,13 +6,13 @@ import { projectOf } from '../../schedule/team-state.ts';
 import { hashOf } from '../../store/files/cache.ts';
 import { checkpointPath, feedbackPath, outputFolder } from '../../store/files/layout.ts';
 import type { TaskSession } from '../../store/local/sessions.ts';
-import { projectFor, taskBranch } from '../../store/read/projects.ts';
+import { projectFor } from '../../store/read/projects.ts';
+import { savingOf } from '../../store/read/task-work.ts';
 import { anyTask, type View } from '../../store/read/view.ts';
 import { oneLine } from '../../task/notices.ts';
 import type { Task } from '../../task/task.ts';
 import { workPrompt } from '../prompts/work.ts';
 import { background } from '../session/background.ts';
-import { workMessage } from '../session/collect-work.ts';
 import { agentOf, allowanceOf, authorOf } from '../session/job-parts.ts';
 import { runJob } from '../session/run-job.ts';
 import type { Supervision } from '../session/supervision.ts';
@@ -49,8 +49,7 @@ export async function runWork(run: Supervision<TaskSession>, view: View, task: T
     task: task.id,
     agent: agentOf(team, run.session, prompts),
     project,
-    branch: taskBranch(task.id),
-    message: workMessage(task.id, task.title),
+    saving: await savingOf(team.root, task),
     resumed: run.session.resumed,
     setup: { ...allowanceOf(team), author: authorOf(team, task.agent) },
   };

@@ -57,9 +57,18 @@ export function fetchPull(remote: Remote, number: number): Promise<void> {
   return transfer(remote, 'fetch', FETCH_FLAGS, `refs/pull/${number}/head`);
 }
 
-/** Never by force: a person may have added to the branch. */
-export function pushBranch(remote: Remote, commit: string, branch: string): Promise<void> {
-  return transfer(remote, 'push', ['--no-follow-tags'], `${commit}:refs/heads/${branch}`);
+/** It replaces only the commit `over`, since a person may have added to the branch. */
+export function pushBranch(remote: Remote, commit: string, branch: string, over: string | null): Promise<void> {
+  const ref = `refs/heads/${branch}`;
+  const lease = over === null ? [] : [`--force-with-lease=${ref}:${over}`];
+  return transfer(remote, 'push', ['--no-follow-tags', ...lease], `${commit}:${ref}`);
+}
+
+/** Where GitHub has the branch. Null if it has none, or cannot be asked. */
+export async function remoteBranchTip(remote: Remote, branch: string): Promise<string | null> {
+  const { args, env } = signIn(remote);
+  const command = [...args, 'ls-remote', '--', remote.github.remote, `refs/heads/${branch}`];
+  return /^\w+/.exec((await gitIn(remote.path).attempt(command, { env, timeoutMs: MINUTE })).stdout)?.[0] ?? null;
 }
 
 /** Only if it is still at `commit`. */

@@ -5,3 +5,6 @@ export const pushedNote = (id: string): string => `pushed/${id}`;
 
 /** Holds the commit whose merge has begun, so that the pass after a crash knows it for a merge. */
 export const landingNote = (id: string): string => `landing/${id}`;
+
+/** The last of a person's commits on the pull request that the task's branch took in. */
+export const adoptedNote = (id: string): string => `adopted/${id}`;

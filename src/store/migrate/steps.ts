@@ -8,6 +8,7 @@ import { taskFields } from './steps/task-fields.ts';
 import { triageColumn } from './steps/triage-column.ts';
 import { typedMeaning } from './steps/typed-meaning.ts';
 import { verdictFields } from './steps/verdict-fields.ts';
+import { worktrees } from './steps/worktrees.ts';
 
 /** In order: each sees what those before it wrote. */
 export const STEPS: Step[] = [
@@ -18,6 +19,7 @@ export const STEPS: Step[] = [
   questionIds,
   verdictFields,
   authors,
+  worktrees,
 ];
 
 /** Leaves the changes in the draft. Returns `what` of each step that made one. */

@@ -2,22 +2,16 @@ import { existsSync, statSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
 import { changedPaths } from '../../forge/changes.ts';
 import type { Project } from '../../forge/project.ts';
-import { branchTip } from '../../forge/worktree.ts';
 import { runnerFor } from '../../job/runners/runner-for.ts';
 import { listFolder, readText } from '../../os/files.ts';
 import { tryGit } from '../../os/git.ts';
 import { projectOf } from '../../schedule/team-state.ts';
 import { Refusal } from '../../task/problem.ts';
 import type { Task } from '../../task/task.ts';
-import { teamPaths, WORKTREES } from '../files/layout.ts';
+import { teamPaths } from '../files/layout.ts';
 import { projectFolder } from '../files/project-folder.ts';
+import { changeOf } from './task-work.ts';
 import { ownerEnvironment, type Team } from './team.ts';
-
-export const taskBranch = (id: string): string => `crewtab/${id}`;
-
-export function worktreeFolder(root: string, project: string, name: string): string {
-  return join(root, WORKTREES, encodeURIComponent(project), name);
-}
 
 /** The programs that run the team: whoever changed one would run as the owner at the next heartbeat. */
 function teamPrograms({ root, settings, roles }: Team): string[] {
@@ -74,6 +68,6 @@ export async function projectFor(team: Team, task: Task): Promise<Project | null
 /** The tip of the task's branch, if it has work that the project's branch lacks. */
 export async function unmergedCommit(team: Team, task: Task): Promise<string | null> {
   const project = await localProjectFor(team, task);
-  const tip = project && existsSync(project.path) ? await branchTip(project, taskBranch(task.id)) : null;
-  return project && tip && (await changedPaths(project, tip)).length > 0 ? tip : null;
+  const change = project && existsSync(project.path) ? await changeOf(team.root, project, task) : null;
+  return project && change && (await changedPaths(project, change)).length > 0 ? change.commit : null;
 }

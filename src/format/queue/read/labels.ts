@@ -70,6 +70,7 @@ export const FIELDS: Field[] = [
   { key: 'nextRun', label: 'Next Run Task', kind: 'id' },
   { key: 'nextRunDue', label: 'Next Run Due At', kind: 'date' },
   { key: 'mends', label: 'Mends Check', kind: 'text' },
+  { key: 'workId', label: 'Work ID', kind: 'text' },
   { key: 'attempts', label: 'Attempts', kind: 'count' },
   { key: 'strikes', label: 'Strikes', kind: 'count' },
   { key: 'rejections', label: 'Rejections', kind: 'count' },

@@ -1,0 +1,27 @@
+import { changedPaths } from '../../forge/changes.ts';
+import { openRepository, type Project } from '../../forge/project.ts';
+import { deleteBranch, readBranch } from '../../forge/task-branch.ts';
+import { checkoutFolder, savingOf } from '../../store/read/task-work.ts';
+import type { Task } from '../../task/task.ts';
+
+/**
+ * Saves a finished task's checkout and removes it. With `keptFrom`, one that holds files which no commit has stays on
+ * disk for now. The branch goes only if the task is completed and all that is on it was merged.
+ */
+export async function clearAway(root: string, project: Project, task: Task, keptFrom: number | null): Promise<void> {
+  const [{ saveCheckout }, { removeCheckout, removeUnsaved }, saving] = await Promise.all([
+    import('../../job/checkout/save.ts'),
+    import('../../job/checkout/remove.ts'),
+    savingOf(root, task),
+  ]);
+  const dir = checkoutFolder(root, project.name, task.id);
+  const saved = await saveCheckout(project, dir, saving);
+  const staysOn = keptFrom !== null && saved !== null && saved.left.ignored.length + saved.left.submodules.length > 0;
+  await (saved === null ? removeUnsaved(dir) : removeCheckout(dir, staysOn ? `.kept-${keptFrom}` : null));
+  if (task.status !== 'completed') return;
+  const repository = await openRepository(project);
+  const branch = await readBranch(repository, saving.branch);
+  const { change } = branch;
+  if (change && (await changedPaths(project, change)).length === 0)
+    await deleteBranch(repository, saving.branch.name, branch);
+}

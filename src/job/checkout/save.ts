@@ -1,0 +1,89 @@
+// From a checkout's files to the task's branch.
+import { existsSync } from 'node:fs';
+import { join, posix } from 'node:path';
+import { openRepository, type Project, type Repository } from '../../forge/project.ts';
+import { nulSeparated, resolveNames } from '../../forge/project-git.ts';
+import { rebasedTree } from '../../forge/rebase.ts';
+import { commitChange, moveBranch, readBranch, type Saving } from '../../forge/task-branch.ts';
+import { readText } from '../../os/files.ts';
+import type { SavedWork } from '../job.ts';
+import { entryAt, type FoundWork, findWork, isReallyAt } from './find-work.ts';
+import { readState, type State, writeState } from './state.ts';
+import { openTracker, type Tracker, trackerFolder, unlock } from './tracker.ts';
+
+const LONGEST_CHECKPOINT: number = 2 ** 20;
+
+/** Project generators run `git init`. git looks inside such a folder once the index has any file under it. */
+async function findWorkInNested(tracker: Tracker, state: State): Promise<FoundWork> {
+  for (const opened = new Set<string>(); ; ) {
+    const found = await findWork(tracker, state);
+    const nested = found.changed.filter((path) => path.endsWith('/') && !opened.has(path));
+    if (nested.length === 0) return found;
+    const empty = await tracker.git.run(['hash-object', '-w', '--stdin']);
+    const input = nulSeparated(nested.map((path) => `100644 ${empty}\t${path}.crewtab-placeholder`));
+    await tracker.git.run(['update-index', '-z', '--index-info'], { input });
+    for (const path of nested) opened.add(path);
+  }
+}
+
+async function stage({ git, dir }: Tracker, { changed, untracked, moved }: FoundWork): Promise<string> {
+  const isPresent = (path: string): boolean => isReallyAt(dir, path) && !entryAt(dir, path)?.isDirectory();
+  const feed = async (flags: string[], lines: string[]): Promise<void> => {
+    if (lines.length > 0) await git.run(['update-index', '-z', ...flags], { input: nulSeparated(lines) });
+  };
+  await feed(['--add', '--replace', '--stdin'], changed.filter(isPresent));
+  await feed(['--force-remove', '--stdin'], [...changed.filter((path) => !isPresent(path)), ...untracked]);
+  await feed(
+    ['--index-info'],
+    moved.map(({ path, commit }) => `160000 ${commit}\t${path}`),
+  );
+  return git.run(['write-tree']);
+}
+
+function checkpointIn(dir: string, subfolder: string, { branch }: Saving, state: State): string | null {
+  const name = `workspace/${posix.basename(branch.name)}-progress.md`;
+  const path = [posix.join(subfolder, name), name].find((each) => isReallyAt(dir, each));
+  const file = path === undefined ? null : entryAt(dir, path);
+  const isNew = file?.isFile() && file.mtimeMs >= state.openedAt && file.size <= LONGEST_CHECKPOINT;
+  return path && isNew ? readText(join(dir, path)) : null;
+}
+
+/** Null unless the folder is this task's checkout of this repository. */
+export async function ownState({ git }: Repository, dir: string, workId: string | null): Promise<State | null> {
+  const state = existsSync(dir) && existsSync(join(trackerFolder(dir), 'index')) ? readState(dir) : null;
+  if (state === null || state.workId !== workId) return null;
+  return (await resolveNames(git, [state.saved.commit]))[0] ? state : null;
+}
+
+export async function saveFiles(repository: Repository, dir: string, saving: Saving, state: State): Promise<SavedWork> {
+  const { git } = repository;
+  const tracker = openTracker(dir, trackerFolder(dir), repository);
+  unlock(tracker);
+  const [found, branch] = await Promise.all([
+    findWorkInNested(tracker, state),
+    readBranch(repository, saving.branch, true),
+  ]);
+  const tree = await stage(tracker, found);
+  const before = state.saved;
+  const isChanged = tree !== before.tree;
+  const saved = isChanged ? await commitChange(git, saving, before.base, tree) : before;
+  let change = branch.change === null || branch.at === before.commit ? saved : branch.change;
+  if (isChanged && change !== saved) {
+    // Someone has added to the branch. Both are kept, as conflicts where they disagree.
+    const since = await commitChange(git, saving, before.commit, tree);
+    change = await commitChange(git, saving, change.base, (await rebasedTree(repository, change.commit, since)).tree);
+  }
+  if (change.commit !== branch.at) await moveBranch(repository, saving.branch, branch, change.commit);
+  const made = Object.entries(state.made).filter(([path]) => !found.changed.includes(path));
+  const next: State = { ...state, saved, left: found.left, made: Object.fromEntries(made) };
+  if (JSON.stringify(next) !== JSON.stringify(state)) writeState(dir, next);
+  return { ...change, left: found.left, checkpoint: checkpointIn(dir, repository.subfolder, saving, state) };
+}
+
+/** Null if the folder holds nothing of the task's to save. No process of the task may be alive. Safe to repeat. */
+export async function saveCheckout(project: Project, dir: string, saving: Saving): Promise<SavedWork | null> {
+  if (!existsSync(dir)) return null;
+  const repository = await openRepository(project);
+  const state = await ownState(repository, dir, saving.branch.workId);
+  return state?.ready ? saveFiles(repository, dir, saving, state) : null;
+}

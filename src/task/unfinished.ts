@@ -1,0 +1,52 @@
+// No task completes without its work. `done` and the gate both ask here.
+
+export interface Loose {
+  /** Files that the author made and git ignores. */
+  ignored: string[];
+  /** Submodules with edits, or with commits that only the checkout has. */
+  submodules: string[];
+  /** The files that stand for conflicts which the author has yet to decide. */
+  undecided: string[];
+  /** Whether anything else would be merged. */
+  hasWork: boolean;
+}
+
+export interface Unfinished {
+  headline: string;
+  detail: string;
+}
+
+const KEEP_IGNORED: string = 'To keep one, `git add -f` it, move it, or take it out of .gitignore.';
+
+function about(what: string, paths: string[], help: string): Unfinished | null {
+  if (paths.length === 0) return null;
+  return { headline: `${what}: ${paths.slice(0, 5).join(', ')}`, detail: [help, ...paths.slice(5, 200)].join('\n') };
+}
+
+/** Why the work cannot be submitted as it is. */
+export function unfinished({ ignored, submodules, undecided, hasWork }: Loose): Unfinished | null {
+  return (
+    about(
+      'It leaves conflicts undecided',
+      undecided,
+      'Leave the path beside each as it should be, and delete these.',
+    ) ??
+    about(
+      'Its changes inside a submodule would be left behind',
+      submodules,
+      "A submodule is another project. Undo them, and request a task for that project's repository.",
+    ) ??
+    about('All that it made is ignored by git', hasWork ? [] : ignored, `${KEEP_IGNORED} Delete what is not work.`)
+  );
+}
+
+/** Ignored files beside other work are most often what a build left, so they hold nothing up. */
+export function ignoredWarning({ ignored }: Loose): string | null {
+  const found = about('git ignores these, so they will be left behind', ignored, KEEP_IGNORED);
+  return found && `${found.headline}. ${found.detail}`;
+}
+
+/** Without a project. Each of `files` has its reason. */
+export function uncommittable(files: string[]): Unfinished | null {
+  return about('Some of its output cannot be committed', files, 'Mend, rename or delete each of them.');
+}
