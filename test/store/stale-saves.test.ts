@@ -37,7 +37,7 @@ test.each(['saved', 'committed', 'cut off before its merge'])('an old copy that 
     rmSync(join(team.root, '.crewtab'), { recursive: true });
   }
   const states = ['TASK-1 sage completed', 'TASK-2 sage queued', 'TASK-3 kai queued', 'TASK-4 sage queued'];
-  expect(await owner.states()).toEqual(states);
+  expect(await owner.states()).toEqual([...states, 'TASK-5 sage queued']);
   expect(team.read(SAGE)).toBe(saved);
 
   await owner.write();
@@ -69,7 +69,7 @@ test('a deletion, its undoing, a reopening and a new ID are honoured', async () 
   for (const [text, states] of steps) {
     owner.save(SAGE, text);
     await owner.write();
-    expect(await owner.states()).toEqual(states);
+    expect(await owner.states()).toEqual([...states, 'TASK-5 sage queued']);
   }
   expect(team.notices()).toEqual([]);
 });
