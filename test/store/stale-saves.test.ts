@@ -69,7 +69,7 @@ test('a deletion, its undoing, a reopening and a new ID are honoured', async () 
   for (const [text, states] of steps) {
     owner.save(SAGE, text);
     await owner.write();
-    expect(await owner.states()).toEqual([...states, 'TASK-5 sage queued']);
+    expect(await owner.states()).toEqual(states);
   }
   expect(team.notices()).toEqual([]);
 });
