@@ -17,8 +17,6 @@ export interface Project {
   /** Ignored files that each checkout gets, from `path`. */
   copy: string[];
   checks: string[];
-  /** Files and folders, from the repository's top, of a team that lives inside this repository. */
-  teamPaths: string[];
   /** If it merges there. `branch` is then crewtab's own copy of GitHub's branch `base`. */
   github?: GitHubTarget | undefined;
 }

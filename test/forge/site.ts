@@ -27,7 +27,7 @@ export const filesOf = (dir, commit) => git(dir, 'ls-tree', '-r', '--name-only',
 
 export const projectAt = (path) => ({
   ...{ name: 'site', path, branch: 'main' },
-  ...{ setup: [], copy: [], checks: [], teamPaths: [] },
+  ...{ setup: [], copy: [], checks: [] },
 });
 
 export const savingFor = (id, branch = {}) => ({

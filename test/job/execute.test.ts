@@ -10,7 +10,7 @@ import { makeRole, PATH } from './runners/harness.ts';
 function bareMachine(setup: string[] = []) {
   const root = scratch();
   const path = makeRepository(join(root, 'site'), { 'a.txt': 'one\n' });
-  const project = { name: 'site', path, branch: 'main', setup, copy: [], checks: [], teamPaths: [] };
+  const project = { name: 'site', path, branch: 'main', setup, copy: [], checks: [] };
   const shellEnv = { PATH, HOME: root };
   const machine = {
     ...{ root, dir: scratch(), shellEnv, ownerEnv: { ...shellEnv, DEPLOY_KEY: 'made-up' } },

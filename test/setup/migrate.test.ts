@@ -5,6 +5,7 @@ import { status } from '../../src/commands/board/status.ts';
 import { sync } from '../../src/commands/files/sync.ts';
 import { add } from '../../src/commands/tasks/add.ts';
 import { heartbeat } from '../../src/engine/commands/heartbeat.ts';
+import { readHolds } from '../../src/rules/holds/holds.ts';
 import { findRoot } from '../../src/store/read/team.ts';
 import { heartbeatRemote } from '../../src/store/sync/at-heartbeat.ts';
 import { formatOneTeam } from '../support/format-1.ts';
@@ -47,7 +48,7 @@ test('until it moves, a team in its code stays in format 1, can be read, starts 
   const { id } = await owner.run(add, { agent: 'sage', title: 'Waits' });
   await owner.run(heartbeat, { agent: 'sage' });
   expect(JSON.stringify(await owner.run(status))).toContain('waits for crewtab migrate to move it out');
-  expect(git(old, 'log', '--format=%B')).toContain('crewtab migrate');
+  expect(JSON.stringify(await readHolds(old, Date.now()))).toMatch(/crewtab migrate[^}]*"quiet":false/);
   expect(subjects(old).join()).not.toContain(`${id}: in-progress`);
   expect(read(old, 'crewtab.yaml')).not.toContain('format');
   await expect(owner.run(sync)).rejects.toThrow('crewtab migrate');
@@ -111,9 +112,11 @@ test.each(['.', 'équipe'])('migrate moves a team out of "%s" with its history, 
   expect(JSON.parse(read(root, '.git/crewtab/slack.json')).team.cursor).toBe(
     git(root, 'log', '--grep=An alert', '--format=%H'),
   );
-  const moved = join(root, '.crewtab/worktrees/site/TASK-2');
-  expect([read(moved, 'src/half.js'), read(moved, 'src/draft.js')]).toEqual(['committed\n', 'not committed\n']);
-  expect(git(moved, 'log', '--format=%s')).toContain('Half');
+  expect(['half', 'draft'].map((name) => git(code, 'show', `crewtab/TASK-2:src/${name}.js`))).toEqual([
+    'committed',
+    'not committed',
+  ]);
+  expect(git(code, 'worktree', 'list').split('\n')).toHaveLength(1);
   expect(read(home, 'crontab')).toMatch(
     /^0 0 \* \* \* backup\n# crewtab begin ".*app-team"\n(.* cd \S+app-team .*\n){3}# .*\n$/,
   );

@@ -38,21 +38,20 @@ export async function screenChange(
 ): Promise<Omit<Work, 'commit'>> {
   const [files, { subfolder }] = await Promise.all([changedFiles(trees), openRepository(project), surveySecrets(team)]);
   const fromProject = (path: string): string => posix.relative(`/${subfolder}`, `/${path}`);
-  const paths = files.map(({ path }) => path);
-  const teamFiles = paths.filter((path) =>
-    project.teamPaths.some((own) => `${path}/`.toLowerCase().startsWith(`${own}/`.toLowerCase())),
-  );
   return {
     hasCode: files.length > 0,
     tier: await tierOfChange(team.settings, project, trees, files, fromProject),
     // The limits come first, so that nothing reads what is past them.
     objection:
       excessIn(files) ??
-      objection("It changes the team's own files", teamFiles) ??
       objection('It puts a secret into', await leakingFiles(trees, files, knownSecrets(team))) ??
       objection('It adds a link out of the project, or to its secrets', await strayLinks(trees, files)) ??
       objection('It adds a git repository that is no submodule', await nestedRepositories(trees, files)) ??
       objection('It leaves conflict markers in', await newConflictMarkers(trees)) ??
-      (await outsideRole(team, task, paths.map(fromProject))),
+      (await outsideRole(
+        team,
+        task,
+        files.map(({ path }) => fromProject(path)),
+      )),
   };
 }

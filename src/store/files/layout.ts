@@ -34,9 +34,3 @@ export function editablePathspecs(settings: Settings): string[] {
   const files = [SETTINGS, RULES, ...settings.agents.map((agent) => rolePath(settings, agent))];
   return [...globs.map((glob) => `:(glob)${glob}`), ...files.map((file) => `:(literal)${file}`)];
 }
-
-/** All that belongs to the team, where it shares a repository with code. */
-export function teamPaths(settings: Settings): string[] {
-  const own = [SETTINGS, RULES, STATUS, 'crontab.example', '.env', LOCAL, 'queues', 'workspace', 'records'];
-  return [...own, ...settings.agents.flatMap((agent) => [rolePath(settings, agent), logFolder(agent)])];
-}

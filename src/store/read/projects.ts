@@ -1,29 +1,12 @@
-import { existsSync, statSync } from 'node:fs';
-import { join, relative, resolve } from 'node:path';
+import { existsSync } from 'node:fs';
 import { changedPaths } from '../../forge/changes.ts';
 import type { Project } from '../../forge/project.ts';
-import { runnerFor } from '../../job/runners/runner-for.ts';
-import { listFolder, readText } from '../../os/files.ts';
-import { tryGit } from '../../os/git.ts';
 import { projectOf } from '../../schedule/team-state.ts';
 import { Refusal } from '../../task/problem.ts';
 import type { Task } from '../../task/task.ts';
-import { teamPaths } from '../files/layout.ts';
 import { projectFolder } from '../files/project-folder.ts';
 import { changeOf } from './task-work.ts';
 import { ownerEnvironment, type Team } from './team.ts';
-
-/** The programs that run the team: whoever changed one would run as the owner at the next heartbeat. */
-function teamPrograms({ root, settings, roles }: Team): string[] {
-  const isFile = (path: string): boolean => existsSync(path) && statSync(path).isFile();
-  const scripts = listFolder(join(root, 'scripts'))
-    .map((name) => join(root, 'scripts', name))
-    .filter((path) => path.endsWith('.sh') && isFile(path) && readText(path)?.includes('crewtab'));
-  const runners = [settings.runner, ...[...roles.values()].flatMap((role) => [role.runner, role.fallback?.runner])];
-  const commands = runners.flatMap((runner) => (runner ? runnerFor(runner).command : []));
-  const programs = [...scripts, ...commands.map((word) => resolve(root, word)).filter(isFile)];
-  return programs.map((path) => relative(root, path)).filter((path) => !path.startsWith('../'));
-}
 
 /** It uses no network, so it may be called under the team's lock. */
 export async function openProject(team: Team, name: string): Promise<Project> {
@@ -31,16 +14,9 @@ export async function openProject(team: Team, name: string): Promise<Project> {
   const entry = settings.projects[name];
   if (entry === undefined) throw new Refusal(`The project ${name} is no longer in crewtab.yaml`);
   const path = projectFolder(root, entry.path);
-  const locate = async (folder: string): Promise<string[]> =>
-    (await tryGit(folder, ['rev-parse', '--path-format=absolute', '--git-common-dir', '--show-prefix'])).stdout.split(
-      '\n',
-    );
-  const [[teamRepository, prefix = ''], [projectRepository]] = await Promise.all([locate(root), locate(path)]);
-  const shared = teamRepository === projectRepository;
-  const own = shared ? [...teamPaths(settings), ...teamPrograms(team)].map((file) => prefix + file) : [];
   const github = entry.github && { ...entry.github, base: entry.branch };
   const branch = github ? await (await import('../../forge/github/remote.ts')).openMirror(path, github) : entry.branch;
-  return { ...entry, name, path, branch, github, teamPaths: own };
+  return { ...entry, name, path, branch, github };
 }
 
 export function githubToken(root: string): string | undefined {
