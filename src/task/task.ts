@@ -34,6 +34,8 @@ export const taskFields = z.object({
   blockedReason: text,
   /** The other tasks of the dependency loop that crewtab blocked it for, in order. See `blockingLoop`. */
   loop: z._default(z.array(id), () => []),
+  /** The agent in whose queue crewtab kept it, when a save by hand lacked it. See `isKeptInDoubt`. */
+  keptIn: text,
   claimedBy: text,
   repeat: text,
   notBefore: time,
@@ -83,6 +85,11 @@ export interface Task extends TaskFields {
 
 export function isFinished(task: { status: Status }): boolean {
   return task.status === 'completed' || task.status === 'cancelled';
+}
+
+/** It may have been cut, to be pasted into another queue. A copy that was pasted there is not in doubt. */
+export function isKeptInDoubt({ keptIn, agent }: Task): boolean {
+  return keptIn === agent;
 }
 
 export function taskId(number: number): string {

@@ -53,7 +53,7 @@ export const done = command({
       }
       const changes = { ...FRESH_SUBMISSION, ...UNBLOCKED, summary: body, approvedBy: override ? OVERRIDE : null };
       const submitted = await move(tx, actor, override ? 'override' : 'submit', task, changes);
-      logSession(tx, submitted, 'submitted', context.now());
+      logSession(tx, submitted, 'submitted', context.now(), task);
       stopWaiting(context.root, id);
       if (override) vouchFor(tx, submitted);
       await tx.commit({ actor, task: id, what: override ? 'in-review by override' : 'in-review', body });

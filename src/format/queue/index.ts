@@ -2,9 +2,9 @@
 
 export { findBase, mayBeStale } from './merge/merge-base.ts';
 export { mergeClones, tasksOf } from './merge/merge-clones.ts';
-export { carries, mergeLive, tasksIn } from './merge/merge-live.ts';
+export { mergeLive, tasksIn } from './merge/merge-live.ts';
 export { type MergedQueue, mergeQueues, type QueueVersions } from './merge/merge-queues.ts';
-export { DOUBTFUL_DELETION, isAsFar, weighSave } from './merge/weigh-save.ts';
+export { isAsFar, weighSave } from './merge/weigh-save.ts';
 export { parseQueue } from './read/parse-queue.ts';
 export type { BlockCache, ParsedQueue, QueuePlace } from './read/parsed-queue.ts';
 export { fixQueue } from './write/fix-queue.ts';

@@ -1,4 +1,5 @@
 // What a transition writes to an agent's memory, in its own commit.
+import { bullet } from '../../format/sections.ts';
 import { dayOf, type Lesson, openMemory, remember, saveMemory } from '../../store/records/memory-file.ts';
 import type { Transaction } from '../../store/write/transaction.ts';
 import { oneLine } from '../../task/notices.ts';
@@ -18,14 +19,20 @@ export function note(tx: Transaction, agent: string, lesson: Lesson): void {
   ifWritable(() => remember(tx, agent, lesson));
 }
 
-/** A task has one line, which says where it last got to. */
-export function logSession(tx: Transaction, task: Task, what: 'submitted' | 'completed', now: number): void {
-  const summary = task.summary ? ` — ${oneLine(task.summary, 200)}` : '';
+type Stage = 'submitted' | 'completed';
+
+function sessionLine({ id, title, summary }: Task, what: Stage): string {
+  return `${id} ${what}: ${oneLine(title, 100)}${summary ? ` — ${oneLine(summary, 200)}` : ''}`;
+}
+
+/** A task has one line, which says where it last got to. The line of its last submission is made again from `before`. */
+export function logSession(tx: Transaction, task: Task, what: Stage, now: number, before: Task = task): void {
+  const [last = ''] = bullet(sessionLine(before, 'submitted'));
   note(tx, task.agent, {
     section: 'Session log',
-    text: `${task.id} ${what}: ${oneLine(task.title, 100)}${summary}`,
+    text: sessionLine(task, what),
     now,
-    replaces: (old) => old.startsWith(` ${task.id} submitted: `, dayOf(now).length),
+    replaces: (old) => `-${old.slice(dayOf(now).length)}` === last,
   });
 }
 

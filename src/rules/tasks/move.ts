@@ -19,7 +19,7 @@ export const FRESH_SUBMISSION: TaskChanges = {
   completedAt: null,
   claimedBy: null,
 };
-export const UNBLOCKED: TaskChanges = { blockedReason: null, blockedAt: null, loop: [] };
+export const UNBLOCKED: TaskChanges = { blockedReason: null, blockedAt: null, loop: [], keptIn: null };
 
 export function reviewerFor({ team }: View, task: Task): string | null {
   const policy = reviewPolicy(team.settings, team.roles);
@@ -40,7 +40,7 @@ export function move(
 ): Promise<Task> {
   const status = statusAfter(name, task, standings(tx, actor, task));
   if (name === 'start' || name === 'submit') creditWork(tx, actor, task.id);
-  return tx.update(task.id, { ...changes, status });
+  return tx.update(task.id, { ...changes, ...(name === 'start' && { keptIn: null }), status });
 }
 
 /** Back to where it was blocked from: the queue, or the gate if its submission still stands. */

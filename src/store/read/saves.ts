@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import type { Surroundings } from '../../format/queue/merge/merge-live.ts';
 import type { Verdict } from '../../format/queue/merge/weigh-save.ts';
 import { listFolder } from '../../os/files.ts';
-import type { Task } from '../../task/task.ts';
+import { isKeptInDoubt, type Task } from '../../task/task.ts';
 import { timestamp } from '../../task/time.ts';
 import { hashOf, readCache, writeCache } from '../files/cache.ts';
 import type { Draft } from '../files/draft.ts';
@@ -45,7 +45,7 @@ export function tasksInSession(root: string): Set<string> {
 }
 
 async function surroundings({ team, files, queues, board }: Files, changed: Unweighed[]): Promise<Surround> {
-  const { tasksIn, isAsFar, carries, DOUBTFUL_DELETION } = await loadQueueFormat();
+  const { tasksIn, isAsFar } = await loadQueueFormat();
   const live = await Promise.all(
     queueAgents(team, files).map(async (agent) => (await queues.parse({ agent, path: queuePath(agent) })).tasks),
   );
@@ -57,8 +57,7 @@ async function surroundings({ team, files, queues, board }: Files, changed: Unwe
   const byId = (tasks: Task[]): ((task: Task) => Task[]) => {
     const found = new Map<string, Task[]>();
     for (const task of tasks) found.set(task.id, [...(found.get(task.id) ?? []), task]);
-    return ({ id, agent }) =>
-      (found.get(id) ?? []).filter((other) => other.agent !== agent && !carries(other, DOUBTFUL_DELETION));
+    return ({ id, agent }) => (found.get(id) ?? []).filter((other) => other.agent !== agent && !isKeptInDoubt(other));
   };
   const [copiesNow, copiesBefore] = [byId(onDisk), byId(earlier)];
   const archived = ({ id }: Task): boolean => board.archiveOf(id) !== null;

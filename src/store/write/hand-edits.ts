@@ -5,7 +5,7 @@ import { readText } from '../../os/files.ts';
 import { crewtabFor, OWNER } from '../../task/actor.ts';
 import { isReleased } from '../../task/dependencies.ts';
 import { alertNotice, unblockNotice } from '../../task/notices.ts';
-import type { Task } from '../../task/task.ts';
+import { isKeptInDoubt, type Task } from '../../task/task.ts';
 import { queueAgent, queuePath } from '../files/layout.ts';
 import { loadQueueFormat } from '../files/queue-files.ts';
 import { EditedMeanwhile } from '../git/commit.ts';
@@ -103,13 +103,12 @@ async function commitMerges(tx: Transaction, saves: WeighedSave[]): Promise<void
 async function finishMoves(tx: Transaction): Promise<void> {
   const doubled = tx.board.problems.some(({ task }) => task !== undefined && tx.board.unusable.has(task));
   if (!doubled) return;
-  const { carries, DOUBTFUL_DELETION } = await loadQueueFormat();
   const agents = tx.team.settings.agents.filter((agent) => !tx.board.unreadable.has(agent));
   const queues = await Promise.all(agents.map((agent) => tx.queues.parse({ agent, path: queuePath(agent) })));
   const copies = queues.flatMap(({ tasks }) => tasks).filter(({ id }) => tx.board.unusable.has(id));
-  for (const kept of copies.filter((task) => carries(task, DOUBTFUL_DELETION))) {
+  for (const kept of copies.filter(isKeptInDoubt)) {
     const [pasted, ...more] = copies.filter((task) => task.id === kept.id && task !== kept);
-    if (!pasted || more.length > 0 || pasted.agent === kept.agent || carries(pasted, DOUBTFUL_DELETION)) continue;
+    if (!pasted || more.length > 0 || pasted.agent === kept.agent || isKeptInDoubt(pasted)) continue;
     if (pasted.completedAt !== kept.completedAt || pasted.title !== kept.title) continue;
     await tx.splice(kept.path, (format, text, blocks) => format.cutTasks(text, [kept.id], blocks).text);
     await tx.commit({ actor: OWNER, task: kept.id, what: `assigned to ${pasted.agent}` });

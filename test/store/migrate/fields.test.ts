@@ -19,18 +19,23 @@ test('loops, repairs and next runs become fields, in archives too', async () => 
     'queues/morgan/TASK_QUEUE.md':
       blocked('TASK-50', 'Dependency loop: TASK-50 → TASK-51 → TASK-52 → TASK-50') +
       blocked('TASK-51', 'Dependency loop: TASK-50 and this both need the schema') +
+      blocked(
+        'TASK-56',
+        'A save by hand lacked this task, and may have been of an old or partial copy. Cancel it if it should go.',
+      ) +
       '## TASK-52: Mend site: "npm test" fails on main\n\n- Project: site\n',
     'queues/morgan/archive/2026-04.md': `## TASK-53: Sweep\n\n- Status: completed\n- Repeat: daily\n- Next Tasks:\n  - Next run of the series begun ${AT}, due ${DUE} → TASK-54\n  - sage: Look → TASK-55\n`,
   });
   const read = async () => {
     const view = await openView(team.root);
-    return Promise.all([50, 51, 52, 53].map((number) => anyTask(view, `TASK-${number}`)));
+    return Promise.all([50, 51, 52, 53, 56].map((number) => anyTask(view, `TASK-${number}`)));
   };
   const expected = [
     { loop: ['TASK-51', 'TASK-52'] },
     { loop: [], status: 'blocked' },
     { mends: 'npm test' },
     { nextRun: 'TASK-54', seriesBegan: AT, nextRunDue: DUE, nextTasks: ['sage: Look → TASK-55'] },
+    { keptIn: 'morgan' },
   ];
   expect(await read()).toMatchObject(expected);
   await migrate(team);

@@ -33,7 +33,8 @@ export function tasksIn(text: string, { place, cache }: Pick<Surroundings, 'plac
   return new Map(assembleQueue(splitQueue(text, cache).parts, place).tasks.map((task) => [task.id, task]));
 }
 
-export function carries({ blockedReason, comments }: Task, reason: string): boolean {
+/** Only so that the same thing is not said twice. */
+function carries({ blockedReason, comments }: Task, reason: string): boolean {
   return Boolean(blockedReason?.includes(reason)) || comments.some(({ text }) => text.includes(reason));
 }
 

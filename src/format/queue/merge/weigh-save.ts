@@ -27,7 +27,7 @@ export type Verdict = Outcome & {
   keptInReview?: number;
 };
 
-export const DOUBTFUL_DELETION: string =
+const DOUBTFUL_DELETION =
   'A save by hand lacked this task, and may have been of an old or partial copy. Cancel it if it should go.';
 const DOUBTFUL_CHANGE =
   'A save by hand changed this task, and may have been of an old copy. Unblock it if it should run.';
@@ -103,6 +103,16 @@ function requireWhole(save: Save, base: string): void {
   throw new Refusal('the file stops in the middle of a task. Save it again whole, or commit it if that is meant');
 }
 
+function keepInDoubt(outcome: Outcome, doubts: Map<string, string>, around: Surroundings): Outcome {
+  const { place, cache } = around;
+  let { text, told } = castDoubt(outcome, doubts, around);
+  for (const [id, doubt] of doubts) {
+    if (doubt !== DOUBTFUL_DELETION || !tasksIn(text, around).has(id)) continue;
+    text = unlessRefused(text, () => updateTask(text, id, { keptIn: place.agent }, cache));
+  }
+  return { text, told };
+}
+
 async function reconcile(save: Save, around: Surroundings): Promise<Outcome> {
   const [before, saved] = [tasksIn(save.truth, around), tasksIn(save.text, around)];
   const fresh = [...saved.values()].filter(({ id }) => !before.has(id));
@@ -131,7 +141,7 @@ async function reconcile(save: Save, around: Surroundings): Promise<Outcome> {
       for (const task of tail) if (!isFinished(task)) doubts.set(task.id, DOUBTFUL_DELETION);
     }
   }
-  if (base === ours) return castDoubt({ text: save.text, told: [] }, doubts, around);
+  if (base === ours) return keepInDoubt({ text: save.text, told: [] }, doubts, around);
 
   const known = tasksIn(base, around);
   const back = fresh.filter((task) => known.has(task.id) && !around.isElsewhere(task));
@@ -147,7 +157,7 @@ async function reconcile(save: Save, around: Surroundings): Promise<Outcome> {
     if (restored.every((other) => !saved.has(other))) remarks.set(id, DOUBTFUL_REMOVAL);
     else if (typed && !isFinished(typed) && restored.length === 1) remarks.set(id, DOUBTFUL_REOPENING);
   }
-  return remark(castDoubt({ text, told }, doubts, around), remarks, around);
+  return remark(keepInDoubt({ text, told }, doubts, around), remarks, around);
 }
 
 /** Completed by hand, a task at the gate would release its dependants and never be merged. */

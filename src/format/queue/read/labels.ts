@@ -43,6 +43,7 @@ export const FIELDS: Field[] = [
     decisive: true,
   },
   { key: 'loop', label: 'Loops Through', kind: 'ids' },
+  { key: 'keptIn', label: 'Kept In Queue Of', kind: 'text' },
   { key: 'claimedBy', label: 'Claimed By', kind: 'text', decisive: true },
   { key: 'createdAt', label: 'Created At', kind: 'date', loose: ['created', 'created on'] },
   { key: 'startedAt', label: 'Started At', kind: 'date', loose: ['started', 'started on'] },

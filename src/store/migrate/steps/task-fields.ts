@@ -11,7 +11,8 @@ import type { OldTeam, Step } from '../step.ts';
 const LOOP = /^Dependency loop: (TASK-\d+) → ((?:TASK-\d+ → )*)\1$/;
 const REPAIR = /^Mend (\S+): "(?:(.*)" fails on \S+|(.*)…)$/;
 const NEXT_RUN = /^Next run of the series begun ([^\s,]+)(?:, due (\S+))? → (TASK-\d+)$/;
-const SIGNS = /Dependency loop: |Mend \S+: \\?"|Next run of the series/;
+const SIGNS = /Dependency loop: |Mend \S+: \\?"|Next run of the series|A save by hand lacked/;
+const KEPT: string = 'A save by hand lacked this task, and may have been of an old or partial copy.';
 
 /** Only crewtab's exact words, on a block that it dated. Any other reason is a person's, and stays until they lift it. */
 function loopOf({ id, status, blockedAt, blockedReason, loop }: Task): TaskChanges {
@@ -35,6 +36,10 @@ function seriesOf({ nextTasks }: Task): TaskChanges {
   return { nextRun, seriesBegan: time(began), nextRunDue: time(due), nextTasks: others };
 }
 
+function doubtOf({ agent, blockedReason, keptIn }: Task): TaskChanges {
+  return keptIn === null && blockedReason?.includes(KEPT) ? { keptIn: agent } : {};
+}
+
 function filesOf(files: Draft, agent: string): string[] {
   const archives = files.list(archiveFolder(agent)).filter((name) => /^[^.].*\.md$/.test(name));
   return [queuePath(agent), ...archives.map((name) => `${archiveFolder(agent)}/${name}`)];
@@ -42,7 +47,7 @@ function filesOf(files: Draft, agent: string): string[] {
 
 async function convert({ files, queues }: OldTeam, agent: string, path: string): Promise<void> {
   for (const task of (await queues.parse({ agent, path })).tasks) {
-    const changes = { ...loopOf(task), ...repairOf(task), ...seriesOf(task) };
+    const changes = { ...loopOf(task), ...repairOf(task), ...seriesOf(task), ...doubtOf(task) };
     if (Object.keys(changes).length === 0) continue;
     const { updateTask } = await loadQueueFormat();
     try {
