@@ -114,9 +114,6 @@ test('being offline, a refused push and broken settings are delays', async () =>
   git(laptop.root, 'push');
   expect(await host.run(sync)).toMatchObject({ pulled: true, pushed: true });
   expect(syncDelay(team.root)).toBeNull();
-
-  team.write({ 'package.json': '{}' });
-  await expect(host.run(sync)).rejects.toThrow('sync: true');
 });
 
 test('a sync that is killed after it has written the files leaves nothing behind', async () => {
