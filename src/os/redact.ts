@@ -39,7 +39,7 @@ const SHAPES = [
   token('(?<![_-])eyJ[\\w-]+\\.eyJ', '\\w.-', 8),
   /hooks\.slack\.com\/(?:services|workflows|triggers)\/([\w/-]+)/dg,
   /(?:aws_?)?(?:secret_?access_?key|session_?token)[\s"'\\=:]{1,10}([A-Za-z0-9/+]{40}[A-Za-z0-9/+=]*)/dgi,
-  /[Aa]uthorization[\s"'\\=:]{1,10}(?:[Bb]earer|[Bb]asic|[Tt]oken) +(?![a-z]{1,12}[.,]?(?:\s|$))([\w.~+/=-]+)/dg,
+  /[Aa]uthorization[\s"'\\=:]{1,10}(?:[Bb]earer|[Bb]asic|[Tt]oken) +(?![a-z]{1,12}[.,]?(?:\s|$)|(?:[A-Z]{1,12}[_-]){0,4}(?:TOKEN|KEY|SECRET|JWT)(?:_HERE)?(?![\w~+/=-]))([\w.~+/=-]+)/dg,
   /bearer {1,4}(?=[\w.~+/-]{0,40}\d|\w{24})([\w.~+/=-]{12}[\w.~+/=-]*)/dgi,
   /:\/\/[^\s/:@"]*:(?!\$)([^\s/?#"]+)@/dg,
   new RegExp(`-----BEGIN ${KEY_LABEL}(?:${KEY_TO_ITS_END}|${KEY_CUT_SHORT})`, 'dg'),

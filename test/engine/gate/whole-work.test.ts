@@ -1,0 +1,142 @@
+// No task completes without its work.
+import { existsSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { cancel } from '../../../src/commands/tasks/cancel.ts';
+import { done } from '../../../src/commands/tasks/done.ts';
+import { prune } from '../../../src/engine/heartbeat/prune.ts';
+import { listFolder } from '../../../src/os/files.ts';
+import { openView } from '../../../src/store/read/view.ts';
+import { DAY } from '../../../src/task/time.ts';
+import { commitFiles, filesOf, gitAs, read } from '../../forge/site.ts';
+import { git, makeRepository } from '../../support/scratch.ts';
+import { steppedTeam } from '../../support/sessions-in-process.ts';
+import { approve } from '../../../src/commands/tasks/approve.ts';
+
+const DONE = 'crewtab done "$CREWTAB_TASK" 2>> "$OUT/told"';
+const QUEUE = 'queues/sage/TASK_QUEUE.md';
+const BY_OWNER = { review: { reviewer: 'owner' } };
+const checkouts = (team) => join(team.root, '.crewtab/worktrees/site');
+const retype = (team, from, to) => team.write({ [QUEUE]: team.read(QUEUE).replace(from, to) });
+const pruneAfter = async (team, days) =>
+  prune({ now: () => Date.now() + days * DAY, warn: (text) => expect.fail(text) }, await openView(team.root));
+
+test('work that is only in an ignored folder is refused at done and at the gate, and lands once it is forced', async () => {
+  const team = steppedTeam({ settings: BY_OWNER, project: { files: { '.gitignore': 'build/\n*.log\n' } } });
+  const id = await team.add();
+  expect((await team.work(id, `mkdir build; touch build/site.js; ${DONE}`)).status).toBe('in-progress');
+  expect(team.readOut('told')).toMatch(/ignored by git: build\/.*git add -f/s);
+  expect((await team.submit(id)).returned).toContain('ignored by git: build/');
+
+  await team.work(id, `git add -f build/site.js; echo notes > run.log; ${DONE}`);
+  expect(team.readOut('told')).toContain('will be left behind: run.log');
+  await team.gate(id);
+  await team.owner(approve, { id });
+  expect([(await team.gate(id)).status, filesOf(team.site, 'main')]).toEqual(['completed', ['.gitignore', 'build/site.js']]);
+  expect(listFolder(checkouts(team)).map((kept) => read(join(checkouts(team), kept), 'run.log'))).toEqual(['notes\n']);
+  await pruneAfter(team, 15);
+  expect([listFolder(checkouts(team)), git(team.site, 'branch', '--list', 'crewtab/*')]).toEqual([[], '']);
+});
+
+test('an edit inside a submodule and an undecided conflict are refused at done and at the gate', async () => {
+  const team = steppedTeam({ project: { files: { 'logo.png': '\0old' } } });
+  gitAs(team.site, 'submodule', 'add', makeRepository(join(team.out, 'lib'), { l: 'l' }), 'lib');
+  gitAs(team.site, 'commit', '-m', 'Add lib');
+  const id = await team.add();
+  await team.work(id, `printf '\\0mine' > logo.png; echo edited > lib/l; ${DONE}`);
+  expect([team.readOut('told'), (await team.submit(id)).returned]).toEqual(Array(2).fill(expect.stringContaining('left behind: lib')));
+
+  commitFiles(team.site, { 'logo.png': '\0theirs' });
+  await team.work(id, `git -C lib checkout .; ${DONE}`);
+  expect(team.readOut(`prompt-work-${id}`)).toContain('logo.png: both changed it, and it cannot be merged by line');
+  expect([team.readOut('told'), (await team.submit(id)).returned]).toEqual(Array(2).fill(expect.stringContaining('undecided: logo.png.crewtab-conflict')));
+  expect(read(team.site, 'logo.png')).toBe('\0theirs');
+  await team.work(id, `mv logo.png.crewtab-conflict logo.png; ${DONE}`);
+  expect([(await team.gate(id)).status, read(team.site, 'logo.png')]).toEqual(['completed', '\0mine']);
+});
+
+test.each([
+  ['a project', {}, (team) => read(team.site, 'work.js')],
+  ['no project', undefined, (team) => `${team.git('show', 'HEAD:workspace/TASK-7/work.js')}\n`],
+])('a task with %s whose ID is changed in review takes its work along', async (_, project, result) => {
+  const team = steppedTeam({ settings: BY_OWNER, project });
+  await team.work(await team.add(), 'echo mine > work.js');
+  await team.submit('TASK-1');
+  retype(team, '## TASK-1', '## TASK-7');
+  await team.gate('TASK-7');
+  if ((await team.owner(approve, { id: 'TASK-7' })).status !== 'completed') await team.gate('TASK-7');
+  expect([(await team.get('TASK-7')).status, result(team), team.git('status', '-s')]).toEqual(['completed', 'mine\n', '']);
+});
+
+test('a copy of a task takes none of its work', async () => {
+  const team = steppedTeam({ project: {} });
+  await team.work(await team.add(), 'touch first.js');
+  retype(team, /## TASK-1(.*)/s, '$&\n## TASK-2$1');
+  await team.work('TASK-2', 'touch second.js');
+  await team.submit('TASK-2');
+  expect([filesOf(team.site, 'main'), filesOf(team.site, 'crewtab/TASK-1')]).toEqual([['README.md', 'second.js'], ['README.md', 'first.js']]);
+});
+
+test('a submission whose checkout or branch has gone goes back', async () => {
+  const team = steppedTeam({ settings: BY_OWNER, project: {} });
+  const id = await team.add();
+  await team.work(id, `touch work.js; ${DONE}; rm -rf "$PWD"`);
+  expect((await team.gate(id)).returned).toContain('checkout was deleted before it was saved');
+  await team.work(id, 'touch work.js');
+  await team.submit(id);
+  rmSync(checkouts(team), { recursive: true });
+  git(team.site, 'branch', '-D', `crewtab/${id}`);
+  expect((await team.gate(id)).returned).toContain('is gone');
+});
+
+test('output with a placeholder for a token is committed, and output that cannot be is refused', async () => {
+  const team = steppedTeam({ settings: BY_OWNER });
+  const id = await team.add();
+  await team.work(id, `echo 'Authorization: Bearer YOUR_TOKEN' > api.md; echo 'Authorization: Bearer a1b2c3d4e5f6g7' > real.md; ${DONE}`);
+  expect(team.git('show', `HEAD:workspace/${id}/api.md`)).toBe('Authorization: Bearer YOUR_TOKEN');
+  expect([team.readOut('told'), (await team.submit(id)).returned]).toEqual(Array(2).fill(expect.stringContaining('real.md (holds a secret)')));
+});
+
+test('a half-done task keeps its lack of a project when the settings gain one', async () => {
+  const team = steppedTeam();
+  const id = await team.add();
+  await team.work(id, 'echo one > draft.md');
+  makeRepository(team.site, { 'a.txt': '' });
+  team.write({ 'crewtab.yaml': `${team.read('crewtab.yaml')}projects: { site: { path: ../site } }\n` });
+  await team.work(id, 'echo two >> draft.md');
+  expect(team.read(`workspace/${id}/draft.md`)).toBe('one\ntwo\n');
+});
+
+test("a cancelled task's checkout leaves the disk after `keep`, and its branch stays with all its work", async () => {
+  const team = steppedTeam({ project: {} });
+  const [id, open] = [await team.add(), await team.add()];
+  for (const each of [id, open]) await team.work(each, 'touch saved.js');
+  team.write({ [`.crewtab/worktrees/site/${id}/unsaved.js`]: '' });
+  await team.owner(cancel, { id });
+  await pruneAfter(team, 13);
+  expect(existsSync(join(checkouts(team), id))).toBe(true);
+  await pruneAfter(team, 15);
+  expect(listFolder(checkouts(team))).toEqual([open, `${open}.tracker`]);
+  expect(filesOf(team.site, `crewtab/${id}`)).toEqual(['README.md', 'saved.js', 'unsaved.js']);
+});
+
+test("a new team's TASK-1 does not merge the branch that a deleted team left", async () => {
+  const trial = steppedTeam({ project: {} });
+  await trial.work(await trial.add(), 'touch trial.js');
+  rmSync(trial.root, { recursive: true });
+  const team = steppedTeam({ settings: { projects: { site: { path: trial.site } } } });
+  await team.work(await team.add(), 'touch real.js');
+  await team.submit('TASK-1');
+  expect(filesOf(trial.site, 'main')).toEqual(['README.md', 'real.js']);
+});
+
+test('a progress file inside the checkout is the checkpoint, and is never merged', async () => {
+  const team = steppedTeam({ project: {} });
+  const id = await team.add();
+  await team.work(id, `mkdir workspace; echo 'Next: the second half' > workspace/${id}-progress.md; touch a.js`);
+  await team.work(id, 'git add -Af');
+  expect(team.readOut(`prompt-work-${id}`)).toContain('Next: the second half');
+  await team.owner(done, { id });
+  await team.gate(id);
+  expect(filesOf(team.site, 'main')).toEqual(['README.md', 'a.js']);
+});
