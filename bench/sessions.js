@@ -74,7 +74,7 @@ export const SESSIONS = {
     measure: (team) => handover(team, 'none'),
   },
   merge: {
-    label: 'the same with a merge and a new worktree',
+    label: 'the same with a merge and a new checkout',
     kind: 'handover',
     measure: (team) => handover(team, 'site'),
   },

@@ -119,7 +119,7 @@ async function setRef({ git, common }: Repository, name: string, commit: string,
 }
 
 /** Gives a branch that is older than its task another name. Returns how things stand then. */
-async function setAside({ git }: Repository, name: string, state: BranchState): Promise<BranchState> {
+export async function setAside({ git }: Repository, name: string, state: BranchState): Promise<BranchState> {
   if (state.at === null || state.change !== null) return state;
   await git.run(['branch', '-M', name, `${name}-earlier-${state.at.slice(0, 8)}`]);
   await git.run(['update-ref', '-d', baseRefOf(name)]);

@@ -32,7 +32,12 @@ export function steppedTeam(options: TeamOptions = {}) {
       return claim(runtime, tx, { mode, task, agent: task.agent, ...engine });
     });
     const log = openLiveLog(liveLogPath(place.root, session.id), (text) => text);
-    const close = await (mode === 'work' ? runSession : runGate)({ runtime, session, log, signal: new AbortController().signal });
+    const close = await (mode === 'work' ? runSession : runGate)({
+      runtime,
+      session,
+      log,
+      signal: new AbortController().signal,
+    });
     await change(runtime, async (tx) => {
       await close(tx);
       removeSession(place.root, session.id);

@@ -45,7 +45,7 @@ function open({ tasks, caps }: Opening): void {
     ['crewtab demo\n', 'bold'],
     [cast, 'yellow'],
   ]);
-  write([['The heartbeats, worktrees, checks, merges and commits are real.\n']]);
+  write([['The heartbeats, clones, checks, merges and commits are real.\n']]);
   write([
     ['You typed three tasks for a small blog into two TASK_QUEUE.md files:\n', 'bold'],
     [indented(columns(rows))],

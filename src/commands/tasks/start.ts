@@ -1,6 +1,8 @@
 import * as z from 'zod/mini';
 import { sessionsOn } from '../../rules/sessions/on-task.ts';
 import { move, UNCHECKED } from '../../rules/tasks/move.ts';
+import { localProjectFor } from '../../store/read/projects.ts';
+import { setAsideEarlierBranch } from '../../store/read/task-work.ts';
 import { liveTask } from '../../store/read/view.ts';
 import { unmetDependencies } from '../../task/dependencies.ts';
 import { Refusal } from '../../task/problem.ts';
@@ -36,10 +38,14 @@ export const start = command({
           `Finish or block ${begun.map((other) => other.id).join(' or ')} first.`,
         );
       }
+      const project = await localProjectFor(tx.team, task);
+      // A project that is out of reach is the gate's to report.
+      if (project) await setAsideEarlierBranch(context.root, project, task).catch(() => {});
       const startedAt = task.startedAt ?? timestamp(context.now());
       const started = await move(tx, context.actor, 'start', task, {
         ...UNCHECKED,
         claimedBy,
+        project: task.project ?? project?.name ?? 'none',
         startedAt,
         completedAt: null,
       });

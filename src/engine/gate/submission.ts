@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { treesOf } from '../../forge/changes.ts';
+import { meantToBeEncrypted } from '../../forge/encrypted.ts';
 import { scrubHistory } from '../../forge/leaks.ts';
 import { checkProject, openRepository, type Project } from '../../forge/project.ts';
 import { isAncestor, pathsBetween } from '../../forge/project-git.ts';
@@ -15,7 +16,7 @@ import { Refusal } from '../../task/problem.ts';
 import { NO_COMMIT } from '../../task/review-policy.ts';
 import type { Task } from '../../task/task.ts';
 import { uncommittable, unfinished } from '../../task/unfinished.ts';
-import { knownSecrets, outsideRole, screenChange } from './screen.ts';
+import { knownSecrets, objection as objectionTo, outsideRole, screenChange } from './screen.ts';
 import { tierWithoutCode } from './tier.ts';
 
 export interface Submission extends Work {
@@ -57,9 +58,9 @@ export async function readSubmission(team: Team, task: Task, project: Project | 
   }
   const unusable = await checkProject(project);
   if (unusable !== null) throw new Refusal(unusable);
-  const saving = await savingOf(team.root, task);
+  const [saving, repository] = await Promise.all([savingOf(team.root, task), openRepository(project)]);
   const saved = await saveCheckout(project, checkoutFolder(team.root, project.name, task.id), saving);
-  const change = saved ?? (await readBranch(await openRepository(project), saving.branch, true)).change;
+  const change = saved ?? (await readBranch(repository, saving.branch, true)).change;
   if (change === null) {
     const objection = await lostWork(project, task, null);
     return { project, change, commit: NO_COMMIT, hasCode: false, tier: tierWithoutCode(team.settings), objection };
@@ -67,7 +68,7 @@ export async function readSubmission(team: Team, task: Task, project: Project | 
   const trees = await treesOf(project, change);
   const [screened, paths] = await Promise.all([
     screenChange(team, task, project, trees),
-    trees.git.list(['diff-tree', '-r', '-z', '--name-only', '--diff-filter=A', change.base, change.tree]),
+    trees.git.list(['diff-tree', '-r', '-z', '--name-only', '--diff-filter=d', change.base, change.tree]),
   ]);
   const objection =
     unfinished({
@@ -76,6 +77,10 @@ export async function readSubmission(team: Team, task: Task, project: Project | 
       hasWork: screened.hasCode || paths.length > 0,
     }) ??
     screened.objection ??
+    objectionTo(
+      'It would commit as plain text what the project encrypts',
+      await meantToBeEncrypted(repository, paths),
+    ) ??
     (saved || screened.hasCode ? null : await lostWork(project, task, change));
   // Only a pull request takes a branch's own commits along.
   const work = { ...saving, branch: saving.branch.name, commit: change.commit };

@@ -1,6 +1,7 @@
 // What follows once the new folder is the team. Each part may run again, after a crash.
 import { existsSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { gitDirOf } from '../../forge/git-folders.ts';
 import { listFolder } from '../../os/files.ts';
 import { removeFolder } from '../../os/folders.ts';
 import { git, tryGit } from '../../os/git.ts';
@@ -18,7 +19,7 @@ export async function moveWorktrees(from: string, root: string): Promise<void> {
   const all = listFolder(folder).flatMap((project) =>
     listFolder(join(folder, project)).map((name) => join(folder, project, name)),
   );
-  for (const dir of all) if (existsSync(join(dir, '.git'))) await tryGit(dir, ['worktree', 'repair']);
+  for (const dir of all) if (gitDirOf(dir) !== null) await tryGit(dir, ['worktree', 'repair']);
 }
 
 /** The user's crontab with the heartbeats in the new folder. Null if it has none of this team's. */

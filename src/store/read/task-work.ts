@@ -1,7 +1,7 @@
 // Where a task's work is kept: its branch in the project, and its checkout on this machine.
 import { join } from 'node:path';
 import { openRepository, type Project } from '../../forge/project.ts';
-import { type Change, changeAt, readBranch, type Saving, type TaskBranch } from '../../forge/task-branch.ts';
+import { type Change, changeAt, readBranch, type Saving, setAside, type TaskBranch } from '../../forge/task-branch.ts';
 import { tryGit } from '../../os/git.ts';
 import { agentIdentity } from '../../task/actor.ts';
 import { oneLine } from '../../task/notices.ts';
@@ -59,4 +59,10 @@ export async function checkedChange(root: string, project: Project, task: Task):
   const commit = task.commit === null || task.commit === NO_COMMIT ? repository.tip : task.commit;
   const { change } = await readBranch(repository, branch);
   return change?.commit === commit ? change : changeAt(repository, branch, commit);
+}
+
+/** Frees the branch's name for whoever takes the task. A session does this by itself. */
+export async function setAsideEarlierBranch(root: string, project: Project, task: Task): Promise<void> {
+  const [repository, branch] = await Promise.all([openRepository(project), branchOf(root, task)]);
+  await setAside(repository, branch.name, await readBranch(repository, branch));
 }

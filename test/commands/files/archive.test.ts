@@ -4,6 +4,7 @@ import { expect, it } from 'vitest';
 import { tidyUp } from '../../../src/engine/heartbeat/tidy-up.ts';
 import { openSession, removeSession } from '../../../src/store/local/sessions.ts';
 import { DAY, timestamp } from '../../../src/task/time.ts';
+import { projectAt, savingFor, taskIn } from '../../forge/site.ts';
 import { inProcess } from '../../support/runtime.ts';
 import { git, writeFiles } from '../../support/scratch.ts';
 import { makeTeam } from '../../support/team.ts';
@@ -42,9 +43,10 @@ it('tidies up by age, once a day, and never removes unmerged work', async () => 
   const now = Date.now();
   const queue = `${done(1, '2020-01-01')}${done(2, '2020-01-01')}${done(3, timestamp(now - 6.5 * DAY))}## TASK-4: Undated\nStatus: done\n\n## TASK-5: Open\n`;
   const team = makeTeam({ project: {}, files: { [QUEUE]: queue } });
-  const worktree = (n: number) => join(team.root, `.crewtab/worktrees/site/TASK-${n}`);
-  for (const n of [1, 2, 5]) git(team.site, 'worktree', 'add', '-q', '-b', `crewtab/TASK-${n}`, worktree(n));
-  writeFiles(worktree(2), { 'unsaved.txt': 'work' });
+  const checkout = (n: number) => join(team.root, `.crewtab/worktrees/site/TASK-${n}`);
+  for (const n of [1, 2, 5])
+    await taskIn(projectAt(team.site), checkout(n), savingFor(`TASK-${n}`, { workId: null })).open();
+  writeFiles(checkout(2), { 'unsaved.txt': 'work' });
   team.write({ '.crewtab/transcripts/a.jsonl': '{}' });
   const warnings: string[] = [];
   const tidyAfter = async (days: number) => {
@@ -60,6 +62,7 @@ it('tidies up by age, once a day, and never removes unmerged work', async () => 
   expect(team.read('.crewtab/transcripts/a.jsonl')).toBe('{}');
   expect(await tidyAfter(15)).toEqual(['TASK-4: archived (morgan)']);
   expect(team.read('.crewtab/transcripts/a.jsonl')).toBe('');
-  expect([1, 2, 5].map((n) => existsSync(worktree(n)))).toEqual([false, true, true]);
+  expect([1, 2, 5].map((n) => existsSync(checkout(n)))).toEqual([false, false, true]);
+  expect(git(team.site, 'show', 'crewtab/TASK-2:unsaved.txt')).toBe('work');
   expect(warnings).toEqual([]);
 });

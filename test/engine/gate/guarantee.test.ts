@@ -136,13 +136,13 @@ test.skipIf(lacksSandbox('claude-code'))("setup is fenced too, where it runs an 
     project: { setup: ['sh setup.sh'], files: { 'setup.sh': 'true\n' } },
     env: api.env,
   });
+  await team.add('sage', 'Go on');
   git(team.site, 'switch', '-c', 'crewtab/TASK-1');
   writeFiles(team.site, { 'setup.sh': `echo x > ${team.root}/planted; echo ran > ran.txt\n` });
   git(team.site, 'commit', '-am', "An earlier session's work");
   git(team.site, 'switch', 'main');
-  await team.add('sage', 'Go on');
   await team.beat();
-  expect([git(team.site, 'show', 'crewtab/TASK-1:ran.txt'), team.read('planted')]).toEqual(['ran', '']);
+  expect([team.read('.crewtab/worktrees/site/TASK-1/ran.txt'), team.read('planted')]).toEqual(['ran\n', '']);
 });
 
 test.skipIf(lacksSandbox('codex'))("the checks cannot read a runner's sign-in, wherever it is kept", async () => {

@@ -51,19 +51,32 @@ function randomness(seed: number) {
 
 /** Each file's one line, by its path. */
 const filesAt = (site, commit) =>
-  Object.fromEntries(git(site, 'grep', '-e', '', commit).split('\n').map((line) => line.split(':').slice(1)));
+  Object.fromEntries(
+    git(site, 'grep', '-e', '', commit)
+      .split('\n')
+      .map((line) => line.split(':').slice(1)),
+  );
 
 async function playHistory(seed: number) {
   const { chance, pick } = randomness(seed);
   let count = 0;
   const fresh = () => `n${++count}`;
   // Each task has a folder of its own, so that the model needs no merging. `files` is all that should be in it.
-  const tasks = TASKS.map((n) => ({ id: `TASK-${n}`, folder: `task-${n}`, files: { a: fresh(), b: fresh() }, approved: null }));
+  const tasks = TASKS.map((n) => ({
+    id: `TASK-${n}`,
+    folder: `task-${n}`,
+    files: { a: fresh(), b: fresh() },
+    approved: null,
+  }));
   const pathsOf = ({ folder, files }) => Object.entries(files).map(([name, text]) => [`${folder}/${name}`, text]);
   const team = steppedTeam({
     settings: { review: { reviewer: 'owner' } },
     limits: { sessions_per_task: 99, attempts: 99 },
-    project: { setup: [SETUP], checks: [CHECK], files: { lock: 'lock', ...Object.fromEntries(tasks.flatMap(pathsOf)) } },
+    project: {
+      setup: [SETUP],
+      checks: [CHECK],
+      files: { lock: 'lock', ...Object.fromEntries(tasks.flatMap(pathsOf)) },
+    },
   });
   let { site } = team;
   const first = git(site, 'rev-parse', 'main');

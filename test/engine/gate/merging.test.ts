@@ -20,7 +20,7 @@ test("an approval holds for one commit, a conflict goes back, and the user's cha
   };
   await team.add('sage', 'Change a');
   await team.beat();
-  commitIn(join(team.root, '.crewtab/worktrees/site/TASK-1'), { 'late.js': '' });
+  team.write({ '.crewtab/worktrees/site/TASK-1/late.js': '' });
   expect(await approve()).toMatchObject({ status: 'in-review', approvedBy: null });
 
   commitIn(team.site, { 'a.js': 'person\n' });
@@ -109,7 +109,7 @@ test('kill -9 at each step of the gate neither merges twice nor loses the approv
 OUT='${team.out}'
 die() { ls -d "$OUT"/../team/.crewtab/run/sessions/*-gate-* >/dev/null 2>&1 && ps -o args= -p $PPID | grep -q supervise && mkdir "$OUT/at-$1" 2>/dev/null && kill -9 $PPID && exit 1; }
 case " $*" in
-*"worktree add"*-checks*) die checks;;
+*-checks*read-tree*) die checks;;
 *commit-tree*) [ -e "$OUT/approved" ] && die prepare;;
 *--ff-only*) die before-merge; ${real} "$@"; die after-merge; exit;;
 *" commit "*) if [ -e "$OUT/at-after-merge" ]; then die completion; else die record; fi;;
@@ -124,7 +124,7 @@ exec ${real} "$@"
     rmSync(join(team.out, `at-${step}`), { recursive: true });
   expect(await team.get(1)).toMatchObject({ status: 'completed', approvedBy: 'riley' });
   expect(team.sessionsRun()).toEqual(['work sage 1', 'review riley 1']);
-  expect(git(team.site, 'log', '--merges', '--format=%s')).toBe('Merge TASK-1: Survive');
+  expect(git(team.site, 'log', '--format=%s')).toBe('TASK-1: Survive\nMoved\nStart');
   expect(team.read('records/pace.md')).toContain('| site | 20');
   expect([git(team.site, 'status', '--porcelain'), team.git('status', '--porcelain')]).toEqual(['', '']);
 });

@@ -2,8 +2,10 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { approve } from '../../../src/commands/tasks/approve.ts';
 import { cancel } from '../../../src/commands/tasks/cancel.ts';
 import { done } from '../../../src/commands/tasks/done.ts';
+import { start } from '../../../src/commands/tasks/start.ts';
 import { prune } from '../../../src/engine/heartbeat/prune.ts';
 import { listFolder } from '../../../src/os/files.ts';
 import { openView } from '../../../src/store/read/view.ts';
@@ -11,7 +13,6 @@ import { DAY } from '../../../src/task/time.ts';
 import { commitFiles, filesOf, gitAs, read } from '../../forge/site.ts';
 import { git, makeRepository } from '../../support/scratch.ts';
 import { steppedTeam } from '../../support/sessions-in-process.ts';
-import { approve } from '../../../src/commands/tasks/approve.ts';
 
 const DONE = 'crewtab done "$CREWTAB_TASK" 2>> "$OUT/told"';
 const QUEUE = 'queues/sage/TASK_QUEUE.md';
@@ -32,7 +33,10 @@ test('work that is only in an ignored folder is refused at done and at the gate,
   expect(team.readOut('told')).toContain('will be left behind: run.log');
   await team.gate(id);
   await team.owner(approve, { id });
-  expect([(await team.gate(id)).status, filesOf(team.site, 'main')]).toEqual(['completed', ['.gitignore', 'build/site.js']]);
+  expect([(await team.gate(id)).status, filesOf(team.site, 'main')]).toEqual([
+    'completed',
+    ['.gitignore', 'build/site.js'],
+  ]);
   expect(listFolder(checkouts(team)).map((kept) => read(join(checkouts(team), kept), 'run.log'))).toEqual(['notes\n']);
   await pruneAfter(team, 15);
   expect([listFolder(checkouts(team)), git(team.site, 'branch', '--list', 'crewtab/*')]).toEqual([[], '']);
@@ -44,12 +48,16 @@ test('an edit inside a submodule and an undecided conflict are refused at done a
   gitAs(team.site, 'commit', '-m', 'Add lib');
   const id = await team.add();
   await team.work(id, `printf '\\0mine' > logo.png; echo edited > lib/l; ${DONE}`);
-  expect([team.readOut('told'), (await team.submit(id)).returned]).toEqual(Array(2).fill(expect.stringContaining('left behind: lib')));
+  expect([team.readOut('told'), (await team.submit(id)).returned]).toEqual(
+    Array(2).fill(expect.stringContaining('left behind: lib')),
+  );
 
   commitFiles(team.site, { 'logo.png': '\0theirs' });
   await team.work(id, `git -C lib checkout .; ${DONE}`);
   expect(team.readOut(`prompt-work-${id}`)).toContain('logo.png: both changed it, and it cannot be merged by line');
-  expect([team.readOut('told'), (await team.submit(id)).returned]).toEqual(Array(2).fill(expect.stringContaining('undecided: logo.png.crewtab-conflict')));
+  expect([team.readOut('told'), (await team.submit(id)).returned]).toEqual(
+    Array(2).fill(expect.stringContaining('undecided: logo.png.crewtab-conflict')),
+  );
   expect(read(team.site, 'logo.png')).toBe('\0theirs');
   await team.work(id, `mv logo.png.crewtab-conflict logo.png; ${DONE}`);
   expect([(await team.gate(id)).status, read(team.site, 'logo.png')]).toEqual(['completed', '\0mine']);
@@ -65,7 +73,11 @@ test.each([
   retype(team, '## TASK-1', '## TASK-7');
   await team.gate('TASK-7');
   if ((await team.owner(approve, { id: 'TASK-7' })).status !== 'completed') await team.gate('TASK-7');
-  expect([(await team.get('TASK-7')).status, result(team), team.git('status', '-s')]).toEqual(['completed', 'mine\n', '']);
+  expect([(await team.get('TASK-7')).status, result(team), team.git('status', '-s')]).toEqual([
+    'completed',
+    'mine\n',
+    '',
+  ]);
 });
 
 test('a copy of a task takes none of its work', async () => {
@@ -74,7 +86,10 @@ test('a copy of a task takes none of its work', async () => {
   retype(team, /## TASK-1(.*)/s, '$&\n## TASK-2$1');
   await team.work('TASK-2', 'touch second.js');
   await team.submit('TASK-2');
-  expect([filesOf(team.site, 'main'), filesOf(team.site, 'crewtab/TASK-1')]).toEqual([['README.md', 'second.js'], ['README.md', 'first.js']]);
+  expect([filesOf(team.site, 'main'), filesOf(team.site, 'crewtab/TASK-1')]).toEqual([
+    ['README.md', 'second.js'],
+    ['README.md', 'first.js'],
+  ]);
 });
 
 test('a submission whose checkout or branch has gone goes back', async () => {
@@ -92,9 +107,14 @@ test('a submission whose checkout or branch has gone goes back', async () => {
 test('output with a placeholder for a token is committed, and output that cannot be is refused', async () => {
   const team = steppedTeam({ settings: BY_OWNER });
   const id = await team.add();
-  await team.work(id, `echo 'Authorization: Bearer YOUR_TOKEN' > api.md; echo 'Authorization: Bearer a1b2c3d4e5f6g7' > real.md; ${DONE}`);
+  await team.work(
+    id,
+    `echo 'Authorization: Bearer YOUR_TOKEN' > api.md; echo 'Authorization: Bearer a1b2c3d4e5f6g7' > real.md; ${DONE}`,
+  );
   expect(team.git('show', `HEAD:workspace/${id}/api.md`)).toBe('Authorization: Bearer YOUR_TOKEN');
-  expect([team.readOut('told'), (await team.submit(id)).returned]).toEqual(Array(2).fill(expect.stringContaining('real.md (holds a secret)')));
+  expect([team.readOut('told'), (await team.submit(id)).returned]).toEqual(
+    Array(2).fill(expect.stringContaining('real.md (holds a secret)')),
+  );
 });
 
 test('a half-done task keeps its lack of a project when the settings gain one', async () => {
@@ -128,6 +148,21 @@ test("a new team's TASK-1 does not merge the branch that a deleted team left", a
   await team.work(await team.add(), 'touch real.js');
   await team.submit('TASK-1');
   expect(filesOf(trial.site, 'main')).toEqual(['README.md', 'real.js']);
+});
+
+test("an outside agent's claim frees the name of a branch that is older than its task", async () => {
+  const team = steppedTeam({ project: {}, files: { [QUEUE]: '## TASK-1: New\n\n- **Created At**: 2999-01-01\n' } });
+  git(team.site, 'branch', 'crewtab/TASK-1');
+  await team.owner(start, { id: 'TASK-1' });
+  expect(git(team.site, 'branch', '--list', 'crewtab/*').trim()).toMatch(/^crewtab\/TASK-1-earlier-\w+$/);
+});
+
+test('a file that the project encrypts is not merged as plain text', async () => {
+  const team = steppedTeam({ project: { files: { '.gitattributes': '*.key filter=git-crypt\n' } } });
+  git(team.site, 'config', 'filter.git-crypt.clean', 'rev');
+  const id = await team.add();
+  await team.work(id, 'echo plain > new.key');
+  expect((await team.submit(id)).returned).toContain('what the project encrypts: new.key');
 });
 
 test('a progress file inside the checkout is the checkpoint, and is never merged', async () => {

@@ -8,7 +8,13 @@ import { steppedTeam } from '../../support/sessions-in-process.ts';
 const OWNERS = '"$HOME/../../site"';
 
 test("links, packages and hooks that setup made are not merged, and leave the owner's repository alone", async () => {
-  const setup = [`ln -s ${OWNERS}/data data`, 'mkdir -p node_modules/x', 'echo > node_modules/x/i.js', 'git config core.hooksPath "$PWD/hooks"', 'echo "exit 1" > .git/hooks/pre-commit'];
+  const setup = [
+    `ln -s ${OWNERS}/data data`,
+    'mkdir -p node_modules/x',
+    'echo > node_modules/x/i.js',
+    'git config core.hooksPath "$PWD/hooks"',
+    'echo "exit 1" > .git/hooks/pre-commit',
+  ];
   const team = steppedTeam({ project: { setup, files: { '.gitignore': 'data/\n' } } });
   writeFiles(team.site, { 'data/real.csv': 'precious' });
   const config = read(team.site, '.git/config');
@@ -16,9 +22,18 @@ test("links, packages and hooks that setup made are not merged, and leave the ow
   await team.work(id, 'touch one.js node_modules/x/more.js; git add -Af; git commit -m All');
   await team.work(id, 'cat data/real.csv > two.js');
   expect((await team.submit(id)).status).toBe('completed');
-  expect([filesOf(team.site, 'main'), read(team.site, 'two.js')]).toEqual([['.gitignore', 'one.js', 'two.js'], 'precious']);
-  expect([readdirSync(join(team.site, 'data')), lstatSync(join(team.site, 'data')).isDirectory()]).toEqual([['real.csv'], true]);
-  expect([read(team.site, '.git/config'), existsSync(join(team.site, '.git/hooks/pre-commit'))]).toEqual([config, false]);
+  expect([filesOf(team.site, 'main'), read(team.site, 'two.js')]).toEqual([
+    ['.gitignore', 'one.js', 'two.js'],
+    'precious',
+  ]);
+  expect([readdirSync(join(team.site, 'data')), lstatSync(join(team.site, 'data')).isDirectory()]).toEqual([
+    ['real.csv'],
+    true,
+  ]);
+  expect([read(team.site, '.git/config'), existsSync(join(team.site, '.git/hooks/pre-commit'))]).toEqual([
+    config,
+    false,
+  ]);
 });
 
 test('a lock file that setup rewrote is not blamed on the role, and one that the agent changed too lands as it was left', async () => {
@@ -43,7 +58,9 @@ test.each([
 ])('"%s" with %s runs again only when its inputs have changed', async (command, manifest, runs) => {
   const files = { 'package.json': manifest, 'package-lock.json': 'one\n', '.gitignore': 'node_modules/\n' };
   const team = steppedTeam({ project: { setup: [command], files } });
-  writeFiles(team.out, { 'bin/npm': '#!/bin/sh\nmkdir node_modules && tee -a "$HOME/runs" < package-lock.json > node_modules/has\n' });
+  writeFiles(team.out, {
+    'bin/npm': '#!/bin/sh\nmkdir node_modules && tee -a "$HOME/runs" < package-lock.json > node_modules/has\n',
+  });
   vi.stubEnv('PATH', `${team.out}/bin:${process.env.PATH}`);
   const id = await team.add();
   await team.work(id, 'true');
@@ -66,11 +83,19 @@ test('a setup that the work has broken is for its agent to mend', async () => {
 
 test('`copy` gives the agent and the checks ignored files, which are never merged or written through', async () => {
   const team = steppedTeam({
-    project: { copy: ['local.ini', 'fixtures'], checks: ['grep mine local.ini fixtures/a'], files: { '.gitignore': '*.ini\nfixtures/\n' } },
+    project: {
+      copy: ['local.ini', 'fixtures'],
+      checks: ['grep mine local.ini fixtures/a'],
+      files: { '.gitignore': '*.ini\nfixtures/\n' },
+    },
   });
   writeFiles(team.site, { 'local.ini': 'mine', 'fixtures/a': 'mine' });
   const id = await team.add();
   await team.work(id, 'cat local.ini fixtures/a > seen; echo x > local.ini; echo > .gitignore; git add -Af');
   expect((await team.submit(id)).status).toBe('completed');
-  expect([filesOf(team.site, 'main'), git(team.site, 'show', 'main:seen'), read(team.site, 'local.ini')]).toEqual([['.gitignore', 'seen'], 'minemine', 'mine']);
+  expect([filesOf(team.site, 'main'), git(team.site, 'show', 'main:seen'), read(team.site, 'local.ini')]).toEqual([
+    ['.gitignore', 'seen'],
+    'minemine',
+    'mine',
+  ]);
 });
