@@ -21,7 +21,8 @@ test('an inbox that is not UTF-8 holds up no task, and is read once it is mended
   await team.runUntilIdle();
   expect(team.calls()).toEqual(['work sage TASK-1 opus']);
   expect((await team.task('TASK-1')).status).toBe('completed');
-  expect(team.notices().join('\n')).toMatch(/ESCALATION.*TASK-3.*sage\/INBOX.md is not UTF-8/s);
+  expect(team.notices().join('\n')).toMatch(/ESCALATION.*TASK-3/);
+  expect((await team.run('status')).stdout).toContain('sage/INBOX.md is not UTF-8');
 
   team.write({ 'queues/sage/INBOX.md': 'Mind the café\n' });
   await team.ok('heartbeat', 'sage');
@@ -40,7 +41,7 @@ test('a queue or a checkpoint that is not UTF-8 keeps its bytes, and the other a
   typeInLatin1(team, checkpoint, 'Café\n');
   await team.runUntilIdle();
   expect((await team.task('TASK-1')).status).toBe('completed');
-  expect(team.notices()).toEqual([expect.stringMatching(/sage\/TASK_QUEUE.md.*not UTF-8/)]);
+  expect((await team.run('status')).stdout).toMatch(/sage\/TASK_QUEUE.md.*not UTF-8/s);
   expect([queue, checkpoint].map((path) => readFileSync(join(team.root, path), 'latin1'))).toEqual([typed, 'Café\n']);
 
   team.write({ [queue]: typed });

@@ -33,7 +33,10 @@ export function takeUnread(view: View, session: Session): string | null {
   if (shown === null || task === undefined || view.board.faulty.has(task.id)) return null;
   const parts = partsOf(task);
   const edits = Object.entries(parts.text).filter(([name, text]) => text !== shown.text[name]);
-  const comments = task.comments.filter((one) => one.by !== session.agent && !shown.comments.includes(keyOf(one)));
+  // crewtab's own comments are for the owner, about the file.
+  const comments = task.comments.filter(
+    (one) => ![session.agent, 'crewtab'].includes(one.by ?? '') && !shown.comments.includes(keyOf(one)),
+  );
   const messages = messagesForSession(view, session, allMessages(shown));
   const unread = [
     ...edits.map(([name, text]) => `${task.id} was edited. Its ${name}, now:\n${quoted(text || '(none)')}`),

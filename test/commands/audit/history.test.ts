@@ -74,7 +74,7 @@ it('searches literally, in any case, and stops at the limit', async () => {
       'queues/sage/archive/2020-04.md': '## TASK-3: été.*\nStatus: done\n',
       'workspace/TASK-2-progress.md': 'été.*',
       'workspace/TASK-1-review.md': 'été.*',
-      'logs/sage/2020-TASK-3-work-a.log': `${'x'.repeat(9000)} été.* ${'y'.repeat(9000)}\n`.repeat(100),
+      'logs/sage/2020-TASK-3-work-a.log': `${'x'.repeat(9000)} été.* ${'y '.repeat(9000)}\n`.repeat(100),
     },
   });
   const { matches, more } = await team.json('search', 'Été.*');
@@ -86,5 +86,5 @@ it('searches literally, in any case, and stops at the limit', async () => {
     'log TASK-3 1',
   ]);
   expect([matches.length, more]).toEqual([50, true]);
-  expect(matches[4].text).toMatch(/^…x{59} été\.\* y{1,140}…$/);
+  expect(matches[4].text).toMatch(/^…x{59} été\.\*( y){1,70}…$/);
 });
