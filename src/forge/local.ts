@@ -5,10 +5,8 @@ import { commitTree, isAncestor, resolveNames } from './project-git.ts';
 import { conflictedPaths, mergeChange } from './rebase.ts';
 import type { Change } from './task-branch.ts';
 
-export type PreparedMerge =
-  | { kind: 'merged' }
-  | { kind: 'conflict'; files: string[] }
-  | { kind: 'ready'; base: string; candidate: string; tree: string };
+export type ReadyMerge = { kind: 'ready'; base: string; candidate: string; tree: string };
+export type PreparedMerge = { kind: 'merged' } | { kind: 'conflict'; files: string[] } | ReadyMerge;
 
 /** The candidate is what the branch would become: one commit on top of it, with the change and nothing else. */
 export async function prepareMerge(

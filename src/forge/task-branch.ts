@@ -105,9 +105,14 @@ export async function readBranch(repository: Repository, branch: TaskBranch, rec
   return found(base);
 }
 
+/** For a message that ends in trailers. */
+export function withWorkId(message: string, { workId }: TaskBranch): string {
+  return `${message.trimEnd()}\n${WORK_ID}: ${workId ?? 'none'}\n`;
+}
+
 /** Moves no branch. */
 export async function commitChange(git: Git, saving: Saving, base: string, tree: string): Promise<Change> {
-  const message = `${saving.message.trimEnd()}\n${WORK_ID}: ${saving.branch.workId ?? 'none'}`;
+  const message = withWorkId(saving.message, saving.branch);
   return { base, tree, commit: await commitTree(git, tree, [base], saving.author, message) };
 }
 

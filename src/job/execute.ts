@@ -8,6 +8,7 @@ import { withCommit, withOutputCopy } from './checkout/throwaway.ts';
 import { fenceFor } from './fence.ts';
 import type { ChecksJob, Job, PublishJob, Results, ReviewJob, Surroundings, TriageJob, WorkJob } from './job.ts';
 import { runProjectCommands } from './project-commands.ts';
+import { runCheckSteps } from './run-checks.ts';
 import { workMark } from './runners/session-environment.ts';
 import { openWorkplace, type Workplace } from './workplace.ts';
 
@@ -61,11 +62,11 @@ function review(job: ReviewJob, around: Surroundings): Promise<AgentResult> {
   return withCommit(machine, code, name, (copy) => callAgent(job, around, { ...copy, readOnly: code.project.path }));
 }
 
-function checks(job: ChecksJob, around: Surroundings): Promise<CommandsResult> {
+function checks(job: ChecksJob, around: Surroundings): Promise<Results['checks']> {
   const { machine } = around;
   return withCommit(machine, job, `${job.task}-checks`, async ({ cwd, checkout }) => {
     const fence = await fenceFor(job.author, machine, job.project, checkout);
-    return runProjectCommands(job, around, { cwd, fence, from: machine.shellEnv });
+    return runCheckSteps(job, around, { cwd, checkout, fence });
   });
 }
 

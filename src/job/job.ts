@@ -1,5 +1,6 @@
 // job/: runs one session's job. It may import forge/, os/ and the pure layers, and knows nothing of the team's files.
-import type { Project } from '../forge/project.ts';
+import type { HookName, Hooks } from '../forge/find-hooks.ts';
+import type { Author as CommitAuthor, Project } from '../forge/project.ts';
 import type { CommandsResult } from '../forge/run-commands.ts';
 import type { Change, Saving } from '../forge/task-branch.ts';
 import type { AgentCall, AgentEvent, AgentResult } from './agent-call.ts';
@@ -50,7 +51,26 @@ interface Commands extends Allowance {
   commands: string[];
 }
 
-export type ChecksJob = Commands & { mode: 'checks'; task: string; author: Author };
+export interface HookStep extends Hooks {
+  /** The commit's parent, and the branch that it seems to be made on. */
+  base: string;
+  branch: string;
+  author: CommitAuthor;
+  message: string;
+}
+
+/** Its steps are `setup`, `hooks` and `commands`, in that order. */
+export interface ChecksJob extends Commands {
+  mode: 'checks';
+  task: string;
+  author: Author;
+  setup: string[];
+  hooks: HookStep | null;
+}
+
+/** How a hook is named among the commands that can fail. */
+export const hookCommand = (hook: HookName): string => `${hook} hook`;
+
 export type PublishJob = Commands & { mode: 'publish' };
 
 /** Plain data that survives JSON. It names variables, and holds none of their values. */
@@ -78,7 +98,10 @@ export interface Results {
   work: (AgentResult & { kind: 'ran'; saved: SavedWork | null }) | Unprepared;
   review: AgentResult;
   triage: AgentResult;
-  checks: CommandsResult;
+  /** `hooks` is what they made of the commit, with its `patch` in base64. `hook` is the one that refused it. */
+  checks:
+    | (Extract<CommandsResult, { ok: true }> & { hooks?: { message: string; patch: string } })
+    | (Extract<CommandsResult, { ok: false }> & { hook?: HookName });
   publish: CommandsResult;
 }
 

@@ -1,20 +1,13 @@
 // A step of the checks: the project's hooks meet the commit as `git commit` would show it to them, staged on its parent.
 import { execFile } from 'node:child_process';
 import { posix } from 'node:path';
-import { type Hook, type HookName, type Hooks, OWNERS_HOOKS } from '../forge/find-hooks.ts';
+import { type Hook, type HookName, OWNERS_HOOKS } from '../forge/find-hooks.ts';
 import { type Author, identity, nulSeparated } from '../forge/project-git.ts';
 import type { CommandsResult } from '../forge/run-commands.ts';
 import { shellWord } from '../os/shell-word.ts';
 import { Refusal } from '../task/problem.ts';
 import { MINUTE } from '../task/time.ts';
-
-export interface HookStep extends Hooks {
-  /** The commit's parent, and the branch that it seems to be made on. */
-  base: string;
-  branch: string;
-  author: Author;
-  message: string;
-}
+import type { HookStep } from './job.ts';
 
 export type HooksResult =
   | { kind: 'refused'; hook: HookName; output: string; stopped: boolean }

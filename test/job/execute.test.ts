@@ -43,7 +43,7 @@ function bareMachine(setup: string[] = []) {
       },
     });
   const commands = (mode: string, command: string) =>
-    run({ mode, task: 'TASK-1', project, commit: 'main', commands: [command], ...allowance });
+    run({ mode, task: 'TASK-1', project, commit: 'main', setup: [], hooks: null, commands: [command], ...allowance });
   return { root, path, events, work, commands };
 }
 

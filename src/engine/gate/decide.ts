@@ -1,6 +1,6 @@
 // Takes the steps that schedule/gate.ts names, in the same way wherever the project merges.
 
-import { type PreparedMerge, prepareMerge } from '../../forge/local.ts';
+import { type PreparedMerge, prepareMerge, type ReadyMerge } from '../../forge/local.ts';
 import { branchName, type Project } from '../../forge/project.ts';
 import { waitForHeartbeat } from '../../rules/state/waiting.ts';
 import { complete } from '../../rules/tasks/complete.ts';
@@ -16,7 +16,8 @@ import type { Transaction } from '../../store/write/transaction.ts';
 import { agentIdentity, crewtabFor } from '../../task/actor.ts';
 import type { Task } from '../../task/task.ts';
 import type { Supervision } from '../session/supervision.ts';
-import { type CheckResult, hasPassed, NOTHING_TO_CHECK, runChecks } from './checks.ts';
+import { type CheckResult, NOTHING_TO_CHECK, passOf, runChecks } from './checks.ts';
+import { resumeProject } from './customs.ts';
 import { isRepair, recordChecked, returnToAuthor, waitForRepair, waitQuietly } from './outcomes.ts';
 import type { Submission } from './submission.ts';
 
@@ -34,7 +35,7 @@ export interface Pass {
 }
 
 /** Null if there is nothing to merge. */
-async function prepare(task: Task, { project, change, hasCode }: Submission): Promise<PreparedMerge | null> {
+export async function prepare(task: Task, { project, change, hasCode }: Submission): Promise<PreparedMerge | null> {
   if (project === null || change === null || !hasCode) return null;
   return prepareMerge(project, change, agentIdentity(task.agent), workMessage(task.id, task.title));
 }
@@ -45,7 +46,7 @@ export async function check({ run, team, task }: Pass, submission: Submission): 
   const overridden = task.approvedBy === OVERRIDE;
   const merge = objection === null || overridden ? await prepare(task, submission) : null;
   if (project === null || merge?.kind !== 'ready') return null;
-  return overridden ? NOTHING_TO_CHECK : runChecks(run, team, project, merge);
+  return overridden ? NOTHING_TO_CHECK : runChecks(run, team, task, project, merge);
 }
 
 /** A pass counts only if it was on the code that the merge would make now. */
@@ -57,7 +58,7 @@ function checksOn(
   ran: CheckResult,
 ): GateState['checks'] {
   if ('command' in ran) return ran;
-  const passed = project !== null && merge?.kind === 'ready' && hasPassed(root, project, id, merge.tree);
+  const passed = project !== null && merge?.kind === 'ready' && passOf(root, project, id, merge.tree) !== null;
   return { kind: passed ? 'passed' : 'not-run' };
 }
 
@@ -67,7 +68,7 @@ function describeMerge(project: Project | null, merge: PreparedMerge | null): Ga
 }
 
 /** Cleared work may be merged now. `merge` is null if it has nothing to merge. */
-export type Vetting = Round | { merge: Extract<PreparedMerge, { kind: 'ready' }> | null };
+export type Vetting = Round | { merge: ReadyMerge | null };
 
 /** Takes the gate's steps that need only the lock, and returns at the first that needs more. */
 export async function vet(
@@ -98,6 +99,7 @@ export async function vet(
     case 'complete':
       return { merge: merge?.kind === 'ready' ? merge : null };
     case 'record':
+      if (project && work.hasCode) resumeProject(tx, project.name);
       await recordChecked(tx, task, work, step.changes, ran.output, now);
       return vet(tx, liveTask(tx, task.id), work, ran, now);
     case 'return':
@@ -128,6 +130,7 @@ export async function finish(
     tx.addTrailer('Merged', `${merged.project.name} ${merged.commit}`);
     if (tx.team.settings.projects[merged.project.name]?.push)
       updateStanding(tx.team.root, merged.project.name, { owesPush: true });
+    resumeProject(tx, merged.project.name);
     recordMerge(tx, merged.project.name, now);
   }
   const by = tx.team.settings.agents.find((agent) => agent === task.approvedBy) ?? task.agent;

@@ -31,12 +31,13 @@ import { githubToken } from '../../store/read/projects.ts';
 import { redactNew } from '../../store/read/secrets.ts';
 import { taskBranch } from '../../store/read/task-work.ts';
 import { crewtabFor } from '../../task/actor.ts';
-import { oneLine } from '../../task/notices.ts';
 import { Refusal } from '../../task/problem.ts';
 import { type CheckResult, NOTHING_TO_CHECK } from './checks.ts';
 import { ciResult } from './ci-result.ts';
+import { wordingOf } from './customs.ts';
 import { check, finish, type Pass, type Round, vet } from './decide.ts';
 import { adoptCommits, rebaseBranch, supersedes } from './github-branch.ts';
+import { finishBranch } from './github-commit.ts';
 import { escalateAtGate, waitQuietly } from './outcomes.ts';
 import { readSubmission, type Submission } from './submission.ts';
 import { postVerdicts, wasPassedOn } from './verdicts.ts';
@@ -64,10 +65,11 @@ async function offer(visit: Visit, open: Pull | null, commit: string): Promise<P
   if (there !== commit) await pushBranch(remote, commit, head, isOurs ? there : null);
   if (open !== null) return open;
   const account = [task.description, task.criteria.map((line) => `- ${line}`).join('\n'), task.summary];
-  const [name = '', told = ''] = await redactNew(team.root, [task.title, account.filter(Boolean).join('\n\n')]);
+  const [told = ''] = await redactNew(team.root, [account.filter(Boolean).join('\n\n')]);
   const text = told.slice(0, 60_000);
   const body = `By ${task.agent}, through crewtab.${text && `\n\n${fenced(text)}`}`;
-  const title = oneLine(`${task.id}: ${name}`, 250);
+  // A squash takes its subject from here.
+  const [title = ''] = (await wordingOf(team, project, task)).message.split('\n');
   const pull = await openPull(hub, { head, base: remote.github.base, title, body });
   await visit.locked(async (tx) => {
     await tx.update(task.id, { pullRequest: pull.html_url });
@@ -86,6 +88,7 @@ async function throughPull(
   const { team, task, project, hub, remote, locked } = visit;
   const { commit } = submission;
   const overridden = task.approvedBy === OVERRIDE;
+  if (await finishBranch(visit, project, submission, open?.head.sha)) return 'again';
   const pull = await offer(visit, open, commit);
   const standing = standingRequests(await postVerdicts(hub, team.root, task.id, pull.number));
   const fresh = overridden ? undefined : standing.find((request) => !wasPassedOn(team.root, task.id, request));

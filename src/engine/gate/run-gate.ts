@@ -10,7 +10,7 @@ import { approvalFault, textHashOf } from '../../store/history/provenance.ts';
 import { readNote, writeNote } from '../../store/local/notes.ts';
 import type { SessionOf } from '../../store/local/sessions.ts';
 import { stopReason } from '../../store/local/sessions.ts';
-import { adoptedNote, checkedNote, landingNote, pushedNote } from '../../store/local/task-notes.ts';
+import { adoptedNote, checkedNote, landingNote, offeredNote, pushedNote } from '../../store/local/task-notes.ts';
 import { readStanding } from '../../store/local/upstream-notes.ts';
 import { localProjectFor, openProject } from '../../store/read/projects.ts';
 import { openView, type View } from '../../store/read/view.ts';
@@ -21,7 +21,8 @@ import type { Task } from '../../task/task.ts';
 import { clearAway } from '../session/clear-away.ts';
 import { keepLevel } from '../session/keep-level.ts';
 import type { Close, Supervision } from '../session/supervision.ts';
-import { NOTHING_TO_CHECK } from './checks.ts';
+import { draftOf, NOTHING_TO_CHECK } from './checks.ts';
+import { ProjectFault, pauseProject, seal } from './customs.ts';
 import { check, finish, type Pass, type Round, vet } from './decide.ts';
 import { waitAtGate } from './outcomes.ts';
 import { readSubmission } from './submission.ts';
@@ -29,9 +30,11 @@ import { readSubmission } from './submission.ts';
 /** How often one pass runs the checks again for a branch that keeps moving. */
 const ROUNDS: number = 4;
 
+const landingSchema = z.object({ work: z.string(), candidate: z.string() });
+
 /** The commit that a pass which was killed has landed, whatever was made of those lines since. */
 async function landedBefore(root: string, project: Project, id: string, work: string): Promise<string | null> {
-  const note = readNote(root, landingNote(id), z.object({ work: z.string(), candidate: z.string() }));
+  const note = readNote(root, landingNote(id), landingSchema);
   if (note?.work !== work) return null;
   const { candidate } = note;
   const repository = await openRepository(project);
@@ -55,10 +58,11 @@ async function localRound(pass: Pass, project: Project | null): Promise<Round> {
     const { merge } = vetted;
     if (project === null || merge === null) return finish(tx, task.id, null, now);
     if (behind !== null) throw new Refusal(behind);
-    writeNote(root, landingNote(task.id), { work: submission.commit, candidate: merge.candidate });
-    const landing = await land(project, merge.base, merge.candidate);
+    const { commit: candidate } = await seal(tx.team, project, await draftOf(tx.team, task, project, merge));
+    writeNote(root, landingNote(task.id), { work: submission.commit, candidate });
+    const landing = await land(project, merge.base, candidate);
     if (landing.kind === 'moved') return 'again';
-    if (landing.kind === 'landed') return finish(tx, task.id, { project, commit: merge.candidate }, now);
+    if (landing.kind === 'landed') return finish(tx, task.id, { project, commit: candidate }, now);
     await waitAtGate(tx, tx.board.byId.get(task.id) ?? task, landing.reason);
     return 'over';
   });
@@ -105,11 +109,12 @@ export async function runGate(run: Supervision<SessionOf<'gate'>>): Promise<Clos
         { post: false },
       );
   const wait =
-    (reason: string): Close =>
+    (reason: string | ProjectFault): Close =>
     async (tx) => {
       await tx.discard();
       const task = stillSubmitted(tx);
-      if (task) await waitAtGate(tx, task, reason);
+      if (task === null) return;
+      await (typeof reason === 'string' ? waitAtGate(tx, task, reason) : pauseProject(tx, task, reason, runtime.now()));
     };
   try {
     for (let count = 0; count < ROUNDS; count++) {
@@ -121,7 +126,7 @@ export async function runGate(run: Supervision<SessionOf<'gate'>>): Promise<Clos
     }
     return wait("the project's branch keeps moving while the checks run");
   } catch (error) {
-    return wait(messageOf(error));
+    return wait(error instanceof ProjectFault ? error : messageOf(error));
   }
 }
 
@@ -133,6 +138,9 @@ export async function tidyAfterMerge(
   if (name === null || board.statusOf(id) !== 'completed') return;
   const project = await openProject(team, name);
   const task = board.byId.get(id);
-  if (task) await clearAway(team.root, project, task, Date.now());
-  for (const note of [checkedNote, landingNote, pushedNote, adoptedNote]) writeNote(team.root, note(id), null);
+  const landed = readNote(team.root, landingNote(id), landingSchema)?.work;
+  const isLanded = landed && (await landedBefore(team.root, project, id, landed)) !== null;
+  if (task) await clearAway(team.root, project, task, Date.now(), isLanded ? landed : null);
+  for (const note of [checkedNote, landingNote, pushedNote, adoptedNote, offeredNote])
+    writeNote(team.root, note(id), null);
 }

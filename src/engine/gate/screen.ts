@@ -1,6 +1,6 @@
 // What the gate makes of a change before it runs anything: its tier, and whether it may be merged at all.
 import { posix } from 'node:path';
-import { changedFiles, type TwoTrees } from '../../forge/changed-files.ts';
+import { type ChangedFile, changedFiles, type TwoTrees } from '../../forge/changed-files.ts';
 import { leakingFiles } from '../../forge/leaks.ts';
 import { openRepository, type Project } from '../../forge/project.ts';
 import { excessIn, nestedRepositories, newConflictMarkers, strayLinks } from '../../forge/stowaways.ts';
@@ -30,6 +30,17 @@ export function knownSecrets({ root }: Team): string[] {
   return leakableSecrets(process.env, secretFiles(root));
 }
 
+/** What may not land, whoever wrote it. The limits come first, so that nothing reads what is past them. */
+export async function harmIn(team: Team, trees: TwoTrees, files: ChangedFile[]): Promise<Objection | null> {
+  return (
+    excessIn(files) ??
+    objection('It puts a secret into', await leakingFiles(trees, files, knownSecrets(team))) ??
+    objection('It adds a link out of the project, or to its secrets', await strayLinks(trees, files)) ??
+    objection('It adds a git repository that is no submodule', await nestedRepositories(trees, files)) ??
+    objection('It leaves conflict markers in', await newConflictMarkers(trees))
+  );
+}
+
 export async function screenChange(
   team: Team,
   task: Task,
@@ -41,13 +52,8 @@ export async function screenChange(
   return {
     hasCode: files.length > 0,
     tier: await tierOfChange(team.settings, project, trees, files, fromProject),
-    // The limits come first, so that nothing reads what is past them.
     objection:
-      excessIn(files) ??
-      objection('It puts a secret into', await leakingFiles(trees, files, knownSecrets(team))) ??
-      objection('It adds a link out of the project, or to its secrets', await strayLinks(trees, files)) ??
-      objection('It adds a git repository that is no submodule', await nestedRepositories(trees, files)) ??
-      objection('It leaves conflict markers in', await newConflictMarkers(trees)) ??
+      (await harmIn(team, trees, files)) ??
       (await outsideRole(
         team,
         task,

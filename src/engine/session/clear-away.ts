@@ -7,8 +7,15 @@ import type { Task } from '../../task/task.ts';
 /**
  * Saves a finished task's checkout and removes it. With `keptFrom`, one that holds files which no commit has stays on
  * disk for now. The branch goes only if the task is completed and all that is on it was merged.
+ * `landed` is a commit that is known to be, though a hook may have rewritten its lines.
  */
-export async function clearAway(root: string, project: Project, task: Task, keptFrom: number | null): Promise<void> {
+export async function clearAway(
+  root: string,
+  project: Project,
+  task: Task,
+  keptFrom: number | null,
+  landed: string | null = null,
+): Promise<void> {
   const [{ saveCheckout }, { removeCheckout, removeUnsaved }, saving] = await Promise.all([
     import('../../job/checkout/save.ts'),
     import('../../job/checkout/remove.ts'),
@@ -22,6 +29,6 @@ export async function clearAway(root: string, project: Project, task: Task, kept
   const repository = await openRepository(project);
   const branch = await readBranch(repository, saving.branch);
   const { change } = branch;
-  if (change && (await changedPaths(project, change)).length === 0)
+  if (change && (change.commit === landed || (await changedPaths(project, change)).length === 0))
     await deleteBranch(repository, saving.branch.name, branch);
 }

@@ -8,3 +8,6 @@ export const landingNote = (id: string): string => `landing/${id}`;
 
 /** The last of a person's commits on the pull request that the task's branch took in. */
 export const adoptedNote = (id: string): string => `adopted/${id}`;
+
+/** The commit that was worded and signed for the task's pull request. */
+export const offeredNote = (id: string): string => `offered/${id}`;

@@ -148,3 +148,17 @@ test('checkGitHub names what is wrong', async () => {
   expect(await faults(TOKEN, { repo: 'acme/other' })).toEqual(['The token cannot see the repository acme/other']);
   expect(await faults(TOKEN, {}, 'trunk')).toEqual(['The token cannot see the branch trunk']);
 });
+
+test("a pull request has the project's wording, and what its hooks rewrote", async () => {
+  const { hub, team, pushAsPerson } = await onGitHub({ ci_start: '0s' }, {});
+  team.retype('crewtab.yaml', '    path:', '    commit_message: "feat: {{title}}"\n    path:');
+  pushAsPerson('main', { '.husky/pre-commit': 'echo stamped >> TASK-1.txt; git add TASK-1.txt' });
+  hub.runs = () => green;
+  await team.add('sage', 'Add refunds');
+  await team.runUntilIdle();
+  expect([(await team.get(1)).status, git(hub.bare, 'show', 'main:TASK-1.txt')]).toEqual([
+    'completed',
+    'TASK-1\nstamped',
+  ]);
+  expect(git(hub.bare, 'log', '--format=%s', 'main')).toContain('feat: add refunds');
+});
