@@ -78,7 +78,7 @@ export type Job = WorkJob | ReviewJob | TriageJob | ChecksJob | PublishJob;
 
 export interface SavedWork extends Change {
   /** What the agent made and the commit lacks. */
-  left: { ignored: string[]; submodules: string[] };
+  left: { ignored: string[]; submodules: string[]; shelved: string[] };
   /** What the agent wrote in its last session to `workspace/TASK-1-progress.md` in the checkout. */
   checkpoint: string | null;
 }

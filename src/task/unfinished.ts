@@ -5,6 +5,8 @@ export interface Loose {
   ignored: string[];
   /** Submodules with edits, or with commits that only the checkout has. */
   submodules: string[];
+  /** The stash and the other branches in the author's clone. */
+  shelved: string[];
   /** The files that stand for conflicts which the author has yet to decide. */
   undecided: string[];
   /** Whether anything else would be merged. */
@@ -17,6 +19,7 @@ export interface Unfinished {
 }
 
 const KEEP_IGNORED: string = 'To keep one, `git add -f` it, move it, or take it out of .gitignore.';
+const KEEP_SHELVED: string = 'Only the files in the folder are merged. Bring that work back into them, or delete it.';
 
 function about(what: string, paths: string[], help: string): Unfinished | null {
   if (paths.length === 0) return null;
@@ -24,7 +27,7 @@ function about(what: string, paths: string[], help: string): Unfinished | null {
 }
 
 /** Why the work cannot be submitted as it is. */
-export function unfinished({ ignored, submodules, undecided, hasWork }: Loose): Unfinished | null {
+export function unfinished({ ignored, submodules, shelved, undecided, hasWork }: Loose): Unfinished | null {
   return (
     about(
       'It leaves conflicts undecided',
@@ -36,14 +39,22 @@ export function unfinished({ ignored, submodules, undecided, hasWork }: Loose): 
       submodules,
       "A submodule is another project. Undo them, and request a task for that project's repository.",
     ) ??
+    about('It changes no file, and has work elsewhere in git', hasWork ? [] : shelved, KEEP_SHELVED) ??
     about('All that it made is ignored by git', hasWork ? [] : ignored, `${KEEP_IGNORED} Delete what is not work.`)
   );
 }
 
 /** Ignored files beside other work are most often what a build left, so they hold nothing up. */
-export function ignoredWarning({ ignored }: Loose): string | null {
-  const found = about('git ignores these, so they will be left behind', ignored, KEEP_IGNORED);
-  return found && `${found.headline}. ${found.detail}`;
+export function leftBehindWarning({ ignored, shelved }: Loose): string | null {
+  const found = [
+    about('git ignores these, so they will be left behind', ignored, KEEP_IGNORED),
+    about(
+      'This will be left behind',
+      shelved.filter((name) => name === 'stash'),
+      KEEP_SHELVED,
+    ),
+  ];
+  return found.flatMap((each) => (each ? `${each.headline}. ${each.detail}` : [])).join('\n') || null;
 }
 
 /** Without a project. Each of `files` has its reason. */

@@ -46,6 +46,7 @@ export const done = command({
       const unreviewed = override || tx.team.settings.review === 'none';
       const atWork = sessionsOn(context.root, id).some(({ mode }) => mode === 'work');
       if (isOwner && unreviewed && !atWork && (await unmergedCommit(tx.team, task)) === null) {
+        if (!override) await (await import('./left-behind.ts')).requireWholeWork(tx.team, task);
         const summed = await tx.update(id, { summary: summary ?? task.summary });
         const completed = await complete(tx, summed, { actor, now: context.now(), body, overridden: override });
         stopSessionsOn(context.root, id, `The owner completed ${id}`);

@@ -6,7 +6,7 @@ import { checkoutFolder } from '../../store/read/task-work.ts';
 import { type Team, teamRedactor } from '../../store/read/team.ts';
 import { Refusal } from '../../task/problem.ts';
 import type { Task } from '../../task/task.ts';
-import { ignoredWarning, type Unfinished, uncommittable, unfinished } from '../../task/unfinished.ts';
+import { leftBehindWarning, type Unfinished, uncommittable, unfinished } from '../../task/unfinished.ts';
 
 /** Refuses what the gate would send back. Returns a warning about what it would not. */
 export async function requireWholeWork(team: Team, task: Task): Promise<string | null> {
@@ -30,5 +30,5 @@ export async function requireWholeWork(team: Team, task: Task): Promise<string |
   // A project that is out of reach is the gate's to report.
   const loose = await looseEnds(project, checkoutFolder(root, project.name, task.id)).catch(() => null);
   refuse(loose && unfinished(loose));
-  return loose && ignoredWarning(loose);
+  return loose && leftBehindWarning(loose);
 }

@@ -72,7 +72,7 @@ export async function readSubmission(team: Team, task: Task, project: Project | 
   ]);
   const objection =
     unfinished({
-      ...(saved?.left ?? { ignored: [], submodules: [] }),
+      ...(saved?.left ?? { ignored: [], submodules: [], shelved: [] }),
       undecided: paths.filter((path) => path.endsWith(UNDECIDED)),
       hasWork: screened.hasCode || paths.length > 0,
     }) ??

@@ -5,7 +5,7 @@ import { checkoutFolder, savingOf } from '../../store/read/task-work.ts';
 import type { Task } from '../../task/task.ts';
 
 /**
- * Saves a finished task's checkout and removes it. With `keptFrom`, one that holds files which no commit has stays on
+ * Saves a finished task's checkout and removes it. With `keptFrom`, the agent's files which no commit has stay on
  * disk for now. The branch goes only if the task is completed and all that is on it was merged.
  * `landed` is a commit that is known to be, though a hook may have rewritten its lines.
  */
@@ -16,15 +16,15 @@ export async function clearAway(
   keptFrom: number | null,
   landed: string | null = null,
 ): Promise<void> {
-  const [{ saveCheckout }, { removeCheckout, removeUnsaved }, saving] = await Promise.all([
+  const [{ saveCheckout }, { keepFiles, removeCheckout, removeUnsaved }, saving] = await Promise.all([
     import('../../job/checkout/save.ts'),
     import('../../job/checkout/remove.ts'),
     savingOf(root, task),
   ]);
   const dir = checkoutFolder(root, project.name, task.id);
   const saved = await saveCheckout(project, dir, saving);
-  const staysOn = keptFrom !== null && saved !== null && saved.left.ignored.length + saved.left.submodules.length > 0;
-  await (saved === null ? removeUnsaved(dir) : removeCheckout(dir, staysOn ? `.kept-${keptFrom}` : null));
+  if (saved !== null && keptFrom !== null) keepFiles(dir, [...saved.left.ignored, ...saved.left.submodules], keptFrom);
+  await (saved === null ? removeUnsaved(dir) : removeCheckout(dir));
   if (task.status !== 'completed') return;
   const repository = await openRepository(project);
   const branch = await readBranch(repository, saving.branch);

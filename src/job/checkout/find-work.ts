@@ -3,7 +3,7 @@ import { existsSync, lstatSync, readlinkSync, type Stats } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { hasCode, hashFile } from '../../os/files.ts';
 import { realPath } from '../../os/folders.ts';
-import { indexStamp } from './clone-folder.ts';
+import { indexStamp, readRefs } from './clone-folder.ts';
 import type { LeftBehind, State } from './state.ts';
 import { submoduleChanges } from './submodule-changes.ts';
 import { type Differences, differences, isWithin, type Tracker } from './tracker.ts';
@@ -11,7 +11,7 @@ import { type Differences, differences, isWithin, type Tracker } from './tracker
 export const INSTALLED: RegExp = /^(.*?\/)?(node_modules|\.?venv)\//;
 /** What running a project's tools leaves, and nobody would miss. */
 const LITTER: RegExp =
-  /(^|\/)(node_modules|\.?venv|__pycache__|\.?coverage|\.nyc_output|\.(\w+_|eslint)?cache|\.tox|\.next|\.turbo|\.gradle|\.DS_Store|[^/]+\.(pyc|tsbuildinfo|egg-info))\/?$/;
+  /(^|\/)(node_modules|\.?venv|__pycache__|\.?coverage|\.nyc_output|\.(\w+_|eslint)?cache|target|\.tox|\.next|\.turbo|\.gradle|\.DS_Store|[^/]+\.(pyc|tsbuildinfo|egg-info))\/?$/;
 /** An agent may keep its checkpoint where the team's files have it. */
 export const CHECKPOINT: RegExp = /(^|\/)workspace\/TASK-\d+-progress\.md$/;
 
@@ -22,6 +22,7 @@ export interface FoundWork {
   untracked: string[];
   moved: { path: string; commit: string }[];
   left: LeftBehind;
+  shelved: string[];
 }
 
 export function entryAt(dir: string, path: string): Stats | null {
@@ -76,6 +77,14 @@ async function addedSubmodules({ git, dir }: Tracker, changed: string[]): Promis
   return repositories.filter((path) => stdout.includes(`\n${path}\0`));
 }
 
+/** The clone's stash, and its branches other than the one whose files are there. */
+function shelvedIn(dir: string, { saved }: State): string[] {
+  const refs = readRefs(join(dir, '.git'));
+  return [...refs]
+    .filter(([name, commit]) => /^refs\/(stash|heads\/)/.test(name) && ![refs.get('HEAD'), saved.base].includes(commit))
+    .map(([name]) => name.replace(/^refs\/(heads\/)?/, ''));
+}
+
 export async function findWork(tracker: Tracker, state: State): Promise<FoundWork> {
   const { dir } = tracker;
   const seen = await differences(tracker);
@@ -111,5 +120,5 @@ export async function findWork(tracker: Tracker, state: State): Promise<FoundWor
       !forced.some((each) => isWithin(each, path)),
   );
   const changed = [...seen.changed.filter((path) => !isIn(paths, path) && isWork(path)), ...forced.filter(mayBeWork)];
-  return { changed, untracked, moved, left: { ignored, submodules: edited } };
+  return { changed, untracked, moved, left: { ignored, submodules: edited }, shelved: shelvedIn(dir, state) };
 }

@@ -100,8 +100,8 @@ export async function openCheckout(project: Project, dir: string, saving: Saving
 
   const handOver = async (isSetUp: boolean): Promise<void> => {
     const copies = project.copy.map((path) => posix.join(subfolder, path));
-    const isPristine = earlier === null && project.setup.length + copies.length === 0;
-    const made = isPristine ? {} : await noteWhatWasMade(tracker, state, copies, needsSetup);
+    // Also with no setup: a file that was committed against its own attributes differs as soon as it is checked out.
+    const made = await noteWhatWasMade(tracker, state, copies, needsSetup);
     // A file's time comes from a coarser clock, which may lag.
     const handed = { ready: true, openedAt: Date.now() - 20, index: indexStamp(dir), inputs: isSetUp ? inputs : '' };
     writeState(dir, { ...state, ...made, ...handed });

@@ -1,4 +1,5 @@
-import { existsSync, renameSync } from 'node:fs';
+import { existsSync, mkdirSync, renameSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
 import { listFolder } from '../../os/files.ts';
 import { removeFolder } from '../../os/folders.ts';
 import { readState } from './state.ts';
@@ -14,6 +15,15 @@ export async function removeCheckout(dir: string, ending: string | null = null):
   // In one step, because a half-deleted checkout would be saved as deletions.
   if (existsSync(dir)) renameSync(dir, ending === null ? removed : dir + ending);
   await Promise.all([removed, trackerFolder(dir)].map(removeFolder));
+}
+
+/** Takes these files out of a checkout that is about to be removed. */
+export function keepFiles(dir: string, paths: string[], from: number): void {
+  for (const path of paths.filter((each) => existsSync(join(dir, each)))) {
+    const kept = resolve(`${dir}.kept-${from}`, path);
+    mkdirSync(dirname(kept), { recursive: true });
+    renameSync(resolve(dir, path), kept);
+  }
 }
 
 /** For a folder that could not be saved. If it may hold work, it is moved aside, and never deleted. */

@@ -77,7 +77,11 @@ export async function saveFiles(repository: Repository, dir: string, saving: Sav
   const made = Object.entries(state.made).filter(([path]) => !found.changed.includes(path));
   const next: State = { ...state, saved, left: found.left, made: Object.fromEntries(made) };
   if (JSON.stringify(next) !== JSON.stringify(state)) writeState(dir, next);
-  return { ...change, left: found.left, checkpoint: checkpointIn(dir, repository.subfolder, saving, state) };
+  return {
+    ...change,
+    left: { ...found.left, shelved: found.shelved },
+    checkpoint: checkpointIn(dir, repository.subfolder, saving, state),
+  };
 }
 
 /** Null if the folder holds nothing of the task's to save. No process of the task may be alive. Safe to repeat. */

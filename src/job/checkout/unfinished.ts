@@ -12,13 +12,14 @@ export async function looseEnds(project: Project, dir: string): Promise<Loose | 
   const state = readState(dir);
   if (!state?.ready || entryAt(dir, '.') === null) return null;
   const repository = await openRepository(project);
-  const [{ changed, untracked, moved, left }, earlier] = await Promise.all([
+  const [{ changed, untracked, moved, left, shelved }, earlier] = await Promise.all([
     findWork(openTracker(dir, trackerFolder(dir), repository), state),
     pathsBetween(repository.git, state.saved.base, state.saved.tree),
   ]);
   const paths = [...new Set([...earlier, ...changed])];
   return {
     ...left,
+    shelved,
     undecided: paths.filter((path) => path.endsWith(UNDECIDED) && entryAt(dir, path) !== null),
     hasWork: paths.length + untracked.length + moved.length > 0,
   };

@@ -80,6 +80,19 @@ test.each([
   ]);
 });
 
+test('work that was stashed, or left on another branch, is not taken for no work', async () => {
+  const team = steppedTeam({ project: {} });
+  const id = await team.add();
+  await team.work(
+    id,
+    'git switch -c side; touch a.js; git add .; git commit -m A; git switch -; touch b.js; git stash -u',
+  );
+  await expect(team.submit(id)).rejects.toThrow('elsewhere in git: side, stash');
+  await team.work(id, 'git merge side; git stash pop');
+  await team.submit(id);
+  expect(filesOf(team.site, 'main')).toEqual(['README.md', 'a.js', 'b.js']);
+});
+
 test('a copy of a task takes none of its work', async () => {
   const team = steppedTeam({ project: {} });
   await team.work(await team.add(), 'touch first.js');

@@ -219,6 +219,13 @@ describe('saving', () => {
     expect([changed(path, await save()), read(dir, 'plain.log')]).toEqual([changed(path, saved), 'p']);
   });
 
+  test('takes no file that was committed against its attributes for a change', async () => {
+    const { path, save } = await site({ 'dos.txt': 'x\r\n' }, (owners) =>
+      commitFiles(owners, { '.gitattributes': '* text\n' }),
+    );
+    expect(changed(path, await save())).toBe('');
+  });
+
   test('takes no sparse checkout of the agent for a deletion', async () => {
     const { dir, path, save } = await site({ 'src/x': '', 'test/y': '' });
     git(dir, 'sparse-checkout', 'set', 'src');
