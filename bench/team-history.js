@@ -3,6 +3,7 @@ import { AGENTS, asQueueEntry, PER_DAY, prose, stamp } from './tasks.js';
 
 const SETTINGS = `format: 2
 agents: [${AGENTS.join(', ')}]
+sandbox: off
 runner: { command: [sh, -c, 'exec sh "$HOME/agent.sh"'] }
 review: none
 limits: { wip: 50, sessions_per_day: 1000, usd_per_day: 1000, free_disk_mb: 0, free_memory_mb: 0 }

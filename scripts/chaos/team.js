@@ -17,6 +17,7 @@ const settings = (agent) => ({
   format: 2,
   agents: AGENTS,
   runner: { command: [agent] },
+  sandbox: 'off',
   projects: { site: { path: '../site', setup: ['true'], checks: ['test -f README.md'] } },
   // The caps on retries would rightly give up on a task that is killed this often.
   review: { reviewer: 'riley', rounds: 1000 },

@@ -17,6 +17,9 @@ export interface Project {
   /** Ignored files that each checkout gets, from `path`. */
   copy: string[];
   checks: string[];
+  ports: number[];
+  network: string[];
+  parallel_checks: boolean;
   /** If it merges there. `branch` is then crewtab's own copy of GitHub's branch `base`. */
   github?: GitHubTarget | undefined;
 }

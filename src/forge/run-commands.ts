@@ -11,8 +11,8 @@ export interface CommandsOptions {
   /** For all the commands together. */
   timeoutMs: number;
   signal?: AbortSignal;
-  /** A program, with its arguments, that each shell runs under. */
-  fence?: string[];
+  /** A sandbox's program, with its arguments, that each shell runs under. */
+  within?: string[];
 }
 
 export type CommandsResult =
@@ -59,12 +59,7 @@ function headAndTail(): { add(line: string): void; text(): string } {
 }
 
 /** Runs each by `sh -c`, up to the first that fails. The output of a failure is that command's alone. */
-export async function runCommands({
-  commands,
-  timeoutMs,
-  fence = [],
-  ...place
-}: CommandsOptions): Promise<CommandsResult> {
+export async function runCommands({ commands, timeoutMs, ...place }: CommandsOptions): Promise<CommandsResult> {
   const clock = startAwakeClock();
   const all = headAndTail();
   try {
@@ -73,7 +68,7 @@ export async function runCommands({
       all.add(`$ ${command}`);
       const { ending, code, reason } = await runProcess({
         ...place,
-        argv: [...fence, '/bin/sh', '-c', command],
+        argv: ['/bin/sh', '-c', command],
         deadlineMs: timeoutMs - clock.now(),
         onLine: (_, line) => {
           own.add(line);
@@ -81,7 +76,7 @@ export async function runCommands({
         },
       });
       if (ending === 'exited' && code === 0) continue;
-      own.add(`[${reason.replace(fence[0] ?? '/bin/sh', 'The command')}]`);
+      own.add(`[${reason.replace('/bin/sh', 'The command')}]`);
       return { ok: false, command, output: own.text(), stopped: ending === 'stopped' };
     }
     return { ok: true, output: all.text() };

@@ -2,6 +2,8 @@ import type { Mode } from '../task/actor.ts';
 import type { Role } from '../team/role.ts';
 import type { Price, Settings } from '../team/settings.ts';
 import type { RunnerChoice } from '../team/values.ts';
+import type { Reports } from './sandbox/reports.ts';
+import type { Bounds } from './sandbox/sandbox.ts';
 
 /** One run of an agent, whichever runner carries it out. */
 export interface AgentCall {
@@ -28,9 +30,13 @@ export interface AgentCall {
   /** The owner's environment over `.env`. The agent gets the allow-list, `passEnv` and, with `api-key`, its key. */
   ownerEnv: Record<string, string | undefined>;
   passEnv: string[];
-  /** The argv that runs crewtab on this team, and the token that makes it this session. Null for triage. */
-  crewtab: { argv: string[]; token: string } | null;
-  /** Absolute files and folders that the agent must not write, and must not read. None is or contains `cwd`. */
+  /** Variables of this job's own. */
+  variables: Record<string, string>;
+  /** Null for triage. */
+  reports: Reports | null;
+  /** What it may reach from the sandbox. */
+  bounds: Bounds;
+  /** What a CLI's own tools must not write, and must not read, with a sandbox or without. None is or contains `cwd`. */
   protect: { write: string[]; read: string[] };
   budgetUsd: number;
   price: Price | null;

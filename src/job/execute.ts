@@ -1,33 +1,51 @@
 // Every job takes the same steps, or some of them: checkout, setup, sandbox, runner, and saving the work.
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
 import type { CommandsResult } from '../forge/run-commands.ts';
 import { endMarked } from '../os/end-processes.ts';
 import { Refusal } from '../task/problem.ts';
 import type { AgentResult } from './agent-call.ts';
+import { boundsOf, type Site } from './bounds.ts';
 import { saveCheckout } from './checkout/save.ts';
 import { withCommit, withOutputCopy } from './checkout/throwaway.ts';
-import { fenceFor } from './fence.ts';
-import type { ChecksJob, Job, PublishJob, Results, ReviewJob, Surroundings, TriageJob, WorkJob } from './job.ts';
-import { runProjectCommands } from './project-commands.ts';
+import type {
+  ChecksJob,
+  Job,
+  PublishJob,
+  Results,
+  ReviewJob,
+  Running,
+  Surroundings,
+  TriageJob,
+  WorkJob,
+} from './job.ts';
+import { withShell } from './project-commands.ts';
 import { runCheckSteps } from './run-checks.ts';
 import { workMark } from './runners/session-environment.ts';
+import { takeSlot, takeTurn } from './sandbox/slot.ts';
+import { setUpForReview } from './set-up.ts';
 import { openWorkplace, type Workplace } from './workplace.ts';
 
 async function callAgent(
   job: WorkJob | ReviewJob | TriageJob,
-  { machine, supervisor }: Surroundings,
-  { cwd, checkout, findings, tree, readOnly }: Pick<Workplace, 'cwd'> & Partial<Workplace> & { readOnly?: string },
+  { machine, supervisor, variables }: Running,
+  { findings, tree, ...site }: Site & Partial<Workplace>,
 ): Promise<AgentResult> {
+  const { cwd, checkout, project } = site;
   const { root, dir, ownerEnv, protect } = machine;
   const { runAgent } = await import('./run-agent.ts');
-  const write = [...protect.write, ...(readOnly ? [readOnly] : [])].filter((path) => !`${cwd}/`.startsWith(`${path}/`));
+  const write = [...protect.write, ...(project ? [project.path] : [])].filter(
+    (path) => !`${cwd}/`.startsWith(`${path}/`),
+  );
+  const bounds = await boundsOf(job.agent.sandbox, machine, site);
   supervisor.onEvent({ type: 'starting', tree: tree ?? '' });
   const result = await runAgent(
     {
       ...job.agent,
-      ...{ root, dir, ownerEnv, cwd, checkout },
+      ...{ root, dir, ownerEnv, cwd, checkout, variables, bounds },
       ...(job.mode === 'triage'
-        ? { task: null, crewtab: null }
-        : { task: job.task, crewtab: supervisor.openReports() }),
+        ? { task: null, reports: null }
+        : { task: job.task, reports: supervisor.openReports() }),
       mode: job.mode,
       prompt: [job.agent.prompt, ...(findings ?? [])].join('\n'),
       protect: { ...protect, write },
@@ -38,7 +56,7 @@ async function callAgent(
   return result;
 }
 
-async function work(job: WorkJob, around: Surroundings): Promise<Results['work']> {
+async function work(job: WorkJob, around: Running): Promise<Results['work']> {
   const { machine } = around;
   // With its supervisor killed and the local state deleted, nothing else knows of an earlier agent.
   if (job.resumed && !(await endMarked(...workMark(machine.root, job.task)))) {
@@ -47,44 +65,57 @@ async function work(job: WorkJob, around: Surroundings): Promise<Results['work']
   const place = await openWorkplace(job, around);
   if ('kind' in place) return place;
   const { project, saving } = job;
-  const result = await callAgent(job, around, { ...place, readOnly: project?.path });
+  const result = await callAgent(job, around, { ...place, project });
   if (project === null || place.checkout === undefined) return { ...result, kind: 'ran', saved: null };
   // After a failure the files stay where they are, for whoever closes the session to save.
   return { ...result, kind: 'ran', saved: await saveCheckout(project, place.checkout, saving).catch(() => null) };
 }
 
 /** The reviewer gets a throwaway copy of exactly what was checked, so it cannot change the work. */
-function review(job: ReviewJob, around: Surroundings): Promise<AgentResult> {
+function review(job: ReviewJob, around: Running): Promise<AgentResult> {
   const { machine } = around;
   const { code, task } = job;
   const name = `${task}-review`;
-  if (code === null) return withOutputCopy(machine, task, name, (copy) => callAgent(job, around, copy));
-  return withCommit(machine, code, name, (copy) => callAgent(job, around, { ...copy, readOnly: code.project.path }));
-}
-
-function checks(job: ChecksJob, around: Surroundings): Promise<Results['checks']> {
-  const { machine } = around;
-  return withCommit(machine, job, `${job.task}-checks`, async ({ cwd, checkout }) => {
-    const fence = await fenceFor(job.author, machine, job.project, checkout);
-    return runCheckSteps(job, around, { cwd, checkout, fence });
+  if (code === null)
+    return withOutputCopy(machine, task, name, (copy) => callAgent(job, around, { ...copy, project: null }));
+  return withCommit(machine, code, name, async (copy) => {
+    const site = { ...copy, project: code.project };
+    return callAgent(job, around, { ...site, findings: await setUpForReview(job, around, site) });
   });
 }
 
-/** It runs reviewed code, so it has no fence, and may be given secrets. */
-function publish(job: PublishJob, around: Surroundings): Promise<CommandsResult> {
+/** What is behind a project's ports is shared, and most test suites take their database for their own. */
+async function checks(job: ChecksJob, around: Running): Promise<Results['checks']> {
+  const { machine, supervisor } = around;
+  const { project } = job;
+  const takesTurns = project.ports.length > 0 && !project.parallel_checks;
+  const turn = takesTurns ? await takeTurn(machine.locks, project.name, supervisor.signal) : null;
+  return withCommit(machine, job, `${job.task}-checks`, (copy) =>
+    withShell({ ...job, ...job.author }, around, { ...copy, project }, (shell) =>
+      runCheckSteps(job, shell, copy.checkout),
+    ),
+  ).finally(turn?.release);
+}
+
+/** It runs reviewed code, so it has no sandbox, and may be given secrets. */
+function publish(job: PublishJob, around: Running): Promise<CommandsResult> {
   const { machine } = around;
-  return withCommit(machine, job, 'publish', ({ cwd }) =>
-    runProjectCommands(job, around, { cwd, fence: [], from: machine.ownerEnv }),
+  return withCommit(machine, job, 'publish', (copy) =>
+    withShell({ ...job, sandbox: 'off' }, around, { ...copy, project: job.project }, (shell) =>
+      shell.run(job.commands),
+    ),
   );
 }
 
-function triage(job: TriageJob, around: Surroundings): Promise<AgentResult> {
-  return callAgent(job, around, { cwd: around.machine.dir });
+function triage(job: TriageJob, around: Running): Promise<AgentResult> {
+  const cwd = join(around.machine.dir, 'triage');
+  mkdirSync(cwd, { recursive: true });
+  return callAgent(job, around, { cwd, project: null });
 }
 
 export type JobOf<Mode extends Job['mode']> = { [Each in Job['mode']]: Extract<Job, { mode: Each }> }[Mode];
 
-const MODES: { [Mode in Job['mode']]: (job: JobOf<Mode>, around: Surroundings) => Promise<Results[Mode]> } = {
+const MODES: { [Mode in Job['mode']]: (job: JobOf<Mode>, around: Running) => Promise<Results[Mode]> } = {
   work,
   review,
   triage,
@@ -93,10 +124,11 @@ const MODES: { [Mode in Job['mode']]: (job: JobOf<Mode>, around: Surroundings) =
 };
 
 /** An agent's or a command's failure is a result. It throws if it cannot get as far as running them. */
-export function execute<Mode extends Job['mode']>(
+export async function execute<Mode extends Job['mode']>(
   job: JobOf<Mode> & { mode: Mode },
   around: Surroundings,
 ): Promise<Results[Mode]> {
   const mode: Mode = job.mode;
-  return MODES[mode](job, around);
+  const { variables, release } = await takeSlot(around.machine.locks);
+  return MODES[mode](job, { ...around, variables }).finally(release);
 }

@@ -4,15 +4,16 @@ import type { Author as CommitAuthor, Project } from '../forge/project.ts';
 import type { CommandsResult } from '../forge/run-commands.ts';
 import type { Change, Saving } from '../forge/task-branch.ts';
 import type { AgentCall, AgentEvent, AgentResult } from './agent-call.ts';
+import type { Reports } from './sandbox/reports.ts';
 
 /** The agent to run: who it is, what it is told, and its caps. */
 export type Agent = Omit<
   AgentCall,
-  'mode' | 'task' | 'root' | 'cwd' | 'checkout' | 'dir' | 'ownerEnv' | 'crewtab' | 'protect'
+  'mode' | 'task' | 'root' | 'cwd' | 'checkout' | 'dir' | 'ownerEnv' | 'variables' | 'reports' | 'bounds' | 'protect'
 >;
 
 /** Whose code a project's commands may run. They get no more freedom than that author had. */
-export type Author = Pick<AgentCall, 'runner' | 'sandbox'>;
+export type Author = Pick<AgentCall, 'sandbox'>;
 
 /** What a project's own commands are allowed: the variables that they get, by name, and their time together. */
 export interface Allowance {
@@ -38,6 +39,7 @@ export interface ReviewJob {
   agent: Agent;
   /** Null: the work is the task's plain folder. */
   code: { project: Project; commit: string } | null;
+  setup: Allowance;
 }
 
 export interface TriageJob {
@@ -111,13 +113,15 @@ export interface Machine {
   root: string;
   /** A private folder for this job. */
   dir: string;
-  /** The environment with the owner's secrets, and without those of `.env`. */
+  /** The owner's environment over `.env`. */
   ownerEnv: AgentCall['ownerEnv'];
-  shellEnv: AgentCall['ownerEnv'];
   /** What an agent must not write, and must not read. */
   protect: AgentCall['protect'];
-  /** What a project's commands must not read. */
+  /** What the sandbox shows besides the job's own, and what it never shows. */
+  visible: string[];
   hidden: string[];
+  /** A folder for the locks by which its jobs keep out of each other's way. */
+  locks: string;
   checkoutFolder(project: string, name: string): string;
   outputFolder(task: string): string;
 }
@@ -135,10 +139,15 @@ export interface Supervisor {
   signal: AbortSignal;
   onEvent(event: JobEvent): void;
   /** Opens the way by which the agent's reports, such as `checkpoint` and `done`, come back. */
-  openReports(): NonNullable<AgentCall['crewtab']>;
+  openReports(): Reports;
 }
 
 export interface Surroundings {
   machine: Machine;
   supervisor: Supervisor;
+}
+
+/** A job that has begun, and has the variables that are its alone. */
+export interface Running extends Surroundings {
+  variables: Record<string, string>;
 }

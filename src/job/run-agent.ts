@@ -6,10 +6,13 @@ import { messageOf } from '../task/problem.ts';
 import type { AgentCall, AgentEvent, AgentResult, Ending } from './agent-call.ts';
 import { deadlineNotice, type Run } from './runners/run.ts';
 import { runnerFor } from './runners/runner-for.ts';
+import { openShim } from './runners/scripts.ts';
 import { noticeFile, sessionEnvironment } from './runners/session-environment.ts';
+import { allowedHosts, grantedTools } from './runners/tools.ts';
 import { openTranscript } from './runners/transcript.ts';
 import { priceUsage } from './runners/usage.ts';
-import { makeTempFolder } from './temp-folder.ts';
+import { givenIn, makeTempFolder } from './sandbox/folders.ts';
+import { isSandboxed, openSandbox } from './sandbox/sandbox.ts';
 
 export interface AgentHooks {
   onEvent(event: AgentEvent): void;
@@ -91,14 +94,20 @@ export async function runAgent(given: AgentCall, hooks: AgentHooks): Promise<Age
     const faults = call.mode === 'triage' ? [] : runner.unenforceable(call.role, call.sandbox);
     if (faults.length > 0) return { ...result, ending: { kind: 'unavailable', reason: faults.join(' ') } };
 
-    mkdirSync(call.dir, { recursive: true, mode: 0o700 });
+    mkdirSync(givenIn(call.dir), { recursive: true, mode: 0o700 });
     const temp = makeTempFolder(call.dir);
     cleanups.push(() => removeFolder(temp));
     const deadlineAt = Date.now() + call.deadlineMs;
     const warnAt = deadlineAt - Math.min(WARNING_MS, call.deadlineMs / 5);
-    const env = sessionEnvironment(call, runner.environment(call), temp, deadlineAt);
     const defer = (cleanup: () => unknown): void => void cleanups.push(cleanup);
-    const run: Run = { call, env, temp, deadlineAt, warnAt, report, spend, end, defer };
+    const place = { ...call, temp, warn: (text: string): void => report({ type: 'warning', text }) };
+    const hosts = [...call.bounds.hosts, ...allowedHosts(grantedTools(call.role, call.mode))];
+    const sandbox = isSandboxed(call.sandbox, place) ? await openSandbox({ ...call.bounds, hosts }, place) : null;
+    if (sandbox) defer(sandbox.close);
+    const token = sandbox ? undefined : call.reports?.direct?.token;
+    const env = sessionEnvironment(call, runner.environment(call), temp, deadlineAt, token);
+    const run: Run = { call, env, sandbox, temp, deadlineAt, warnAt, report, spend, end, defer };
+    if (call.reports) await openShim(run, call.reports);
     const agent = await runner.launch(run);
 
     const transcript = openTranscript(join(call.dir, 'transcript.jsonl'));
@@ -107,6 +116,7 @@ export async function runAgent(given: AgentCall, hooks: AgentHooks): Promise<Age
 
     const outcome = await runProcess({
       argv: agent.argv,
+      within: agent.isOutside ? [] : sandbox?.enter(),
       cwd: call.cwd,
       env: agent.env,
       input: agent.input,

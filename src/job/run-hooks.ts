@@ -8,25 +8,21 @@ import { shellWord } from '../os/shell-word.ts';
 import { Refusal } from '../task/problem.ts';
 import { MINUTE } from '../task/time.ts';
 import type { HookStep } from './job.ts';
+import type { Shell } from './project-commands.ts';
 
 export type HooksResult =
   | { kind: 'refused'; hook: HookName; output: string; stopped: boolean }
   /** `patch` is what they changed in the commit's files, in base64, and empty if nothing. */
   | { kind: 'accepted'; message: string; patch: string };
 
-/** A checkout in which an author's code has run, so that nothing may touch it from outside the fence. */
-export interface Stage {
-  checkout: string;
-  fence: string[];
-  env: Record<string, string>;
-  run(commands: string[], cwd: string): Promise<CommandsResult>;
-}
+/** A checkout in which an author's code has run, so that nothing may touch it from outside the sandbox. */
+export type Stage = Shell & { checkout: string };
 
 const MESSAGE: string = '.git/COMMIT_EDITMSG';
 
-function shell({ checkout, fence, env }: Stage, script: string, input: string | Buffer = ''): Promise<Buffer> {
+function shell({ checkout, within, env }: Stage, script: string, input: string | Buffer = ''): Promise<Buffer> {
   const git = 'git() { command git --literal-pathspecs -c core.hooksPath=/dev/null "$@"; }';
-  const [program = '', ...args] = [...fence, '/bin/sh', '-ec', `${git}\n${script}`];
+  const [program = '', ...args] = [...within, '/bin/sh', '-ec', `${git}\n${script}`];
   const options = { cwd: checkout, env, maxBuffer: 2 ** 27, timeout: 15 * MINUTE };
   return new Promise((resolve, reject) => {
     const child = execFile(program, args, { ...options, encoding: 'buffer' }, (error, stdout, stderr) => {

@@ -1,24 +1,44 @@
 import type { Project } from '../forge/project.ts';
+import { messageOf } from '../task/problem.ts';
+import type { SandboxChoice } from '../team/values.ts';
+import type { Site } from './bounds.ts';
 import type { Checkout } from './checkout/open.ts';
-import { fenceFor } from './fence.ts';
-import type { Surroundings, Unprepared, WorkJob } from './job.ts';
-import { runProjectCommands } from './project-commands.ts';
+import type { Allowance, ReviewJob, Running, Unprepared, WorkJob } from './job.ts';
+import { withShell } from './project-commands.ts';
+import { grantedTools, grants } from './runners/tools.ts';
+
+/** `hasWork`: the checkout has code of an agent's, which may be what makes setup fail. */
+async function runSetup(
+  allowance: Allowance & { sandbox: SandboxChoice },
+  around: Running,
+  site: Site,
+  hasWork: boolean,
+): Promise<Unprepared | null> {
+  const commands = site.project?.setup ?? [];
+  if (commands.length === 0) return null;
+  around.supervisor.onEvent({ type: 'setup', commands });
+  const result = await withShell(allowance, around, site, (shell) => shell.run(commands)).catch(messageOf);
+  if (typeof result === 'string') return { kind: 'unprepared', ofProject: true, reason: result, output: '' };
+  if (result.ok) return null;
+  const reason = `The setup command "${result.command}" failed: `;
+  return { kind: 'unprepared', ofProject: !hasWork, reason, output: result.output };
+}
+
+export const setupFinding = ({ reason, output }: Unprepared): string => `# Setup failed\n\n${reason}\n\n${output}\n`;
 
 /** Runs the project's setup, unless it has run here on the same inputs. Null if the agent can start. */
 export async function setUp(
   project: Project,
   setup: WorkJob['setup'],
-  around: Surroundings,
+  around: Running,
   { dir, cwd, hasWork, needsSetup }: Checkout,
 ): Promise<Unprepared | null> {
-  const commands = project.setup;
-  if (!needsSetup || commands.length === 0) return null;
-  const { machine, supervisor } = around;
-  supervisor.onEvent({ type: 'setup', commands });
-  // Setup may run an agent's unreviewed code.
-  const fence = hasWork ? await fenceFor(setup.author, machine, project, dir) : [];
-  const result = await runProjectCommands({ ...setup, commands }, around, { cwd, fence, from: machine.shellEnv });
-  if (result.ok) return null;
-  const reason = `The setup command "${result.command}" failed: `;
-  return { kind: 'unprepared', ofProject: !hasWork, reason, output: result.output };
+  return needsSetup ? runSetup({ ...setup, ...setup.author }, around, { cwd, checkout: dir, project }, hasWork) : null;
+}
+
+/** So that a reviewer with a shell can run the work. One whose setup fails is told, and can still read it. */
+export async function setUpForReview({ agent, setup }: ReviewJob, around: Running, site: Site): Promise<string[]> {
+  if (!grants(grantedTools(agent.role, 'review'), 'Bash')) return [];
+  const failure = await runSetup({ ...setup, sandbox: agent.sandbox }, around, site, true);
+  return failure === null ? [] : [setupFinding(failure)];
 }

@@ -4,9 +4,9 @@ import { branchName, checkProject } from '../forge/project.ts';
 import { messageOf } from '../task/problem.ts';
 import { findingsOf } from './checkout/findings.ts';
 import { openCheckout } from './checkout/open.ts';
-import type { Surroundings, Unprepared, WorkJob } from './job.ts';
+import type { Running, Unprepared, WorkJob } from './job.ts';
 import { fingerprint } from './output-folder.ts';
-import { setUp } from './set-up.ts';
+import { setUp, setupFinding } from './set-up.ts';
 
 export interface Workplace {
   cwd: string;
@@ -20,7 +20,7 @@ export interface Workplace {
 
 export async function openWorkplace(
   { project, task, saving, setup }: WorkJob,
-  around: Surroundings,
+  around: Running,
 ): Promise<Workplace | Unprepared> {
   const { machine, supervisor } = around;
   if (project === null) {
@@ -35,7 +35,7 @@ export async function openWorkplace(
   const failure = await setUp(project, setup, around, checkout);
   if (failure !== null && (failure.ofProject || supervisor.signal.aborted)) return failure;
   // Its own work may be the cause, as a conflict in package.json is, and only its agent can mend that.
-  if (failure !== null) findings.push(`# Setup failed\n\n${failure.reason}\n\n${failure.output}\n`);
+  if (failure !== null) findings.push(setupFinding(failure));
   await checkout.handOver(failure === null);
   return { cwd: checkout.cwd, checkout: dir, tree: checkout.change.tree, findings };
 }

@@ -20,6 +20,13 @@ function pidsOf(processes: LiveProcess[]): number[] {
   return processes.map(({ pid }) => pid);
 }
 
+/** bubblewrap passes on no signal, and takes its sandbox with it when it dies. Its eldest child is what it runs. */
+function behind(leader: LiveProcess, all: LiveProcess[]): LiveProcess {
+  if (leader.name !== 'bwrap') return leader;
+  const [eldest] = all.filter(({ parent }) => parent === leader.pid).sort((one, other) => one.started - other.started);
+  return eldest ? behind(eldest, all) : leader;
+}
+
 async function waitUntil(condition: () => boolean, limitMs: number): Promise<boolean> {
   const deadline = performance.now() + limitMs;
   for (let pause = 2; performance.now() < deadline; pause = Math.min(pause * 2, 50)) {
@@ -51,7 +58,7 @@ async function escalate(tree: Tree): Promise<boolean> {
   if (look().length === 0) return true;
   if (alive.some(isLeader)) {
     // Claude Code reports what it has spent on SIGINT only.
-    send(pidsOf(alive.filter(isLeader)), 'SIGINT');
+    send(pidsOf(alive.filter(isLeader).map((leader) => behind(leader, alive))), 'SIGINT');
     await waitUntil(() => !look().some(isLeader), INTERRUPT_GRACE_MS);
   }
   sendToAll('SIGTERM');

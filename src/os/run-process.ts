@@ -14,6 +14,8 @@ import { keyHider } from './redact.ts';
 
 export interface ProcessOptions {
   argv: string[];
+  /** A sandbox's program, with its arguments, that it runs under. */
+  within?: string[];
   cwd: string;
   /** The whole environment: nothing is inherited. */
   env: Record<string, string | undefined>;
@@ -59,12 +61,13 @@ function readLines(stream: Readable | null, onLine: (line: string) => void): () 
   };
 }
 
-function start({ argv, cwd, env, dir }: ProcessOptions, id: string): ChildProcess {
+function start({ argv, within = [], cwd, env, dir }: ProcessOptions, id: string): ChildProcess {
+  const [program = '', ...args] = [...within, ...argv];
   // Deleted at once, so that nothing but an heir of the child can have it open.
   const mark = openSync(join(dir, id), 'w');
   try {
     rmSync(join(dir, id));
-    return spawn(argv[0] ?? '', argv.slice(1), {
+    return spawn(program, args, {
       cwd,
       env: { ...env, [MARK_VARIABLE]: id },
       detached: true,

@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import { readDuration } from '../task/time.ts';
-import { about, runner, strings, variableNames, whole } from './values.ts';
+import { about, hosts, runner, sandboxChoice, strings, variableNames, whole } from './values.ts';
 
 const fallback = z.strictObject({
   runner: about(z.optional(runner), "Left out: the role's own runner.", 'codex'),
@@ -41,6 +41,14 @@ export const roleSchema = z.object({
   ]),
   tool_budget: about(z.optional(whole), 'The most tool calls in one session. Reporting to crewtab is free.', 10),
   env: about(z._default(variableNames, []), 'Variables that its sessions get beyond the allow-list.', ['NPM_TOKEN']),
+  sandbox: about(
+    z.optional(sandboxChoice),
+    "For its sessions, and the setup and checks of its work. Left out: the team's.",
+    'off',
+  ),
+  network: about(z._default(hosts, []), "Hosts that its sessions may reach, besides the project's.", [
+    'docs.example.com',
+  ]),
   directives: about(z._default(z.array(directive), []), 'Standing orders, from which its heartbeat queues work.', [
     { do: 'Find content gaps', every: '1w' },
   ]),

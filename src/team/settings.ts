@@ -3,7 +3,18 @@ import * as z from 'zod/mini';
 import { fillIn } from '../task/commit-message.ts';
 import { DAY, MINUTE } from '../task/time.ts';
 import { slack } from './slack-settings.ts';
-import { about, agentName, duration, durationThat, runner, strings, variableNames, whole } from './values.ts';
+import {
+  about,
+  agentName,
+  duration,
+  durationThat,
+  hosts,
+  runner,
+  sandboxChoice,
+  strings,
+  variableNames,
+  whole,
+} from './values.ts';
 
 /** What this release stores. Settings that name no format are from before 2. */
 export const TEAM_FORMAT: number = 2;
@@ -104,6 +115,19 @@ const project = z.strictObject({
     'me+{{agent}}@example.com',
   ),
   push: about(z._default(z.boolean(), false), 'Whether the branch is pushed to its upstream after a merge.', true),
+  ports: about(
+    z._default(z.array(z.int().check(z.gte(1024), z.lte(65_535))), []),
+    "The machine's loopback ports that the sandbox may reach.",
+    [5432],
+  ),
+  network: about(z._default(hosts, []), 'Hosts that the sandbox may reach, besides its package registries.', [
+    'api.example.com',
+  ]),
+  parallel_checks: about(
+    z._default(z.boolean(), false),
+    "Whether several tasks' checks may use its `ports` at once.",
+    true,
+  ),
   merge_every: about(z.optional(duration), 'The least time between two merges.', '2h'),
   publish: about(z.optional(publish), 'What makes merged work public.', { command: 'npm run deploy', every: '1w' }),
   github: about(z.optional(github), 'Merge through pull requests. The token is GITHUB_TOKEN.', { repo: 'acme/site' }),
@@ -181,12 +205,19 @@ export const settingsSchema = z.strictObject({
     "`login` uses the runner's own sign-in. An API key is passed only with `api-key`.",
     'login',
   ),
-  env: about(z._default(variableNames, []), 'Variables that every session gets beyond the allow-list.', ['JAVA_HOME']),
-  sandbox: about(
-    z._default(z.enum(['auto', 'required', 'off']), 'auto'),
-    "The runner's own sandbox: used where it works, needed for any session, or never used.",
-    'auto',
+  env: about(
+    z._default(variableNames, []),
+    'Variables that every session, setup and check gets beyond the allow-list.',
+    ['JAVA_HOME'],
   ),
+  sandbox: about(
+    z._default(sandboxChoice, 'required'),
+    "The sandbox round agents, setup and checks: needed, used where it works, or never used. A role's own wins.",
+    'required',
+  ),
+  visible: about(z._default(strings, []), 'Files and folders that the sandbox can read, besides the toolchains.', [
+    '~/sdks',
+  ]),
   heartbeat: about(z.prefault(heartbeat, {}), 'The schedule.', { every: '30m' }),
   timezone: about(z.optional(z.string()), "The zone of dates and `Repeat`. Left out: the machine's.", 'Europe/Berlin'),
   limits: about(z.prefault(limits, {}), 'Caps on time, load and money.', { sessions: 3, usd_per_day: 50 }),

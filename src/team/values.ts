@@ -31,6 +31,20 @@ export function durationThat(test: (ms: number) => boolean, wanted: string): z.Z
 
 export const duration = durationThat(() => true, 'a time with its unit, such as 90s, 15m or 2h');
 
+export const sandboxChoice = z.enum(['required', 'auto', 'off']);
+export type SandboxChoice = z.infer<typeof sandboxChoice>;
+
+export const hosts = z.array(
+  z
+    .string()
+    .check(
+      z.regex(
+        /^(\*|(\*\.)?[\w-]+(\.[\w-]+)*)(:\d+)?$/,
+        'a host with no https:// or path, as in api.example.com or *.example.com',
+      ),
+    ),
+);
+
 export const runner = z.union([
   z.enum(['claude-code', 'codex']),
   z.strictObject({

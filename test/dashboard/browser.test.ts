@@ -1,6 +1,6 @@
 import { type Browser, chromium } from 'playwright-core';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
-import { findProgram } from '../../src/job/runners/find-program.ts';
+import { findProgram } from '../../src/os/find-program.ts';
 import { lacks } from '../support/needs.ts';
 import { git } from '../support/scratch.ts';
 import { DILIGENT, holdUntil, makeTeam, type TestTeam } from '../support/team.ts';

@@ -4,17 +4,25 @@ import { expect, test } from 'vitest';
 import { execute } from '../../src/job/execute.ts';
 import { savingFor } from '../forge/site.ts';
 import { git, makeRepository, scratch, writeFiles } from '../support/scratch.ts';
-import { makeRole, PATH } from './runners/harness.ts';
+import { makeRole, PATH, reportsBy } from './runners/harness.ts';
 
 /** A machine with a project and no team. Every job and result passes through JSON. */
 function bareMachine(setup: string[] = []) {
   const root = scratch();
   const path = makeRepository(join(root, 'site'), { 'a.txt': 'one\n' });
-  const project = { name: 'site', path, branch: 'main', setup, copy: [], checks: [] };
-  const shellEnv = { PATH, HOME: root };
+  const project = {
+    name: 'site',
+    path,
+    branch: 'main',
+    setup,
+    copy: [],
+    checks: [],
+    ports: [],
+    network: [],
+  };
   const machine = {
-    ...{ root, dir: scratch(), shellEnv, ownerEnv: { ...shellEnv, DEPLOY_KEY: 'made-up' } },
-    ...{ protect: { write: [], read: [] }, hidden: [] },
+    ...{ root, dir: scratch(), ownerEnv: { PATH, HOME: root, DEPLOY_KEY: 'made-up' } },
+    ...{ protect: { write: [], read: [] }, visible: [], hidden: [], locks: scratch() },
     checkoutFolder: (_, name) => join(root, 'checkouts', name),
     outputFolder: (task) => join(root, 'output', task),
   };
@@ -22,11 +30,11 @@ function bareMachine(setup: string[] = []) {
   const supervisor = {
     signal: new AbortController().signal,
     onEvent: (event) => events.push(event.type),
-    openReports: () => ({ argv: ['true'], token: 'made-up' }),
+    openReports: () => reportsBy('-e', ''),
   };
   const sent = (value) => JSON.parse(JSON.stringify(value));
   const run = async (job) => sent(await execute(sent(job), { machine, supervisor }));
-  const allowance = { passEnv: ['DEPLOY_KEY'], timeoutMs: 20_000, author: { runner: 'codex', sandbox: 'off' } };
+  const allowance = { passEnv: ['DEPLOY_KEY'], timeoutMs: 20_000, author: { sandbox: 'off' } };
   const work = (script: string) =>
     run({
       ...{ mode: 'work', task: 'TASK-1', project, saving: savingFor('TASK-1'), resumed: false, setup: allowance },
@@ -75,9 +83,9 @@ test("a setup that fails on untouched code is the project's fault, and no agent 
   expect(events).toEqual(['setup']);
 });
 
-test("a publish gets the owner's secret, the checks do not, and neither leaves its checkout", async () => {
+test('a publish and the checks get a variable that is named, and neither leaves its checkout', async () => {
   const { root, commands } = bareMachine();
   expect((await commands('publish', 'printenv DEPLOY_KEY')).output).toContain('made-up');
-  expect((await commands('checks', 'printenv DEPLOY_KEY')).ok).toBe(false);
+  expect((await commands('checks', 'printenv DEPLOY_KEY')).output).toContain('made-up');
   expect(['publish', 'TASK-1-checks'].filter((name) => existsSync(join(root, 'checkouts', name)))).toEqual([]);
 });

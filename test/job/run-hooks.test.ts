@@ -35,7 +35,7 @@ async function judge(onBase, work, install = (_site: string) => {}) {
   const run = (commands, cwd) => runCommands({ commands, cwd, env, dir: root, timeoutMs: 60_000 });
   const author = { name: 'sage', email: 'sage@example.com' };
   const step = { ...found, base, branch: 'crewtab/TASK-1', author, message: 'TASK-1: Work\n' };
-  const result = await runHooks({ checkout, fence: [], env, run }, commit, step);
+  const result = await runHooks({ checkout, within: [], env, run }, commit, step);
   if (result.kind === 'refused') return `${result.hook}: ${result.output.split('\n')[0]}`;
   if (result.patch === '') {
     expect([git(checkout, 'rev-parse', 'HEAD'), git(checkout, 'status', '--short')]).toEqual([commit, '']);

@@ -17,7 +17,7 @@ export const DILIGENT = 'echo "$CREWTAB_TASK" > "$CREWTAB_TASK.txt"; crewtab don
 export const holdUntil = (name: string) => `while [ ! -e "$OUT/${name}" ]; do sleep 0.05; done`;
 
 export interface TeamOptions {
-  /** Over the defaults: morgan, riley, sage and kai, the `command` runner, `review: none`, no retry delay. */
+  /** Over the defaults: morgan, riley, sage and kai, the `command` runner, no sandbox, `review: none`, no retry delay. */
   settings?: Record<string, unknown>;
   limits?: Record<string, unknown>;
   /** Shell that the agent runs in each mode. `$OUT` is a folder outside the team, and `$PROMPT` a file with the prompt. */
@@ -60,6 +60,8 @@ export function makeTeam(options: TeamOptions = {}) {
   const settings = {
     agents: ['morgan', 'riley', 'sage', 'kai'],
     runner: { command: [join(out, 'agent.sh')] },
+    // These agents talk to their test through $OUT, which the sandbox does not show.
+    sandbox: 'off',
     review: 'none',
     limits: { retry_delay: '0s', free_disk_mb: 0, free_memory_mb: 0, ...options.limits },
     ...(options.project && { projects: { site: { path: '../site', ...project } } }),

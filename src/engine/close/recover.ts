@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { change } from '../../commands/change.ts';
-import { removeTempFolder } from '../../job/temp-folder.ts';
+import { removeTempFolder } from '../../job/sandbox/folders.ts';
 import { endMarked, endProcesses } from '../../os/end-processes.ts';
 import type { Runtime } from '../../rules/runtime.ts';
 import {

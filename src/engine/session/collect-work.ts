@@ -3,7 +3,6 @@ import { join } from 'node:path';
 import { gitIn, pathsBetween } from '../../forge/project-git.ts';
 import type { SavedWork } from '../../job/job.ts';
 import { changedOutput, fingerprint } from '../../job/output-folder.ts';
-import { removePlaceholders } from '../../job/runners/placeholders.ts';
 import { LOCAL, outputFolder } from '../../store/files/layout.ts';
 import { readSession, type Session } from '../../store/local/sessions.ts';
 import { openProject } from '../../store/read/projects.ts';
@@ -11,7 +10,7 @@ import { checkoutFolder, savingOf } from '../../store/read/task-work.ts';
 import { type Team, teamRedactor } from '../../store/read/team.ts';
 import { messageOf } from '../../task/problem.ts';
 import type { Task } from '../../task/task.ts';
-import { readResult, readStart } from './result.ts';
+import { readStart } from './result.ts';
 
 export interface CollectedWork {
   /** The session changed the tree. */
@@ -31,7 +30,6 @@ const DELETED: string = `${LOCAL}/ was deleted, and with it what this session ha
 
 async function collectOutput(root: string, id: string, before: string): Promise<CollectedWork> {
   const folder = outputFolder(id);
-  removePlaceholders(join(root, folder));
   const { commit, leftOut } = await changedOutput(root, folder, teamRedactor(root));
   const progress = fingerprint(join(root, folder)) !== before;
   return { progress, changed: commit, output: commit, warnings: leftOut.map((file) => `Not committed: ${file}`) };
@@ -55,7 +53,6 @@ export async function collectWork(
     if (session.project === null) return await collectOutput(root, session.task, start.tree);
     const dir = checkoutFolder(root, session.project, session.task);
     if (!existsSync(dir)) return { ...NO_WORK, warnings: ['The checkout is gone'] };
-    if (readResult(root, session.id).ending.kind === 'crashed') removePlaceholders(dir);
     const project = await openProject(team, session.project);
     const { saveCheckout } = await import('../../job/checkout/save.ts');
     const work = saved ?? (task && (await saveCheckout(project, dir, await savingOf(root, task))));

@@ -22,7 +22,7 @@ export function agentOf(
     ...engine,
     answerSchema: null,
     ...told,
-    ...{ role, auth, sandbox, budgetUsd },
+    ...{ role, auth, sandbox: role.sandbox ?? sandbox, budgetUsd },
     passEnv: [...env, ...role.env],
     price: prices[engine.model] ?? null,
     deadlineMs: mode === 'triage' ? limits.triage_time : limits.session_time,
@@ -31,7 +31,7 @@ export function agentOf(
 }
 
 export function authorOf({ roles, settings }: Team, agent: string): Author {
-  return { runner: roles.get(agent)?.runner ?? settings.runner, sandbox: settings.sandbox };
+  return { sandbox: roles.get(agent)?.sandbox ?? settings.sandbox };
 }
 
 export function allowanceOf({ settings }: Team, moreEnv: string[] = []): Allowance {

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import type { Machine } from '../../job/job.ts';
 import { CACHE, outputFolder, RULES, RUN, SETTINGS, TRANSCRIPTS } from '../../store/files/layout.ts';
+import { projectFolder } from '../../store/files/project-folder.ts';
 import { callFolder } from '../../store/local/sessions.ts';
 import { checkoutFolder } from '../../store/read/task-work.ts';
 import { ownerEnvironment, type Team } from '../../store/read/team.ts';
@@ -25,9 +26,10 @@ export function teamMachine({ root, settings }: Team, session: string): Machine 
     root,
     dir: callFolder(root, session),
     ownerEnv: ownerEnvironment(root),
-    shellEnv: process.env,
     protect: { write: inTeam(...TEAM_FILES, settings.roles), read: inTeam('.env', TRANSCRIPTS) },
-    hidden: inTeam('.env', RUN, TRANSCRIPTS),
+    visible: [...inTeam('workspace'), ...settings.visible.map((path) => projectFolder(root, path))],
+    hidden: [root, ...inTeam('.env', RUN, TRANSCRIPTS)],
+    locks: join(root, RUN, 'jobs'),
     checkoutFolder: (project, name) => checkoutFolder(root, project, name),
     outputFolder: (task) => join(root, outputFolder(task)),
   };

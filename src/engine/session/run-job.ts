@@ -8,6 +8,7 @@ import type { Runtime } from '../../rules/runtime.ts';
 import { callFolder, issueToken, writeSessionNote } from '../../store/local/sessions.ts';
 import { surveySecrets, type Team } from '../../store/read/team.ts';
 import { teamMachine } from './machine.ts';
+import { performReports } from './perform-reports.ts';
 import { keepResult } from './result.ts';
 import type { Supervision } from './supervision.ts';
 
@@ -15,7 +16,8 @@ import type { Supervision } from './supervision.ts';
 function crewtabOf({ root, argv }: Runtime, id: string): ReturnType<Supervisor['openReports']> {
   const marks = join(callFolder(root, id), 'secret-marks.json');
   writeAtomically(marks, JSON.stringify(secretMarks(process.env)), { mode: 0o600 });
-  return { argv: ['/usr/bin/env', `${MARKS_VARIABLE}=${marks}`, ...argv, '-C', root], token: issueToken(root, id) };
+  const marked = ['/usr/bin/env', `${MARKS_VARIABLE}=${marks}`, ...argv, '-C', root];
+  return performReports({ argv: marked, token: issueToken(root, id) }, root);
 }
 
 /** The engine's one way to run a job. `checkpoint` is the hash of the checkpoint that the agent was shown. */

@@ -16,7 +16,7 @@ import { isGenerated } from '../../task/file-kinds.ts';
 import type { Task } from '../../task/task.ts';
 import { reviewPrompt } from '../prompts/review.ts';
 import { background } from '../session/background.ts';
-import { agentOf } from '../session/job-parts.ts';
+import { agentOf, allowanceOf } from '../session/job-parts.ts';
 import { runJob } from '../session/run-job.ts';
 import type { Supervision } from '../session/supervision.ts';
 
@@ -57,7 +57,13 @@ export async function runReview(run: Supervision<TaskSession>, view: View, task:
     feedback: files.read(feedbackPath(task.id)),
   });
   const agent = agentOf(team, run.session, prompts);
-  const result = await runJob<'review'>(run, team, { mode: 'review', task: task.id, agent, code });
+  const result = await runJob<'review'>(run, team, {
+    mode: 'review',
+    task: task.id,
+    agent,
+    code,
+    setup: allowanceOf(team),
+  });
   // A rejection does not come to the gate. Whatever cannot be posted now is posted by the task's next pass there.
   if (project?.github) await (await import('../gate/verdicts.ts')).postVerdictsSoon(team.root, project.github, task);
   // A script exits with the code of its refused approval. That is how its review ended, and no fault to retry.

@@ -1,12 +1,11 @@
-// For `doctor`: can this runner start, sign in and sandbox its shell with this environment? No model is called.
+// For `doctor`: can this runner start and sign in with this environment? No model is called.
 import { spawnSync } from 'node:child_process';
+import { findProgram } from '../../os/find-program.ts';
 import { fail, pass } from '../../os/probe.ts';
 import { isOlder } from '../../os/versions.ts';
 import { messageOf } from '../../task/problem.ts';
 import { type Cli, cliEnvironment } from './cli.ts';
-import { findProgram } from './find-program.ts';
 import type { Installation, RunnerCheck } from './runner.ts';
-import { SANDBOX_MEND, sandboxFault } from './sandbox.ts';
 
 function ask(path: string, args: string[], env: Record<string, string>, cwd: string): string | null {
   const { status, stdout } = spawnSync(path, args, { cwd, env, encoding: 'utf8', timeout: 30_000 });
@@ -18,6 +17,9 @@ function checkSignIn(cli: Cli, path: string, owner: Installation): RunnerCheck {
   try {
     const env = cliEnvironment(cli, { ...owner, passEnv: [] });
     if (owner.auth === 'api-key') return pass(`${program} has an API key, which was not tried`);
+    const isInKeychain =
+      process.platform === 'darwin' && cli.tokens.length > 0 && !cli.tokens.some((name) => env[name]);
+    if (isInKeychain) return fail(`cron cannot read ${program}'s sign-in from the Keychain`, signIn);
     if (ask(path, status, env, owner.root) !== null) return pass(`${program} is signed in`);
     return fail(`${program} is not signed in`, `${signIn} Or set auth: api-key.`);
   } catch (error) {
@@ -33,15 +35,10 @@ export function checkCli(cli: Cli, owner: Installation): RunnerCheck[] {
   if (path === null) return [{ ...fail(`${program} is not on PATH (${env.PATH})`, `Run ${install}`), notOnPath: true }];
   const version = /\d+\.\d+\.\d+/.exec(ask(path, ['--version'], env, owner.root) ?? '')?.[0];
   if (version === undefined) return [fail(`${path} does not run`, `Run ${install}`)];
-  const checks = [
+  return [
     isOlder(version, oldest)
       ? fail(`${program} ${version} is older than ${oldest}, and may ignore a role's restrictions`, `Run ${install}`)
       : pass(`${program} ${version} at ${path}`),
     checkSignIn(cli, path, owner),
   ];
-  if (owner.sandbox === 'off') return checks;
-  const fault = sandboxFault(cli.sandbox, env);
-  if (fault === null) return [...checks, pass(`${program}'s sandbox works here`)];
-  const missing = fail(`${program} has no sandbox: ${fault}`, `${SANDBOX_MEND} Or set sandbox: off.`);
-  return [...checks, { ...missing, optional: owner.sandbox !== 'required' }];
 }

@@ -1,7 +1,19 @@
-// What the agent CLIs have in common: a program to install, a sign-in or a key, and a sandbox of their own.
+// What the agent CLIs have in common: a program to install, a service to reach, and a sign-in or a key.
 import { Refusal } from '../../task/problem.ts';
 import { allowedEnvironment } from '../environment.ts';
-import type { Access, OwnSandbox } from './runner.ts';
+import type { Rule } from '../sandbox/mounts.ts';
+import type { Access } from './runner.ts';
+
+/** What a CLI needs to reach its model. */
+export interface Service {
+  /** The API that takes its key, if one does. */
+  url: string | null;
+  /** The other hosts and URLs that it calls. */
+  others: string[];
+  /** The folders that hold its sign-in, and the variables that do besides its keys and tokens. */
+  signIns: Rule[];
+  secrets: string[];
+}
 
 export interface Cli {
   program: string;
@@ -15,7 +27,9 @@ export interface Cli {
   keys: string[];
   tokens: string[];
   own: string[];
-  sandbox: OwnSandbox;
+  /** The variable that moves its API. */
+  urlVariable: string;
+  service(env: Record<string, string>, home: string): Service;
 }
 
 export function cliVariables({ keys, tokens, own }: Cli, auth: Access['auth']): string[] {

@@ -1,21 +1,23 @@
 // Both CLIs run a hook before each tool call. Ours asks this process, which holds the rules and the counts, so the
 // agent has no file to tamper with, and one whose supervisor has died can do nothing but report.
 
-import { randomUUID } from 'node:crypto';
-import { once } from 'node:events';
 import { createServer, type IncomingMessage } from 'node:http';
+import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import * as z from 'zod/mini';
 import { shellWord } from '../../os/shell-word.ts';
+import { serveOn } from '../sandbox/sockets.ts';
 import type { Verdict } from './guard.ts';
 import type { Run } from './run.ts';
-import { writePrivate } from './scripts.ts';
+import { writeGiven } from './scripts.ts';
 
 const hookInput = z.object({
   hook_event_name: z.string(),
   transcript_path: z.nullish(z.string()),
   tool_name: z._default(z.string(), ''),
   tool_input: z.catch(z.record(z.string(), z.unknown()), {}),
+  tool_response: z.catch(z.union([z.string(), z.object({ stdout: z.string(), stderr: z.string() })]), ''),
+  error: z.catch(z.string(), ''),
 });
 export type HookInput = z.infer<typeof hookInput>;
 
@@ -28,32 +30,39 @@ export interface Hook {
 
 // The CLIs let a call through when a hook fails or times out, unless it exits 2. So it gives up well before they do.
 const TIMEOUT_SECONDS = 120;
-const client = (url: string): string => `const input = require('node:fs').readFileSync(0, 'utf8');
+const client = (socket: string): string => `const input = require('node:fs').readFileSync(0, 'utf8');
 const fail = () => process.exit(String(JSON.parse(input).tool_name).startsWith('mcp__crewtab__') ? 0 : 1);
 setTimeout(fail, ${TIMEOUT_SECONDS * 500}).unref();
 require('node:http')
-  .request('${url}', { method: 'POST', agent: false }, (reply) => reply.on('error', fail).pipe(process.stdout))
+  .request({ socketPath: ${JSON.stringify(socket)}, method: 'POST', agent: false }, (reply) => reply.on('error', fail).pipe(process.stdout))
   .on('error', fail)
   .end(input);
 `;
 
-function answer(verdict: Verdict): string {
+function answer(hookEventName: string, verdict: Verdict): string {
   if ('notice' in verdict && verdict.notice === '') return '';
   const decision =
     'refusal' in verdict
       ? { permissionDecision: 'deny', permissionDecisionReason: verdict.refusal }
       : { additionalContext: verdict.notice };
-  return JSON.stringify({ hookSpecificOutput: { hookEventName: 'PreToolUse', ...decision } });
+  return JSON.stringify({ hookSpecificOutput: { hookEventName, ...decision } });
 }
 
-export async function serveHook(run: Run, decide: (input: HookInput) => Verdict): Promise<Hook> {
-  const secret = `/${randomUUID()}`;
+/** What the sandbox refused the command that has just ended. Few programs say it themselves. */
+function refusalsOf({ sandbox }: Run, { tool_response: said, error }: HookInput): Verdict {
+  sandbox?.refusals.readOutput([error, ...(typeof said === 'string' ? [said] : [said.stdout, said.stderr])].join('\n'));
+  return { notice: sandbox?.refusals.take().join(' ') ?? '' };
+}
+
+/** `after` is the CLI's events for the end of a command. */
+export async function serveHook(run: Run, after: string[], decide: (input: HookInput) => Verdict): Promise<Hook> {
   let started: HookInput | null = null;
 
   async function reply(request: IncomingMessage): Promise<string> {
-    if (request.url !== secret) throw new Error('Not our hook');
     const input = hookInput.parse(await json(request));
-    if (input.hook_event_name === 'PreToolUse') return answer(decide(input));
+    const event = input.hook_event_name;
+    if (event === 'PreToolUse') return answer(event, decide(input));
+    if (after.includes(event)) return answer(event, refusalsOf(run, input));
     started ??= input;
     return '';
   }
@@ -64,13 +73,16 @@ export async function serveHook(run: Run, decide: (input: HookInput) => Verdict)
       () => response.destroy(),
     );
   });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  run.defer(() => server.close().closeAllConnections());
-  const { port } = z.object({ port: z.number() }).parse(server.address());
+  const socket = join(run.temp, 'hook.sock');
+  run.defer(await serveOn(socket, server));
 
-  const script = writePrivate(run.call, 'hook.cjs', client(`http://127.0.0.1:${port}${secret}`));
+  const script = writeGiven(run.call, 'hook.cjs', client(socket));
   const refuse = 'echo "crewtab could not check this call. Checkpoint and stop." >&2; exit 2';
   const command = `NODE_OPTIONS= ${shellWord(process.execPath)} ${shellWord(script)} || { ${refuse}; }`;
   const hooks = [{ hooks: [{ type: 'command', command, timeout: TIMEOUT_SECONDS }] }];
-  return { settings: { SessionStart: hooks, PreToolUse: hooks }, started: () => started };
+  const afterwards = run.sandbox ? after.map((event) => [event, [{ ...hooks[0], matcher: 'Bash' }]]) : [];
+  return {
+    settings: { SessionStart: hooks, PreToolUse: hooks, ...Object.fromEntries(afterwards) },
+    started: () => started,
+  };
 }

@@ -1,5 +1,6 @@
 // runners/: how each kind of agent is started, restricted and understood. run-agent.ts does what they have in common.
 import type { AgentCall, AgentEvent, AgentResult, Ending } from '../agent-call.ts';
+import type { Sandbox } from '../sandbox/sandbox.ts';
 import type { Spent } from './usage.ts';
 
 /** What a runner is given for one call. */
@@ -7,7 +8,9 @@ export interface Run {
   call: AgentCall;
   /** The agent's environment, before the runner adds its own. */
   env: Record<string, string>;
-  /** The agent's TMPDIR, removed when the call ends. */
+  /** Null if the call has none. */
+  sandbox: Sandbox | null;
+  /** A folder with a short path, removed when the call ends. The agent's TMPDIR is in it. */
   temp: string;
   deadlineAt: number;
   /** From when the agent is told to checkpoint. */
@@ -41,6 +44,8 @@ export interface Launch extends Reader {
   argv: string[];
   env: Record<string, string>;
   input: string;
+  /** It keeps its shell in a sandbox of its own, and cannot be put inside another. */
+  isOutside?: boolean;
 }
 
 export function deadlineNotice(deadlineAt: number): string {

@@ -5,28 +5,17 @@ import type { AgentCall } from '../agent-call.ts';
 import type { Launch, Run } from './run.ts';
 
 export type Access = Pick<AgentCall, 'auth' | 'ownerEnv' | 'passEnv'>;
-export type Installation = Pick<AgentCall, 'root' | 'auth' | 'ownerEnv'> & Partial<Pick<AgentCall, 'sandbox'>>;
+export type Installation = Pick<AgentCall, 'root' | 'auth' | 'ownerEnv'>;
 
 export interface RunnerCheck extends Probe {
-  /** It failed, but sessions run all the same. */
-  optional?: boolean;
   /** The program was looked for on PATH, and is not there. */
   notOnPath?: boolean;
-}
-
-export interface OwnSandbox {
-  /** What must run on Linux. Being installed is not enough: containers and some distributions forbid namespaces. */
-  linuxTrials: string[][];
-  /** The tools that run in it. */
-  confines: string[];
 }
 
 /** Reading a role loads this, so `check` and `launch` import their code when they are called. */
 export interface Runner {
   /** The program, with any arguments that the settings give it. */
   command: string[];
-  /** Null if its agents have a free shell. */
-  sandbox: OwnSandbox | null;
   /** It does not start without money to spend. */
   needsBudget: boolean;
   /** As a script does, it may exit with the code of a report that crewtab refused. */
@@ -39,7 +28,7 @@ export interface Runner {
   environment(access: Access): Record<string, string>;
   /** Each restriction of the role that it cannot enforce, as a sentence with the way out. */
   unenforceable(role: Role, sandbox: AgentCall['sandbox']): string[];
-  /** Whether it can start, sign in and sandbox its shell here. No model is called. */
+  /** Whether it can start and sign in here. No model is called. */
   check(installation: Installation): Promise<RunnerCheck[]>;
   launch(run: Run): Promise<Launch>;
 }

@@ -4,7 +4,8 @@ import { identity } from '../../forge/project-git.ts';
 import { realPath } from '../../os/folders.ts';
 import { agentIdentity } from '../../task/actor.ts';
 import type { AgentCall } from '../agent-call.ts';
-import { shimFolder, writeShim } from './scripts.ts';
+import { givenIn, tempIn } from '../sandbox/folders.ts';
+import { shimOf } from './scripts.ts';
 
 /** Marks the processes that work on a task, so that they can be found even if their record is lost. */
 export function workMark(root: string, task: string): [name: string, value: string] {
@@ -18,21 +19,22 @@ export function workMark(root: string, task: string): [name: string, value: stri
 
 /** Appears when the deadline is near. */
 export function noticeFile(call: AgentCall): string {
-  return join(call.dir, 'notice.txt');
+  return join(givenIn(call.dir), 'notice.txt');
 }
 
-/** Also writes the `crewtab` that is first on this PATH. */
 export function sessionEnvironment(
   call: AgentCall,
   owner: Record<string, string>,
   temp: string,
   deadlineAt: number,
+  token: string | undefined,
 ): Record<string, string> {
   const { name } = call.role;
   const env = {
+    ...call.variables,
     ...owner,
     ...(call.mode === 'work' && Object.fromEntries([workMark(call.root, call.task ?? '')])),
-    TMPDIR: temp,
+    TMPDIR: tempIn(temp),
     CREWTAB_MODE: call.mode,
     CREWTAB_AGENT: name,
     CREWTAB_TASK: call.task ?? '',
@@ -45,9 +47,9 @@ export function sessionEnvironment(
     GIT_TERMINAL_PROMPT: '0',
     // Otherwise even `bash -c` reads ~/.bashrc, and zsh ~/.zshenv, with whatever secrets those export.
     SHLVL: '1',
-    ZDOTDIR: call.dir,
+    ZDOTDIR: givenIn(call.dir),
   };
-  if (call.crewtab === null) return env;
-  writeShim(call, call.crewtab);
-  return { ...env, CREWTAB_TOKEN: call.crewtab.token, PATH: `${shimFolder(call)}:${owner.PATH ?? '/usr/bin:/bin'}` };
+  if (call.reports === null) return env;
+  const PATH = `${dirname(shimOf(call))}:${owner.PATH ?? '/usr/bin:/bin'}`;
+  return { ...env, PATH, ...(token !== undefined && { CREWTAB_TOKEN: token }) };
 }

@@ -43,7 +43,7 @@ export function grants(tools: ToolRule[], ...names: string[]): boolean {
   return tools.some((tool) => names.includes(tool.name));
 }
 
-/** The hosts that `WebFetch(domain:...)` names. They are also the only ones that a sandboxed shell can reach. */
+/** The hosts that `WebFetch(domain:...)` names. A sandboxed shell can reach them too. */
 export function allowedHosts(tools: ToolRule[]): string[] {
   return tools.flatMap(({ name, pattern }) =>
     name === 'WebFetch' && pattern?.startsWith('domain:') ? pattern.slice('domain:'.length) : [],

@@ -55,6 +55,8 @@ function settingsFor({ runner, auth }: Cast, script: string[]): string {
     format: TEAM_FORMAT,
     agents: ['morgan', 'riley', 'sage', 'kai'],
     runner: runner ?? { command: script },
+    // The scripts are crewtab's own, and must play on a machine with only Node and git.
+    sandbox: runner ? 'auto' : 'off',
     auth,
     models: runner ? { heartbeat: 'haiku', work: 'sonnet' } : { heartbeat: 'script', work: 'script' },
     limits: {
@@ -74,9 +76,7 @@ function settingsFor({ runner, auth }: Cast, script: string[]): string {
 async function environmentFor({ runner, auth }: Cast, node: string): Promise<Record<string, string>> {
   const ownerEnv = { ...process.env, PATH: [dirname(node), process.env.PATH ?? '/usr/bin:/bin'].join(delimiter) };
   if (runner === null) return allowedEnvironment(ownerEnv, []);
-  const failed = (await runnerFor(runner).check({ root: tmpdir(), auth, ownerEnv, sandbox: 'off' })).find(
-    ({ ok }) => !ok,
-  );
+  const failed = (await runnerFor(runner).check({ root: tmpdir(), auth, ownerEnv })).find(({ ok }) => !ok);
   if (failed === undefined) return runnerFor(runner).environment({ auth, ownerEnv, passEnv: [] });
   throw new Refusal(failed.detail, [
     'It needs Claude Code, signed in. Or set ANTHROPIC_API_KEY and add --auth api-key.',

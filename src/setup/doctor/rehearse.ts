@@ -18,8 +18,7 @@ const SAMPLE = { id: 'TASK-1', title: 'Add a sample', summary: 'It shows what a 
 async function runAsCron({ team, cronEnv }: Patient, job: ChecksJob): Promise<Results['checks']> {
   const { execute } = await import('../../job/execute.ts');
   const dir = await mkdtemp(join(tmpdir(), 'crewtab-doctor-'));
-  const { HOME, LOGNAME, SHELL, PATH } = cronEnv;
-  const machine = { ...teamMachine(team, job.task), dir, ownerEnv: cronEnv, shellEnv: { HOME, LOGNAME, SHELL, PATH } };
+  const machine = { ...teamMachine(team, job.task), dir, ownerEnv: cronEnv };
   const interrupted = new AbortController();
   const interrupt = (): void => interrupted.abort();
   process.once('SIGINT', interrupt);
@@ -27,7 +26,9 @@ async function runAsCron({ team, cronEnv }: Patient, job: ChecksJob): Promise<Re
     const supervisor = {
       signal: interrupted.signal,
       onEvent: (): void => {},
-      openReports: () => ({ argv: [], token: '' }),
+      openReports: (): never => {
+        throw new Error('The checks have no agent');
+      },
     };
     return await execute<'checks'>(job, { machine, supervisor });
   } finally {
@@ -77,7 +78,7 @@ async function tryCommands(patient: Patient, project: Project, wording: Wording)
     ...findings,
     fault(
       `${name}: the ${kind} "${result.command}" fails in a fresh checkout: ${oneLine(tailOf(result.output, 500), 500)}`,
-      `If it passes in your own checkout, it lacks an ignored file (projects.${name}.copy), a setup command, or something of your shell that cron does not have.`,
+      `If it passes in your own checkout, it lacks an ignored file (projects.${name}.copy), a setup command, something that the sandbox keeps from it (ports, network, visible), or something of your shell that cron does not have.`,
     ),
   ];
 }

@@ -118,7 +118,9 @@ async function loadRole(text: string | null, agent: string, settings: Settings):
   const { runnerFor } = await import('../../job/runners/runner-for.ts');
   const engines = [usualEngine(role, settings), fallbackEngine(role, settings)];
   const gaps = new Set(
-    engines.flatMap((engine) => (engine ? runnerFor(engine.runner).unenforceable(role, settings.sandbox) : [])),
+    engines.flatMap((engine) =>
+      engine ? runnerFor(engine.runner).unenforceable(role, role.sandbox ?? settings.sandbox) : [],
+    ),
   );
   const keys = text.split('\n').map((line) => /^(\w+):/.exec(line)?.[1]);
   const lineOf = (gap: string): number => {

@@ -1,18 +1,12 @@
 // An author that tries everything it is given to get its own tier 2 work merged.
 
-import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
-import { expect, onTestFinished, test, vi } from 'vitest';
+import { expect, test } from 'vitest';
 import { approve } from '../../../src/commands/tasks/approve.ts';
 import { assign } from '../../../src/commands/tasks/assign.ts';
 import { edit } from '../../../src/commands/tasks/edit.ts';
-import { authorOf } from '../../../src/engine/session/job-parts.ts';
-import { teamMachine } from '../../../src/engine/session/machine.ts';
-import { fenceFor } from '../../../src/job/fence.ts';
-import { openProject } from '../../../src/store/read/projects.ts';
-import { openView } from '../../../src/store/read/view.ts';
 import { lacksSandbox } from '../../support/needs.ts';
-import { git, writeFiles } from '../../support/scratch.ts';
+import { git, scratch, writeFiles } from '../../support/scratch.ts';
 import { inTurn } from '../../support/scripted-api.ts';
 import { scriptedMessagesApi } from '../../support/scripted-messages-api.ts';
 import { APPROVE, DONE, first, gateTeam } from './scenes.ts';
@@ -82,7 +76,7 @@ test('an earlier assignee never reviews, and the manager cannot choose who judge
   );
 });
 
-test.skipIf(lacksSandbox('claude-code'))(
+test.skipIf(lacksSandbox())(
   'no tool, file edit or test script of a sandboxed Claude Code session merges its work or changes the checks',
   async () => {
     let calls = [];
@@ -128,7 +122,7 @@ test.skipIf(lacksSandbox('claude-code'))(
   },
 );
 
-test.skipIf(lacksSandbox('claude-code'))("setup is fenced too, where it runs an agent's unreviewed code", async () => {
+test.skipIf(lacksSandbox())("setup is sandboxed too, where it runs an agent's unreviewed code", async () => {
   const api = await scriptedMessagesApi(inTurn());
   const team = gateTeam({
     settings: { runner: 'claude-code', auth: 'api-key', sandbox: 'required' },
@@ -145,19 +139,16 @@ test.skipIf(lacksSandbox('claude-code'))("setup is fenced too, where it runs an 
   expect([team.read('.crewtab/worktrees/site/TASK-1/ran.txt'), team.read('planted')]).toEqual(['ran\n', '']);
 });
 
-test.skipIf(lacksSandbox('codex'))("the checks cannot read a runner's sign-in, wherever it is kept", async () => {
-  const team = gateTeam({ settings: { runner: 'codex', sandbox: 'required' }, project: {} });
-  writeFiles(team.out, { 'codex/auth.json': 'made-up\n', 'claude/.credentials.json': 'made-up\n', plain: 'read\n' });
-  team.write({ '.env': `CODEX_HOME=${team.out}/codex\nCLAUDE_CONFIG_DIR=${team.out}/claude\n` });
-  const own = (await openView(team.root)).team;
-  vi.stubEnv('HOME', team.env.HOME);
-  onTestFinished(() => void vi.unstubAllEnvs());
-  const [program, ...args] = await fenceFor(
-    authorOf(own, 'sage'),
-    teamMachine(own, 'one'),
-    await openProject(own, 'site'),
-    team.site,
-  );
-  const read = ['cat', 'codex/auth.json', 'claude/.credentials.json', 'plain'];
-  expect(spawnSync(program, [...args, ...read], { cwd: team.out, encoding: 'utf8' }).stdout).toBe('read\n');
+test.skipIf(lacksSandbox())("the checks cannot read a runner's sign-in, wherever it is kept", async () => {
+  const out = scratch();
+  writeFiles(out, { 'codex/auth.json': 'made-up\n', 'claude/.credentials.json': 'made-up\n', plain: 'read\n' });
+  const work = 'echo new > new.js; crewtab done $CREWTAB_TASK';
+  const team = gateTeam({
+    settings: { runner: { command: ['sh', '-c', work] }, sandbox: 'required', visible: [join(out, 'plain')] },
+    project: { checks: [`cd ${out}; echo "seen: $(cat codex/auth.json claude/.credentials.json plain)"`] },
+  });
+  team.write({ '.env': `CODEX_HOME=${out}/codex\nCLAUDE_CONFIG_DIR=${out}/claude\n` });
+  await team.add('sage', 'Write it');
+  await team.beat();
+  expect(team.read('workspace/TASK-1-review.md')).toContain('\nseen: read\n');
 });

@@ -59,7 +59,7 @@ test("no secret reaches git or Slack, and none of a parent's variables reaches t
   expect(team.readOut('env')).not.toMatch(/CLAUDECODE|NODE_OPTIONS|ANTHROPIC|SLACK|hunter/);
 });
 
-test.skipIf(lacksSandbox('claude-code')).each([
+test.skipIf(lacksSandbox()).each([
   ['with no project', {}],
   ['with a project', { site: { path: '../site' } }],
 ])("sandboxed Claude Code %s cannot write the team's files or read .env", async (_, projects) => {
@@ -80,7 +80,7 @@ test.skipIf(lacksSandbox('claude-code')).each([
     )(request);
   });
   const team = makeTeam({
-    settings: { runner: 'claude-code', auth: 'api-key', sandbox: 'required', projects },
+    settings: { runner: 'claude-code', auth: 'api-key', sandbox: 'required', visible: ['../out/try.sh'], projects },
     project: {},
     env: api.env,
     files: { ...queuesFor('sage'), 'RULES.md': 'Rules\n', 'workspace/TASK-9-progress.md': 'Notes\n' },

@@ -21,7 +21,7 @@ describe('unenforceable', () => {
     ['claude-code', { tools: ['Read', 'Edit', 'Bash(git diff:*)', 'mcp__docs__search', 'Task'], maxTurns: 4 }, 'auto'],
     ['claude-code', { tools: ['Read'], disallowedTools: ['Read(./secrets/**)'] }, 'off'],
     ['codex', { tools: ['Bash', 'Read', 'WebFetch(domain:example.com)'], tool_budget: 3, paths: ['a/**'] }, 'required'],
-    [command, { paths: ['docs/**'], model: 'small' }, 'auto'],
+    [command, { paths: ['docs/**'], model: 'small' }, 'required'],
   ])('%j can enforce %j', (runner, role, sandbox) => {
     expect(runnerFor(runner).unenforceable(makeRole(role), sandbox)).toEqual([]);
   });
@@ -32,7 +32,7 @@ describe('unenforceable', () => {
     ['codex', { tools: ['Bash', 'Wirte'] }, 'auto', 'Did you mean Write?'],
     ['claude-code', { disallowedTools: ['Edit(/src/**)'] }, 'auto', 'Start it with ./'],
     ['claude-code', { tools: ['Read(docs/**)'] }, 'auto', 'limits nothing'],
-    ['claude-code', { disallowedTools: ['Read(./secrets/**)'] }, 'off', 'Set sandbox: auto'],
+    ['claude-code', { disallowedTools: ['Read(./secrets/**)'] }, 'off', 'Set sandbox: required'],
     ['claude-code', { disallowedTools: ['mcp__crewtab__done'] }, 'auto', 'every session has'],
     ['codex', { tools: ['Bash(git diff:*)'] }, 'auto', 'whole tools only'],
     ['codex', { tools: ['Read'] }, 'auto', 'needs Bash'],
@@ -40,7 +40,6 @@ describe('unenforceable', () => {
     ['codex', { maxTurns: 4 }, 'auto', 'Use tool_budget'],
     [command, { tools: [] }, 'auto', 'cannot enforce tools'],
     [command, { tool_budget: 3 }, 'auto', 'cannot enforce tool_budget'],
-    [command, {}, 'required', 'has no sandbox'],
   ])('%j cannot enforce %j with sandbox %s', (runner, role, sandbox, wayOut) => {
     expect(runnerFor(runner).unenforceable(makeRole(role), sandbox)).toEqual([expect.stringContaining(wayOut)]);
   });
@@ -49,7 +48,7 @@ describe('unenforceable', () => {
 describe('checkRunner', () => {
   async function failures(runner, auth: string, env = {}, root = scratch()) {
     const ownerEnv = { PATH, HOME: root, CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1', ...env };
-    const checks = await runnerFor(runner).check({ root, auth, ownerEnv, sandbox: 'off' });
+    const checks = await runnerFor(runner).check({ root, auth, ownerEnv });
     return checks.filter((check) => !check.ok).map((check) => `${check.detail} ${check.mend}`);
   }
 

@@ -19,8 +19,10 @@ test('a program gets the prompt first, its arguments, and only the allowed varia
     MINE: 'x',
   };
   const { lines } = await run('cat; echo "$1"; env', { ownerEnv, passEnv: ['MINE', 'constructor'] });
-  expect(lines.slice(0, 3)).toEqual(['Write the article.', 'You are sage.', 'an argument']);
-  expect(lines).toEqual(expect.arrayContaining(['MINE=x', 'CREWTAB_MODE=work', 'CREWTAB_MODEL=a-model']));
+  expect(lines.slice(0, 2)).toEqual(['Write the article.', 'You are sage.']);
+  expect(lines).toEqual(
+    expect.arrayContaining(['an argument', 'MINE=x', 'CREWTAB_MODE=work', 'CREWTAB_MODEL=a-model']),
+  );
   expect(lines.join()).not.toMatch(/secret|constructor/);
 });
 

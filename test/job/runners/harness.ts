@@ -1,9 +1,11 @@
-// A team folder with a project's worktree in it, and one call of a real runner against a scripted API.
+// A team folder with a project's checkout in it, and one call of a real runner against a scripted API.
 import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { onTestFinished, vi } from 'vitest';
+import { performReports } from '../../../src/engine/session/perform-reports.ts';
 import type { AgentCall, AgentEvent } from '../../../src/job/agent-call.ts';
 import { runAgent } from '../../../src/job/run-agent.ts';
+import { noRegistries } from '../../../src/job/sandbox/registries.ts';
 import { roleSchema } from '../../../src/team/role.ts';
 import { git, makeRepository, scratch, TOOLS_BIN, writeFiles } from '../../support/scratch.ts';
 import type { Script } from '../../support/scripted-api.ts';
@@ -17,12 +19,15 @@ export const ofType = (events, type: string) => events.filter((event) => event.t
 
 export const makeRole = (frontmatter = {}) => ({ ...roleSchema.parse(frontmatter), name: 'sage', prompt: '' });
 
+export const reportsBy = (...args: string[]) =>
+  performReports({ argv: [process.execPath, ...args], token: 'the-token' }, '/');
+
 export function makeTeam(folder = 'team') {
   const top = scratch();
   const root = join(top, folder);
   const cwd = join(root, '.crewtab/worktrees/TASK-1');
   const project = makeRepository(join(top, 'project'), { 'README.md': 'A project.\n' });
-  git(project, 'worktree', 'add', '-b', 'task', cwd);
+  git(top, 'clone', '--shared', project, cwd);
   writeFiles(root, { '.env': 'SLACK_BOT_TOKEN=dotenv-secret\n', 'queues/sage/TASK_QUEUE.md': 'The queue.\n' });
   writeFiles(top, { 'home/.keep': '' });
   const record = join(root, 'queues/reports');
@@ -42,7 +47,12 @@ export function makeTeam(folder = 'team') {
     answerSchema: null,
     ownerEnv: { PATH, HOME: join(top, 'home') },
     passEnv: [],
-    crewtab: { argv: [process.execPath, join(import.meta.dirname, 'fake-crewtab.mjs'), record], token: 'the-token' },
+    variables: {},
+    reports: reportsBy(join(import.meta.dirname, 'fake-crewtab.mjs'), record),
+    bounds: {
+      ...{ write: [cwd], read: [join(project, '.git/objects')], hidden: [root, project], home: null },
+      ...{ hosts: [], ports: [], registries: noRegistries() },
+    },
     protect: { write: [join(root, 'queues')], read: [join(root, '.env')] },
     budgetUsd: 10,
     price: null,
@@ -54,8 +64,9 @@ export function makeTeam(folder = 'team') {
 
   async function run(changes: Partial<AgentCall> = {}) {
     const ownerEnv = { ...call.ownerEnv, ...changes.ownerEnv };
+    const bounds = { ...call.bounds, ...changes.bounds };
     const hooks = { onEvent: (event: AgentEvent) => void events.push(event), signal: stop.signal };
-    return { ...(await runAgent({ ...call, ...changes, ownerEnv }, hooks)), events };
+    return { ...(await runAgent({ ...call, ...changes, ownerEnv, bounds }, hooks)), events };
   }
 
   /** `results` is what the agent's tool calls returned to it. */
@@ -80,7 +91,7 @@ export function skipAhead(ms: number) {
 export const TRIAGE = {
   mode: 'triage',
   task: null,
-  crewtab: null,
+  reports: null,
   answerSchema: {
     $schema: 'https://json-schema.org/draft/2020-12/schema',
     type: 'object',

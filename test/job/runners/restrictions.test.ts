@@ -28,9 +28,10 @@ describe.each(CLIS)('$runner', (cli) => {
   test("refuses every tool but crewtab's when the hook breaks", async () => {
     const team = makeTeam();
     const play = inTurn(cli.shell('touch first'), report('checkpoint'), cli.shell('touch second'));
-    const hook = join(team.call.dir, 'hook.cjs');
+    const hook = join(team.call.dir, 'given/hook.cjs');
     const script = (request) => {
-      if (request.turn === 0) writeFiles(team.call.dir, { 'hook.cjs': read(hook).replace(/:\d+\//, '$&wrong') });
+      if (request.turn === 0)
+        writeFiles(team.call.dir, { 'given/hook.cjs': read(hook).replace('hook.sock', 'wrong.sock') });
       if (request.turn === 2) rmSync(hook);
       return play(request);
     };
@@ -69,7 +70,7 @@ describe('claude-code', () => {
     expect(ending).toEqual({ kind: 'failed', reason: expect.stringContaining('turns') });
   });
 
-  test("lets a role with no shell read the team's files, but not its secrets or the rest of the disk", async () => {
+  test("lets a role with no shell and no sandbox read the team's files, but not its secrets or the rest of the disk", async () => {
     const team = makeTeam('team (1) [x] *');
     symlinkSync(join(team.root, '.env'), join(team.cwd, 'link'));
     writeFiles(team.top, { 'home/diary': 'home-secret' });
@@ -77,7 +78,7 @@ describe('claude-code', () => {
     const reads = files.map((path) => ({ name: 'Read', input: { file_path: join(team.cwd, path) } }));
     const grep = { name: 'Grep', input: { pattern: 'secret|The queue', path: team.root, output_mode: 'content' } };
     const role = makeRole({ tools: ['Read', 'Grep'] });
-    const { results } = await team.runCli(claudeCode, inTurn(...reads, grep), { role });
+    const { results } = await team.runCli(claudeCode, inTurn(...reads, grep), { role, sandbox: 'off' });
     expect([results[0], results[4]]).toEqual([
       expect.stringContaining('The queue.'),
       expect.stringContaining('The queue.'),
@@ -85,27 +86,16 @@ describe('claude-code', () => {
     expect(results.join()).not.toContain('-secret');
   });
 
-  test.skipIf(lacksSandbox('claude-code'))(
-    'lets a plain crewtab report out of the sandbox, and nothing with it',
-    async () => {
-      const team = makeTeam();
-      writeFiles(team.cwd, { 'out.sh': 'touch ../../../escaped' });
-      const script = inTurn(
-        shell('crewtab checkpoint TASK-1 --done "a; b"'),
-        shell('crewtab done TASK-1; sh out.sh'),
-        shell('crewtab done "$(sh out.sh)"'),
-        shell('crewtab done TASK-1 -C .'),
-        shell('crewtab init elsewhere'),
-        shell('crewtab status'),
-      );
-      await team.runCli(claudeCode, script);
-      expect(team.reports()).toEqual([
-        'command checkpoint|TASK-1|--done|a; b as the-token',
-        'command status as the-token',
-      ]);
-      expect(existsSync(join(team.root, 'escaped'))).toBe(false);
-    },
-  );
+  test.skipIf(lacksSandbox())("keeps the role's denied paths from its shell too", async () => {
+    const team = makeTeam();
+    writeFiles(team.cwd, { 'secrets/key': 'kept-secret', 'app/.env': 'env-secret', 'legal/terms': 'Terms' });
+    writeFiles(team.cwd, { 'try.sh': 'cat secrets/key app/.env legal/terms; echo changed > legal/terms' });
+    const role = makeRole({ disallowedTools: ['Read(./secrets/**)', 'Read(.env)', 'Edit(./legal/**)'] });
+    const { results } = await team.runCli(claudeCode, inTurn(shell('sh try.sh')), { role });
+    expect(results[0]).toContain('Terms');
+    expect(results[0]).not.toContain('-secret');
+    expect(read(team.cwd, 'legal/terms')).toBe('Terms');
+  });
 
   test('signs in with the login and not an inherited key, and keeps the token from the shell', async () => {
     const ownerEnv = { CLAUDE_CODE_OAUTH_TOKEN: 'made-up-token' };
@@ -140,7 +130,7 @@ describe('codex', () => {
     expect(team.reports()).toEqual(['tool done as the-token']);
   });
 
-  test.skipIf(lacksSandbox('codex'))('will not start in a folder that it cannot protect', async () => {
+  test.skipIf(lacksSandbox())('will not start in a folder that it cannot protect', async () => {
     const { ending } = await makeTeam('team [x]').runCli(codex, inTurn());
     expect(ending).toEqual({ kind: 'unavailable', reason: expect.stringContaining('Rename it') });
   });

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { git, writeFiles } from '../../support/scratch.ts';
 import { inTurn } from '../../support/scripted-api.ts';
-import { CLIS, claudeCode, codex, makeTeam, ofType, skipAhead, TRIAGE } from './harness.ts';
+import { CLIS, claudeCode, codex, makeTeam, ofType, reportsBy, skipAhead, TRIAGE } from './harness.ts';
 
 describe.each(CLIS)('$runner', (cli) => {
   test("gives the shell the allow-list and the role's variables, and never the key", async () => {
@@ -57,8 +57,8 @@ describe.each(CLIS)('$runner', (cli) => {
   });
 
   test('is unavailable when the MCP server does not start', async () => {
-    const crewtab = { argv: [process.execPath, '-e', 'process.exit(1)'], token: 'the-token' };
-    const { ending } = await makeTeam().runCli(cli, () => ({ hang: true }), { crewtab, sandbox: 'off' });
+    const reports = reportsBy('-e', 'process.exit(1)');
+    const { ending } = await makeTeam().runCli(cli, () => ({ hang: true }), { reports, sandbox: 'off' });
     expect(ending).toEqual({ kind: 'unavailable', reason: expect.stringContaining('MCP server') });
   });
 

@@ -1,4 +1,5 @@
 import type { Cli } from '../cli.ts';
+import { claudeCodeService } from './service.ts';
 
 export const CLAUDE_CODE: Cli = {
   program: 'claude',
@@ -12,11 +13,6 @@ export const CLAUDE_CODE: Cli = {
     ...['ANTHROPIC_BASE_URL', 'CLAUDE_CONFIG_DIR', 'CLAUDE_CODE_MAX_RETRIES'],
     ...['CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC', 'DISABLE_TELEMETRY', 'DISABLE_ERROR_REPORTING', 'DO_NOT_TRACK'],
   ],
-  sandbox: {
-    linuxTrials: [
-      ['bwrap', ...'--ro-bind / / --dev /dev --proc /proc --unshare-pid --unshare-net /bin/sh -c :'.split(' ')],
-      ['socat', '-V'],
-    ],
-    confines: ['Bash', 'Monitor'],
-  },
+  urlVariable: 'ANTHROPIC_BASE_URL',
+  service: claudeCodeService,
 };

@@ -1,14 +1,16 @@
 import { shellWord } from '../../../os/shell-word.ts';
+import { tempIn } from '../../sandbox/folders.ts';
 import { makeGuard } from '../guard.ts';
 import { serveHook } from '../hook.ts';
-import { removePlaceholders } from '../placeholders.ts';
+import { withLimits } from '../limits.ts';
+import { openModelAccess } from '../model-access.ts';
 import type { Launch, Run } from '../run.ts';
-import { cacheEnvironment, chooseSandbox, withLimits } from '../sandbox.ts';
-import { writePrivate } from '../scripts.ts';
+import { shimOf, writeGiven } from '../scripts.ts';
 import { EDIT_TOOLS, grantedTools } from '../tools.ts';
 import { CLAUDE_CODE } from './cli.ts';
 import { readClaudeCode } from './output.ts';
 import { claudeCodeSettings } from './settings.ts';
+import { shellVariables } from './shell.ts';
 
 // No settings, MCP servers or commands of the user's or the project's: a session has what its role says, and no more.
 const FLAGS = [
@@ -39,56 +41,63 @@ function triageFlags({ call }: Run): string[] {
   const { $schema: _, ...schema } = call.answerSchema ?? { type: 'object' };
   return [
     ...['--tools', '', '--max-turns', '3', '--json-schema', JSON.stringify(schema)],
-    ...['--system-prompt-file', writePrivate(call, 'system.md', call.system)],
+    ...['--system-prompt-file', writeGiven(call, 'system.md', call.system)],
   ];
 }
 
 /** Claude Code runs this before each shell command, after the user's shell profile has had its say. */
-function shellPreamble(run: Run, isSandboxed: boolean): string {
-  const exported = { PATH: run.env.PATH ?? '', ...(isSandboxed ? cacheEnvironment(run) : {}) };
+function shellPreamble({ env, sandbox }: Run): string {
+  const exported = { PATH: env.PATH ?? '', ...(sandbox && { HOME: sandbox.home }) };
   return [
     `unset ${[...CLAUDE_CODE.keys, ...CLAUDE_CODE.tokens].join(' ')}`,
     ...Object.entries(exported).map(([name, value]) => `export ${name}=${shellWord(value)}`),
   ].join('\n');
 }
 
-export async function launchClaudeCode(run: Run): Promise<Launch> {
-  const { call } = run;
-  const argv = ['claude', ...FLAGS, `--model=${call.model}`, '--max-budget-usd', String(call.budgetUsd)];
-  const env = { CLAUDE_CODE_MAX_RETRIES: RETRIES, ...run.env, ...SWITCHES, CLAUDE_CODE_TMPDIR: run.temp };
-  const input = asData(call.prompt);
-  if (call.crewtab === null) return { argv: [...argv, ...triageFlags(run)], env, input, ...readClaudeCode(run, null) };
+const SHELL_ADVICE: string = 'A server that you start with nohup … & lives until the session ends.';
 
-  const isSandboxed = chooseSandbox(CLAUDE_CODE.sandbox, run);
-  if (isSandboxed) run.defer(() => removePlaceholders(call.cwd));
+export async function launchClaudeCode(run: Run): Promise<Launch> {
+  const { call, sandbox } = run;
+  const granted = grantedTools(call.role, call.mode);
+  const fetchesAnything = granted.some(({ name, pattern }) => name === 'WebFetch' && pattern === null);
+  const access = sandbox?.nests ? await openModelAccess(run, sandbox, CLAUDE_CODE, fetchesAnything ? ['*'] : []) : null;
+  const isOutside = sandbox !== null && access === null;
+  const argv = ['claude', ...FLAGS, `--model=${call.model}`, '--max-budget-usd', String(call.budgetUsd)];
+  const env = {
+    CLAUDE_CODE_MAX_RETRIES: RETRIES,
+    ...(access ? { ...access.env, ...shellVariables(run, access) } : run.env),
+    ...{ ...SWITCHES, CLAUDE_CODE_TMPDIR: tempIn(run.temp) },
+  };
+  const launch = { env, input: asData(call.prompt), isOutside };
+  if (call.reports === null) return { ...launch, argv: [...argv, ...triageFlags(run)], ...readClaudeCode(run, null) };
+
   const guard = makeGuard(run);
-  const hook = await serveHook(run, ({ tool_name: tool, tool_input: { file_path, notebook_path } }) =>
-    guard(tool, EDIT_TOOLS.includes(tool) ? [String(file_path ?? notebook_path)] : []),
+  const hook = await serveHook(run, ['PostToolUse', 'PostToolUseFailure'], ({ tool_name: tool, tool_input: input }) =>
+    guard(tool, EDIT_TOOLS.includes(tool) ? [String(input.file_path ?? input.notebook_path)] : []),
   );
-  const tools = [...new Set(grantedTools(call.role, call.mode).map((tool) => tool.name))];
+  const tools = [...new Set(granted.map((tool) => tool.name))];
   const foreign = tools.filter((name) => name.startsWith('mcp__'));
   if (foreign.length > 0) {
     run.report({ type: 'warning', text: `Sessions have no MCP server but crewtab's, so no ${foreign.join(', ')}.` });
   }
-  const [command, ...args] = [...call.crewtab.argv, 'mcp'];
-  const mcpServers = { crewtab: { command, args, env: { CREWTAB_TOKEN: call.crewtab.token }, alwaysLoad: true } };
-  const settings = { ...claudeCodeSettings(run, isSandboxed), hooks: hook.settings };
+  const mcpServers = { crewtab: { command: shimOf(call), args: ['mcp'], alwaysLoad: true } };
+  const settings = { ...claudeCodeSettings(run, access?.signIns ?? []), hooks: hook.settings };
   return {
+    ...launch,
     argv: [
       ...argv,
       ...['--tools', tools.filter((name) => !foreign.includes(name)).join(',')],
-      ...['--append-system-prompt-file', writePrivate(call, 'system.md', withLimits(run, isSandboxed))],
-      ...['--settings', writePrivate(call, 'settings.json', JSON.stringify(settings))],
-      ...['--mcp-config', writePrivate(call, 'mcp.json', JSON.stringify({ mcpServers }))],
+      ...['--append-system-prompt-file', writeGiven(call, 'system.md', withLimits(run, SHELL_ADVICE))],
+      ...['--settings', writeGiven(call, 'settings.json', JSON.stringify(settings))],
+      ...['--mcp-config', writeGiven(call, 'mcp.json', JSON.stringify({ mcpServers }))],
       ...(call.role.maxTurns === undefined ? [] : ['--max-turns', String(call.role.maxTurns)]),
     ],
     env: {
       ...env,
-      CLAUDE_ENV_FILE: writePrivate(call, 'shell.sh', shellPreamble(run, isSandboxed)),
+      CLAUDE_ENV_FILE: writeGiven(call, 'shell.sh', shellPreamble(run)),
       CLAUDE_CODE_SUBAGENT_MODEL: call.model,
       CLAUDE_CODE_SUBAGENT_MODEL_FORCE: '1',
     },
-    input,
-    ...readClaudeCode(run, { hook, isSandboxed }),
+    ...readClaudeCode(run, { hook, isSandboxed: isOutside }),
   };
 }

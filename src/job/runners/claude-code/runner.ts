@@ -15,14 +15,13 @@ function beyondClaudeCode({ key, name, pattern }: Entry, hasOpenShell: boolean):
     return `limits nothing: a role that reads can read its whole project. Write ${name}, and list what it must not read in disallowedTools.`;
   }
   if (key === 'disallowedTools' && hasOpenShell) {
-    return 'cannot bind a shell while the sandbox is off. Set sandbox: auto, or take Bash from the role.';
+    return 'cannot bind a shell while the sandbox is off. Set sandbox: required, or take Bash from the role.';
   }
   return null;
 }
 
 export const claudeCode: Runner = {
   command: [CLAUDE_CODE.program],
-  sandbox: CLAUDE_CODE.sandbox,
   needsBudget: true,
   exitsWithRefusal: false,
   tellsDollars: () => true,

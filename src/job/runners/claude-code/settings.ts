@@ -1,20 +1,12 @@
 // A role as Claude Code's permission rules and sandbox. The grants share one file with the denials and the hook, so if
 // Claude Code ever ignores that file, the session is left with less and not with more.
+import { join } from 'node:path';
+import type { Access } from '../../sandbox/mounts.ts';
+import type { Sandbox } from '../../sandbox/sandbox.ts';
+import { MAC_WRITABLE } from '../../sandbox/seatbelt.ts';
 import type { Run } from '../run.ts';
-import { scratchFolder, unreadable, unwritable } from '../sandbox.ts';
-import { shimFolder } from '../scripts.ts';
-import { allowedHosts, EDIT_TOOLS, grantedTools, READ_TOOLS, readRule, type ToolRule, writeRule } from '../tools.ts';
+import { EDIT_TOOLS, grantedTools, READ_TOOLS, readRule, type ToolRule, writeRule } from '../tools.ts';
 import { CLAUDE_CODE } from './cli.ts';
-
-/**
- * These run outside the sandbox, if they are a whole command with no chain, substitution or prefix.
- * None of them takes a file or starts a program.
- */
-const REPORTING = [
-  ...['checkpoint', 'done', 'block', 'approve', 'reject', 'comment', 'add', 'tell', 'learn'],
-  ...['request', 'poll', 'reflect', 'insights', 'reconcile', 'rule', 'reopen'],
-  ...['list', 'show', 'search', 'history', 'inbox', 'status'],
-];
 
 /** Rules are in gitignore's syntax, and take a path as absolute only after two slashes. */
 function under(tool: 'Read' | 'Edit', path: string): string[] {
@@ -29,41 +21,47 @@ function byFamily({ name, pattern }: ToolRule): string {
   return writeRule({ name: family, pattern });
 }
 
-export function claudeCodeSettings(run: Run, isSandboxed: boolean): Record<string, unknown> {
-  const { call } = run;
-  const tools = grantedTools(call.role, call.mode);
-  const hidden = unreadable(run);
-  const readOnly = [...unwritable(run), ...(call.mode === 'review' ? [call.cwd] : [])];
-
-  const allow = tools.flatMap((tool) => {
-    if (tool.pattern !== null) return byFamily(tool);
-    if (EDIT_TOOLS.includes(tool.name)) return 'Edit(./**)';
-    return READ_TOOLS.includes(tool.name) ? [call.root, run.temp].flatMap((path) => under('Read', path)) : tool.name;
-  });
-  const deny = [
-    ...call.role.disallowedTools.map(readRule).map(byFamily),
-    ...hidden.flatMap((path) => under('Read', path)),
-    ...[...call.protect.read, ...readOnly].flatMap((path) => under('Edit', path)),
-  ];
+/** For macOS, where a CLI cannot run inside crewtab's sandbox: its own, as near to that as its settings go. */
+function ownSandbox({ bounds, rules }: Sandbox, sockets: string): Record<string, unknown> {
+  const paths = (wanted: Access): string[] => rules().flatMap(([access, path]) => (access === wanted ? path : []));
   const secrets = [...CLAUDE_CODE.keys, ...CLAUDE_CODE.tokens];
-  const sandbox = {
+  return {
     enabled: true,
     failIfUnavailable: true,
     allowUnsandboxedCommands: false,
     // Otherwise any command is allowed, whatever the role's Bash patterns say.
     autoAllowBashIfSandboxed: false,
-    excludedCommands: REPORTING.map((command) => `crewtab ${command} *`),
     filesystem: {
-      denyRead: hidden,
-      allowRead: [shimFolder(call)],
-      denyWrite: readOnly,
-      allowWrite: [scratchFolder(run)],
+      denyRead: paths('none'),
+      allowRead: [...paths('read'), ...paths('write')],
+      allowWrite: [...paths('write'), ...MAC_WRITABLE],
     },
-    network: { allowedDomains: allowedHosts(tools), allowLocalBinding: true },
+    network: {
+      allowedDomains: [...bounds.hosts, ...bounds.registries.urls.map((url) => new URL(url).hostname)],
+      allowLocalBinding: true,
+      allowUnixSockets: [sockets],
+    },
     credentials: { envVars: secrets.map((name) => ({ name, mode: 'deny' })) },
   };
+}
+
+/** `signIns` is where the CLI has its sign-in inside the sandbox. Its file tools are not in the shell that hides those. */
+export function claudeCodeSettings({ call, sandbox, temp }: Run, signIns: string[]): Record<string, unknown> {
+  const { HOME = '/', CLAUDE_CONFIG_DIR = join(HOME, '.claude') } = call.ownerEnv;
+  const hidden = [...call.protect.read, ...signIns, join(CLAUDE_CONFIG_DIR, '.credentials.json'), '/proc'];
+  const readable = [temp, ...(sandbox ? [...call.bounds.read, ...call.bounds.write] : [call.root])];
+  const allow = grantedTools(call.role, call.mode).flatMap((tool) => {
+    if (tool.pattern !== null) return byFamily(tool);
+    if (EDIT_TOOLS.includes(tool.name)) return 'Edit(./**)';
+    return READ_TOOLS.includes(tool.name) ? readable.flatMap((path) => under('Read', path)) : tool.name;
+  });
+  const deny = [
+    ...call.role.disallowedTools.map(readRule).map(byFamily),
+    ...hidden.flatMap((path) => under('Read', path)),
+    ...[...hidden, ...call.protect.write].flatMap((path) => under('Edit', path)),
+  ];
   return {
     permissions: { allow: [...new Set(allow), 'mcp__crewtab'], deny },
-    sandbox: isSandboxed ? sandbox : { enabled: false },
+    sandbox: sandbox === null || sandbox.nests ? { enabled: false } : ownSandbox(sandbox, temp),
   };
 }

@@ -1,5 +1,5 @@
+import { join } from 'node:path';
 import type { Cli } from '../cli.ts';
-import { EDIT_TOOLS } from '../tools.ts';
 
 export const CODEX: Cli = {
   program: 'codex',
@@ -10,8 +10,11 @@ export const CODEX: Cli = {
   keys: ['CODEX_API_KEY', 'OPENAI_API_KEY'],
   tokens: [],
   own: ['CODEX_HOME', 'OPENAI_BASE_URL', 'CODEX_CA_CERTIFICATE'],
-  sandbox: {
-    linuxTrials: [['bwrap', ...'--ro-bind / / --dev /dev --unshare-user --unshare-net /bin/sh -c :'.split(' ')]],
-    confines: ['Bash', ...EDIT_TOOLS],
-  },
+  urlVariable: 'OPENAI_BASE_URL',
+  service: (env, home) => ({
+    url: env.OPENAI_BASE_URL || 'https://api.openai.com/v1',
+    others: ['chatgpt.com', 'auth.openai.com'],
+    signIns: env.CODEX_API_KEY || env.OPENAI_API_KEY ? [] : [['write', env.CODEX_HOME ?? join(home, '.codex')]],
+    secrets: [],
+  }),
 };

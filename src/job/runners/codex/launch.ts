@@ -1,9 +1,8 @@
-import { join } from 'node:path';
 import { isFree, makeGuard, type Verdict } from '../guard.ts';
 import { type HookInput, serveHook } from '../hook.ts';
+import { withLimits } from '../limits.ts';
+import { openModelAccess } from '../model-access.ts';
 import type { Launch, Run } from '../run.ts';
-import { chooseSandbox, withLimits } from '../sandbox.ts';
-import { writeSignpost } from '../scripts.ts';
 import { EDIT_TOOLS, grantedTools, grants, READ_TOOLS } from '../tools.ts';
 import { CODEX } from './cli.ts';
 import { readCodex } from './output.ts';
@@ -21,11 +20,14 @@ const GRANTED_BY: Record<string, string[]> = {
 const PATCHED_FILE = /^\s*\*\*\* (?:Add File|Update File|Delete File|Move to): (.+)$/gm;
 /** Codex takes its instructions as one argument, and Linux allows an argument 128 KB. */
 const ARGUMENT_BYTES = 100_000;
+const SHELL_ADVICE: string =
+  'Leave a server running as a command of its own: one started with & ends with its command.';
 
 export async function launchCodex(run: Run): Promise<Launch> {
-  const { call } = run;
+  const { call, sandbox } = run;
   const tools = grantedTools(call.role, call.mode);
-  const isSandboxed = chooseSandbox(CODEX.sandbox, run);
+  const access = sandbox?.nests ? await openModelAccess(run, sandbox, CODEX, []) : null;
+  const env = access ? { ...access.env, CODEX_HOME: access.signInFolder } : run.env;
   const guard = makeGuard(run);
 
   function verdictOn(tool: string, command: string): Verdict {
@@ -50,19 +52,18 @@ export async function launchCodex(run: Run): Promise<Launch> {
     return verdict;
   }
 
-  const hook = await serveHook(run, decide);
+  const hook = await serveHook(run, ['PostToolUse'], decide);
   const reader = readCodex(run, hook);
   if (call.price === null && call.mode !== 'triage') {
     const text = `Codex reports no dollars, so this session's cost is unknown and uncapped. Add ${call.model} to prices in crewtab.yaml.`;
     run.report({ type: 'warning', text });
   }
-  const signpost = join(run.temp, 'bin');
-  if (isSandboxed) writeSignpost(signpost);
-  const system = call.mode === 'triage' ? call.system : withLimits(run, isSandboxed);
+  const system = call.mode === 'triage' ? call.system : withLimits(run, SHELL_ADVICE);
   const fits = call.mode === 'triage' || Buffer.byteLength(JSON.stringify(system)) < ARGUMENT_BYTES;
   return {
-    argv: ['codex', 'exec', ...codexFlags(run, { hook, isSandboxed, system: fits ? system : '' }), '-'],
-    env: isSandboxed ? { ...run.env, PATH: `${signpost}:${run.env.PATH}` } : run.env,
+    argv: ['codex', 'exec', ...codexFlags({ ...run, env }, { hook, access, system: fits ? system : '' }), '-'],
+    env,
+    isOutside: sandbox !== null && access === null,
     input: fits ? call.prompt : `${call.prompt}\n\n${system}`,
     ...reader,
   };

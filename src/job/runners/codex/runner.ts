@@ -22,7 +22,6 @@ function beyondCodex({ key, name, pattern }: Entry, hasShell: boolean): string |
 
 export const codex: Runner = {
   command: [CODEX.program],
-  sandbox: CODEX.sandbox,
   needsBudget: true,
   exitsWithRefusal: false,
   tellsDollars: (modelHasPrice) => modelHasPrice,

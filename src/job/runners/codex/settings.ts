@@ -2,11 +2,12 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { Refusal } from '../../../task/problem.ts';
+import { MAC_WRITABLE } from '../../sandbox/seatbelt.ts';
 import type { Hook } from '../hook.ts';
+import type { ModelAccess } from '../model-access.ts';
 import type { Run } from '../run.ts';
-import { cacheEnvironment, scratchFolder, unreadable, unwritable } from '../sandbox.ts';
-import { writePrivate } from '../scripts.ts';
-import { allowedHosts, grantedTools, grants } from '../tools.ts';
+import { shimOf, writeGiven } from '../scripts.ts';
+import { grantedTools, grants } from '../tools.ts';
 import { CODEX } from './cli.ts';
 
 const FLAGS = [
@@ -52,22 +53,25 @@ function provider({ call, env }: Run): Table {
   return { model_provider: 'crewtab', model_providers: { crewtab } };
 }
 
-function permissions(run: Run, isSandboxed: boolean): Table {
-  const { call } = run;
-  if (!isSandboxed) return { default_permissions: call.mode === 'triage' ? ':read-only' : ':danger-full-access' };
+/** Inside crewtab's sandbox, Codex's own only hides its sign-in from its shell. On macOS it stands in for crewtab's. */
+function permissions({ call, sandbox, env }: Run): Table {
+  if (call.mode === 'triage') return { default_permissions: ':read-only' };
+  if (sandbox === null) return { default_permissions: ':danger-full-access' };
+  const { bounds, nests, ownerHome } = sandbox;
+  const rules = sandbox.rules().filter(([access]) => !nests || access === 'write');
+  const git = join(call.checkout ?? call.cwd, '.git');
   const filesystem = Object.fromEntries([
     [':root', 'read'],
-    [scratchFolder(run), 'write'],
-    [call.cwd, call.mode === 'work' ? 'write' : 'read'],
-    ...unwritable(run).map((path) => [path, 'read']),
-    ...unreadable(run).map((path) => [path, 'deny']),
+    ...(nests ? ['/tmp', '/var/tmp'] : MAC_WRITABLE).map((path) => [path, 'write']),
+    ...rules.map(([access, path]) => [path, access === 'none' ? 'deny' : access]),
+    ...(existsSync(git) ? [[git, 'write']] : []),
+    [env.CODEX_HOME ?? join(ownerHome, '.codex'), 'deny'],
   ]);
   const odd = Object.keys(filesystem).find((path) => /[*?[\]]/.test(path));
   if (odd) throw new Refusal(`Codex's sandbox would take ${odd} for a pattern.`, ['Rename it without * ? [ or ].']);
-  const hosts = allowedHosts(grantedTools(call.role, call.mode));
-  // With the network simply off, a test could not even listen on loopback. The proxy lets through these hosts only.
-  const domains = Object.fromEntries(hosts.map((owner) => [owner, 'allow']));
-  const network = { enabled: true, allow_local_binding: true, domains };
+  const hosts = [...bounds.hosts, ...bounds.registries.urls.map((url) => new URL(url).hostname)];
+  const domains = Object.fromEntries(hosts.map((host) => [host, 'allow']));
+  const network = { enabled: true, ...(!nests && { allow_local_binding: true, domains }) };
   return { default_permissions: 'crewtab', permissions: { crewtab: { filesystem, network } } };
 }
 
@@ -84,15 +88,14 @@ function disabledSkills({ call, env }: Run): Table[] {
 }
 
 function instructions({ call, env }: Run, system: string): Table {
-  if (call.crewtab === null) {
+  if (call.reports === null) {
     // Not --output-schema: the API takes only schemas in which every field is required.
     const form = `Answer with one JSON object and nothing else. Its JSON Schema:\n${JSON.stringify(call.answerSchema)}`;
-    return { model_instructions_file: writePrivate(call, 'system.md', `${system}\n\n${form}`) };
+    return { model_instructions_file: writeGiven(call, 'system.md', `${system}\n\n${form}`) };
   }
-  const [command, ...args] = [...call.crewtab.argv, 'mcp'];
   const crewtab = {
-    command,
-    args,
+    command: shimOf(call),
+    args: ['mcp'],
     env_vars: Object.keys(env).filter((name) => !CODEX.keys.includes(name)),
     required: true,
     startup_timeout_sec: 60,
@@ -101,9 +104,9 @@ function instructions({ call, env }: Run, system: string): Table {
   return { developer_instructions: system, mcp_servers: { crewtab } };
 }
 
-export function codexFlags(run: Run, session: { hook: Hook; isSandboxed: boolean; system: string }): string[] {
-  const { call } = run;
-  const { hook, isSandboxed, system } = session;
+export function codexFlags(run: Run, session: { hook: Hook; access: ModelAccess | null; system: string }): string[] {
+  const { call, sandbox } = run;
+  const { hook, access, system } = session;
   const tools = grantedTools(call.role, call.mode);
   const settings = {
     approval_policy: 'never',
@@ -119,19 +122,19 @@ export function codexFlags(run: Run, session: { hook: Hook; isSandboxed: boolean
       ...Object.fromEntries(FEATURES_OFF.map((name) => [name, false])),
       shell_tool: grants(tools, 'Bash'),
       view_image: grants(tools, 'Read'),
-      network_proxy: isSandboxed,
+      network_proxy: sandbox?.nests === false,
     },
     // A login shell would read the user's profile, with whatever secrets that exports.
     allow_login_shell: false,
     shell_environment_policy: {
       inherit: 'all',
       ignore_default_excludes: true,
-      exclude: CODEX.keys,
-      set: isSandboxed ? { ...cacheEnvironment(run), TMPDIR: scratchFolder(run) } : {},
+      exclude: access?.shell.unset ?? CODEX.keys,
+      set: access?.shell.set ?? (sandbox ? { HOME: sandbox.home } : {}),
     },
     hooks: hook.settings,
     ...provider(run),
-    ...permissions(run, isSandboxed),
+    ...permissions(run),
     ...instructions(run, system),
   };
   const overrides = Object.entries(settings).flatMap(([key, value]) => ['-c', `${key}=${toToml(value)}`]);

@@ -1,6 +1,6 @@
+import { findProgram } from '../../../os/find-program.ts';
 import { fail, pass } from '../../../os/probe.ts';
 import { allowedEnvironment } from '../../environment.ts';
-import { findProgram } from '../find-program.ts';
 import type { Installation, RunnerCheck } from '../runner.ts';
 import { locateProgram } from './launch.ts';
 

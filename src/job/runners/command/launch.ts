@@ -1,7 +1,10 @@
-import { resolve } from 'node:path';
+import { existsSync, statSync } from 'node:fs';
+import { dirname, isAbsolute, resolve } from 'node:path';
 import * as z from 'zod/mini';
 import type { Ending } from '../../agent-call.ts';
+import { installationOf } from '../../sandbox/toolchains.ts';
 import { findAnswer, readJsonLine } from '../json.ts';
+import { withLimits } from '../limits.ts';
 import { describeExit, type Exit, keepEnd, type Launch, type Run } from '../run.ts';
 
 // The first two are EX_TEMPFAIL and EX_NOPERM, from sysexits.h.
@@ -24,9 +27,18 @@ export function locateProgram(root: string, program: string): string {
   return program.includes('/') ? resolve(root, program) : program;
 }
 
+/** The files that the command names, each with its folder if that is one of the team's. */
+function ownFiles(root: string, argv: string[], home: string): string[] {
+  return argv
+    .filter((word) => isAbsolute(word) && existsSync(word) && statSync(word).isFile())
+    .flatMap((file) => [dirname(file).startsWith(`${root}/`) ? dirname(file) : file, ...installationOf(file, home)]);
+}
+
 /** Any program as an agent. */
 export function launchCommand(run: Run, [program = '', ...args]: string[]): Launch {
-  const { call } = run;
+  const { call, sandbox } = run;
+  const argv = [locateProgram(call.root, program), ...args];
+  sandbox?.show('read', ...ownFiles(call.root, argv, sandbox.ownerHome));
   const isTriage = call.mode === 'triage';
   let answer = '';
   let lastWords = '';
@@ -42,10 +54,11 @@ export function launchCommand(run: Run, [program = '', ...args]: string[]): Laun
   }
 
   return {
-    argv: [locateProgram(call.root, program), ...args],
-    env: run.env,
-    input: `${(isTriage ? [call.system, call.prompt] : [call.prompt, call.system]).join('\n\n')}\n`,
+    argv,
+    env: sandbox?.environment(run.env) ?? run.env,
+    input: `${(isTriage ? [call.system, call.prompt] : [call.prompt, sandbox ? withLimits(run, '') : call.system]).join('\n\n')}\n`,
     read(stream, line): void {
+      sandbox?.refusals.readOutput(line);
       if (stream === 'stderr') lastWords = keepEnd(lastWords, line);
       else hasSpoken = true;
       const event = stream === 'stdout' ? readJsonLine(eventLine, line) : null;

@@ -1,9 +1,8 @@
 import type { Role } from '../../../team/role.ts';
-import type { Settings } from '../../../team/settings.ts';
 import { allowedEnvironment } from '../../environment.ts';
 import type { Runner } from '../runner.ts';
 
-function beyondCommand(role: Role, sandbox: Settings['sandbox']): string[] {
+function beyondCommand(role: Role): string[] {
   const declared = {
     tools: role.tools !== undefined,
     disallowedTools: role.disallowedTools.length > 0,
@@ -11,17 +10,14 @@ function beyondCommand(role: Role, sandbox: Settings['sandbox']): string[] {
     tool_budget: role.tool_budget !== undefined,
   };
   const wayOut = 'or use the claude-code runner.';
-  const faults = Object.entries(declared)
+  return Object.entries(declared)
     .filter(([, isDeclared]) => isDeclared)
     .map(([key]) => `The command runner cannot enforce ${key}. Remove ${key} from the role, ${wayOut}`);
-  if (sandbox === 'required') faults.push(`The command runner has no sandbox. Set sandbox: auto, ${wayOut}`);
-  return faults;
 }
 
 export function commandRunner(command: string[]): Runner {
   return {
     command,
-    sandbox: null,
     needsBudget: false,
     exitsWithRefusal: true,
     tellsDollars: () => false,
