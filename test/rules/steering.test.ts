@@ -69,3 +69,15 @@ test("a reviewer gets the owner's messages, and approves no text that it has not
   expect(team.readOut('refusal')).toMatch(/It rhymes.*call approve again/s);
   expect([(await team.task('TASK-1')).status, await team.mail('riley')]).toEqual(['completed', []]);
 });
+
+test('a comment between done and the end of the session sends the work back, and is not merged over', async () => {
+  const team = scene({ work: `${DONE}; ${holdUntil('go')}` });
+  await team.as('owner', add, { agent: 'sage', title: 'Write it' });
+  await team.ok('dispatch', 'sage');
+  await until(() => team.read(SAGE).includes('in-review'));
+  await team.ok('comment', 'TASK-1', 'In French');
+  team.release('go');
+  await team.quiet();
+  expect(team.readOut('prompt-work-TASK-1')).toMatch(/came back.*In French/s);
+  expect(await team.task('TASK-1')).toMatchObject({ status: 'completed', attempts: 2 });
+});

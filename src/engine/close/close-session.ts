@@ -1,8 +1,8 @@
 import * as z from 'zod/mini';
 import { updateCheckpoint } from '../../format/checkpoint.ts';
-import { markShownMessagesRead } from '../../rules/messages/steering.ts';
+import { markShownMessagesRead, peekUnread } from '../../rules/messages/steering.ts';
 import { escalate } from '../../rules/tasks/move.ts';
-import { rejectWork } from '../../rules/tasks/send-back.ts';
+import { rejectWork, sendBack } from '../../rules/tasks/send-back.ts';
 import { countSession } from '../../schedule/after-call.ts';
 import { hashOf } from '../../store/files/cache.ts';
 import { checkpointPath } from '../../store/files/layout.ts';
@@ -82,6 +82,20 @@ function writeMissingCheckpoint(tx: Transaction, task: Task, { session, work, en
   tx.files.write(path, updateCheckpoint(text, task.id, { done, finding }));
 }
 
+/** What came between the agent's `done` and its exit would otherwise be merged over. */
+async function returnIfUnread(tx: Transaction, { session, now }: Closing): Promise<void> {
+  const task = tx.board.byId.get(session.task);
+  // A session that was stopped did not make this submission: the owner did.
+  if (task?.status !== 'in-review' || stopReason(tx.team.root, session.id) !== null) return;
+  const detail = peekUnread(tx, session);
+  if (detail !== null)
+    await sendBack(tx, crewtabFor(task.agent), task, {
+      headline: 'More was said of it after its submission',
+      detail,
+      now,
+    });
+}
+
 function actionsOf(task: Task | undefined, { mode, work, ending }: Closing): string {
   if (task?.status === 'blocked')
     return `Blocked ${task.id}: ${task.blockedReason ?? `waits on ${task.dependsOn.join(', ')}`}`;
@@ -99,6 +113,7 @@ async function commitClose(tx: Transaction, closing: Closing): Promise<void> {
     takeCheckpoint(tx, before, closing);
     if (mode === 'work') writeMissingCheckpoint(tx, before, closing);
     await countAgainstTask(tx, before, closing);
+    if (mode === 'work') await returnIfUnread(tx, closing);
   }
   const task = tx.board.byId.get(session.task);
   // A clean exit with nothing to show is no sign that a model read the prompt.

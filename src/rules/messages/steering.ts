@@ -25,8 +25,8 @@ export function beginSteering(view: View, session: Session, task: Task): Message
   return inPrompt;
 }
 
-/** What the session has not been shown, in words for it, which then counts as shown. Null if there is nothing. */
-export function takeUnread(view: View, session: Session): string | null {
+/** What the session has not been shown, in words for it, and what it will have been shown with those. */
+function findUnread(view: View, session: Session): { words: string; after: Shown } | null {
   const { root } = view.team;
   const shown = readShown(root, session.id);
   const task = view.board.byId.get(session.task ?? '');
@@ -44,8 +44,17 @@ export function takeUnread(view: View, session: Session): string | null {
     describeMessages(messages),
   ].filter(Boolean);
   if (unread.length === 0) return null;
-  writeShown(root, session.id, { ...shown, ...parts, since: [...shown.since, ...messages] });
-  return ['This came for you while you worked.', ...unread].join('\n\n');
+  const words = ['This came for you while you worked.', ...unread].join('\n\n');
+  return { words, after: { ...shown, ...parts, since: [...shown.since, ...messages] } };
+}
+
+export const peekUnread = (view: View, session: Session): string | null => findUnread(view, session)?.words ?? null;
+
+/** The caller must show the words to the agent. Null if there are none. */
+export function takeUnread(view: View, session: Session): string | null {
+  const unread = findUnread(view, session);
+  if (unread) writeShown(view.team.root, session.id, unread.after);
+  return unread?.words ?? null;
 }
 
 /** Whatever the runner, nothing is submitted or approved over an unread word. */
