@@ -3,6 +3,7 @@ import { createHash } from 'node:crypto';
 import { lstatSync, readdirSync, readFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { tryGit } from '../os/git.ts';
+import { isGenerated } from '../task/file-kinds.ts';
 import { type Excess, excessOf, LARGEST_FILE } from '../task/work-limits.ts';
 
 const NOT_OUTPUT: string[] = ['.git', 'node_modules'];
@@ -35,15 +36,24 @@ export interface Output {
   leftOut: string[];
 }
 
-/** Whether the folder holds more than a task may commit. One large file is only left out. */
-export async function outputExcess(root: string, folder: string): Promise<Excess | null> {
+/** The files that git has or would take, from the folder, with generated ones last. */
+export async function keptOutput(root: string, folder: string): Promise<{ path: string; bytes: number }[]> {
   const flags = ['-z', '--cached', '--others', '--exclude-standard', '--exclude=node_modules'];
   const { stdout } = await tryGit(root, ['ls-files', ...flags, '--', `:(literal)${folder}`]);
-  const files = stdout.split('\0').flatMap((path) => {
-    const bytes = path === '' ? undefined : lstatSync(join(root, path), { throwIfNoEntry: false })?.size;
-    return bytes === undefined || bytes > LARGEST_FILE ? [] : [{ path: relative(folder, path), bytes, isNew: true }];
-  });
-  return excessOf(files);
+  const files = stdout
+    .split('\0')
+    .sort()
+    .flatMap((path) => {
+      const stats = path === '' ? undefined : lstatSync(join(root, path), { throwIfNoEntry: false });
+      return stats ? [{ path: relative(folder, path), bytes: stats.size }] : [];
+    });
+  return files.sort((a, b) => Number(isGenerated(a.path)) - Number(isGenerated(b.path)));
+}
+
+/** Whether the folder holds more than a task may commit. One large file is only left out. */
+export async function outputExcess(root: string, folder: string): Promise<Excess | null> {
+  const files = (await keptOutput(root, folder)).filter(({ bytes }) => bytes <= LARGEST_FILE);
+  return excessOf(files.map((file) => ({ ...file, isNew: true })));
 }
 
 export async function changedOutput(root: string, folder: string, redact: (text: string) => string): Promise<Output> {

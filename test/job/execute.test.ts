@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { execute } from '../../src/job/execute.ts';
 import { savingFor } from '../forge/site.ts';
+import { lacksSandbox } from '../support/needs.ts';
 import { git, makeRepository, scratch, writeFiles } from '../support/scratch.ts';
 import { makeRole, PATH, reportsBy } from './runners/harness.ts';
 
@@ -52,7 +53,23 @@ function bareMachine(setup: string[] = []) {
     });
   const commands = (mode: string, command: string) =>
     run({ mode, task: 'TASK-1', project, commit: 'main', setup: [], hooks: null, commands: [command], ...allowance });
-  return { root, path, events, work, commands };
+  const hooked = (script: string) => {
+    const commit = git(path, 'rev-parse', 'main');
+    const hooks = {
+      hooks: [{ name: 'pre-commit', path: '.git/hooks/pre-commit', isHusky: false }],
+      files: [{ name: 'pre-commit', content: btoa(`#!/bin/sh\n${script}`) }],
+      ...{
+        fromBase: [],
+        base: commit,
+        branch: 'work',
+        author: { name: 'sage', email: 'sage@example.com' },
+        message: 'Work\n',
+      },
+    };
+    const author = { runner: 'claude-code', sandbox: 'required' };
+    return run({ mode: 'checks', task: 'TASK-1', project, commit, setup, hooks, commands: [], ...allowance, author });
+  };
+  return { root, path, events, work, commands, hooked };
 }
 
 test('work is set up, and comes back as a commit', async () => {
@@ -89,3 +106,15 @@ test('a publish and the checks get a variable that is named, and neither leaves 
   expect((await commands('checks', 'printenv DEPLOY_KEY')).output).toContain('made-up');
   expect(['publish', 'TASK-1-checks'].filter((name) => existsSync(join(root, 'checkouts', name)))).toEqual([]);
 });
+
+test.skipIf(lacksSandbox('claude-code'))(
+  'a hook runs in the sandbox of the checks, and its rewrite comes back as a patch',
+  async () => {
+    const { path, hooked } = bareMachine();
+    const { hooks } = await hooked(`touch '${path}/escaped'; echo two > a.txt; git add a.txt`);
+    expect([atob(hooks.patch), existsSync(join(path, 'escaped'))]).toEqual([
+      expect.stringMatching(/-one\n\+two/),
+      false,
+    ]);
+  },
+);

@@ -42,7 +42,13 @@ test.each([
 test('commands, branches and project names stay as they are typed', () => {
   const text = `${TEAM}projects:\n  Site:\n    path: .\n    branch: 1.10\n    checks: echo A, b\n    setup: [true]`;
   expect(readSettings(text).settings.projects).toEqual({
-    Site: { path: '.', branch: '1.10', checks: ['echo A, b'], setup: ['true'] },
+    Site: {
+      ...{ commit_email: '{{agent}}@crewtab.invalid', commit_message: '{{id}}: {{title}}', copy: [], push: false },
+      path: '.',
+      branch: '1.10',
+      checks: ['echo A, b'],
+      setup: ['true'],
+    },
   });
 });
 
@@ -88,6 +94,7 @@ test.each([
   ['review: false', /one of: none; or a section with reviewer/],
   ['review:\n  rounds: many\n  reviewr: sage', /:3:3: review.rounds.*:4:3: .*"reviewer"/s],
   ['review: { reviewer: kai }', /review.reviewer "kai" is not one of the agents/],
+  ['projects:\n  site: { path: a, commit_message: "{{titel}}" }', /placeholders are \{\{id\}\}, \{\{title/],
   ['review:\n  tier1:', /tier1 is empty/],
   ['review:\n  tier1: [*.md]', /:3:11: YAML does not read "\*"/],
   ['limits: &a { wip: *a }', /:2:19: YAML does not read "\*"/],

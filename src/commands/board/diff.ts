@@ -1,8 +1,7 @@
-import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { diffOf } from '../../forge/changes.ts';
 import { landedDiff } from '../../forge/landed-diff.ts';
-import { outputFiles } from '../../job/output-folder.ts';
+import { keptOutput } from '../../job/output-folder.ts';
 import { git } from '../../os/git.ts';
 import { projectOf } from '../../schedule/team-state.ts';
 import { outputFolder } from '../../store/files/layout.ts';
@@ -42,7 +41,7 @@ export const diff = command({
     const task = await anyTask(view, id);
     const name = projectOf(task, view.team.settings);
     if (name === null) {
-      const files = outputFiles(join(root, outputFolder(id))).map((file) => `${outputFolder(id)}/${file}`);
+      const files = (await keptOutput(root, outputFolder(id))).map(({ path }) => `${outputFolder(id)}/${path}`);
       return { patch: '', merged: null, files };
     }
     const project = await openProject(view.team, name);

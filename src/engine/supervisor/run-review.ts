@@ -1,9 +1,9 @@
-import { readFileSync, statSync } from 'node:fs';
+import { lstatSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { diffOf } from '../../forge/changes.ts';
 import type { AgentResult } from '../../job/agent-call.ts';
-import { outputFiles } from '../../job/output-folder.ts';
+import { keptOutput } from '../../job/output-folder.ts';
 import { runnerFor } from '../../job/runners/runner-for.ts';
 import { beginSteering } from '../../rules/messages/steering.ts';
 import { feedbackPath, outputFolder } from '../../store/files/layout.ts';
@@ -12,7 +12,6 @@ import { readSessionNote } from '../../store/local/sessions.ts';
 import { projectFor } from '../../store/read/projects.ts';
 import { checkedChange } from '../../store/read/task-work.ts';
 import type { View } from '../../store/read/view.ts';
-import { isGenerated } from '../../task/file-kinds.ts';
 import type { Task } from '../../task/task.ts';
 import { reviewPrompt } from '../prompts/review.ts';
 import { background } from '../session/background.ts';
@@ -23,11 +22,13 @@ import type { Supervision } from '../session/supervision.ts';
 const WORK_SHOWN: number = 100_000;
 
 /** Every file of a task's output by name, then as many of them as fit a prompt. */
-function showOutput(folder: string): string {
-  const paths = outputFiles(folder).sort((a, b) => Number(isGenerated(a)) - Number(isGenerated(b)));
+async function showOutput(root: string, output: string): Promise<string> {
+  const folder = join(root, output);
+  const paths = (await keptOutput(root, output)).map(({ path }) => path);
   let room = WORK_SHOWN;
   const shown = paths.flatMap((path) => {
-    const text = statSync(join(folder, path)).size <= room ? readFileSync(join(folder, path), 'utf8') : '\0';
+    const stats = lstatSync(join(folder, path));
+    const text = stats.isFile() && stats.size <= room ? readFileSync(join(folder, path), 'utf8') : '\0';
     if (text.includes('\0')) return [];
     room -= text.length;
     return [`=== ${path}\n${text}`];
@@ -46,7 +47,7 @@ export async function runReview(run: Supervision<TaskSession>, view: View, task:
   const code = project && change && { project, commit: change.commit };
   const work = code
     ? await diffOf(code.project, change, WORK_SHOWN)
-    : showOutput(join(team.root, outputFolder(task.id)));
+    : await showOutput(team.root, outputFolder(task.id));
   const messages = beginSteering(view, run.session, task);
   const prompts = reviewPrompt({
     ...known,

@@ -124,12 +124,13 @@ test("a project's secret that a check prints, or a commit message holds, is comm
 test('output with no project has the same limits', async () => {
   const team = gateTeam({
     work: `if ${first('install')}; then mkdir .venv; (cd .venv; seq 1200 | xargs touch); else echo .venv > .gitignore; fi
-      echo Found > report.md; ${DONE}`,
+      echo Found > report.md; ${DONE} 2>> "$OUT/told"`,
   });
   await team.add('sage', 'Research');
   await team.beat();
-  expect(team.read('workspace/TASK-1-review.md')).toContain('It adds 1201 files, and the limit is 1000: .venv/ (1200)');
+  expect(team.readOut('told')).toContain('It adds 1201 files, and the limit is 1000: .venv/ (1200)');
   expect((await team.get(1)).status).toBe('completed');
   expect(team.git('log', '--format=', '--name-only')).not.toContain('.venv/');
   expect(team.git('ls-files')).toContain('report.md');
+  expect(team.readOut('prompt-review-TASK-1')).toContain('\n .gitignore\n report.md\n\n=== ');
 });
