@@ -7,16 +7,19 @@ import { lacks } from '../support/needs.ts';
 import { git, makeRepository, scratch } from '../support/scratch.ts';
 import { commitFiles } from './site.ts';
 
-test.skipIf(lacks('Git LFS', spawnSync('git-lfs', ['version']).error?.message ?? null))('a push takes its LFS files along', async () => {
-  const root = scratch();
-  const [path, origin] = [makeRepository(join(root, 'site'), { a: '' }), join(root, 'origin.git')];
-  git(root, 'init', '--bare', origin);
-  git(path, 'remote', 'add', 'origin', `file://${origin}`);
-  git(path, 'push', '-u', 'origin', 'main');
-  git(path, 'lfs', 'install', '--local');
-  const commit = commitFiles(path, { '.gitattributes': '*.bin filter=lfs -text\n', 'film.bin': 'frames' });
-  const project = { name: 'site', path, branch: 'main' };
-  expect(await push(project, await upstreamOf(project))).toBeNull();
-  const stored = readdirSync(join(origin, 'lfs/objects'), { recursive: true, withFileTypes: true });
-  expect([git(origin, 'rev-parse', 'main'), stored.filter((entry) => entry.isFile()).length]).toEqual([commit, 1]);
-});
+test.skipIf(lacks('Git LFS', spawnSync('git-lfs', ['version']).error?.message ?? null))(
+  'a push takes its LFS files along',
+  async () => {
+    const root = scratch();
+    const [path, origin] = [makeRepository(join(root, 'site'), { a: '' }), join(root, 'origin.git')];
+    git(root, 'init', '--bare', origin);
+    git(path, 'remote', 'add', 'origin', `file://${origin}`);
+    git(path, 'push', '-u', 'origin', 'main');
+    git(path, 'lfs', 'install', '--local');
+    const commit = commitFiles(path, { '.gitattributes': '*.bin filter=lfs -text\n', 'film.bin': 'frames' });
+    const project = { name: 'site', path, branch: 'main' };
+    expect(await push(project, await upstreamOf(project))).toBeNull();
+    const stored = readdirSync(join(origin, 'lfs/objects'), { recursive: true, withFileTypes: true });
+    expect([git(origin, 'rev-parse', 'main'), stored.filter((entry) => entry.isFile()).length]).toEqual([commit, 1]);
+  },
+);

@@ -43,7 +43,7 @@ test('commands, branches and project names stay as they are typed', () => {
   const text = `${TEAM}projects:\n  Site:\n    path: .\n    branch: 1.10\n    checks: echo A, b\n    setup: [true]`;
   expect(readSettings(text).settings.projects).toEqual({
     Site: {
-      ...{ commit_email: '{{agent}}@crewtab.invalid', commit_message: '{{id}}: {{title}}', copy: [], push: false },
+      ...readSettings(`${TEAM}projects: { bare: { path: . } }`).settings.projects.bare,
       path: '.',
       branch: '1.10',
       checks: ['echo A, b'],
