@@ -140,6 +140,8 @@ export interface Supervisor {
   onEvent(event: JobEvent): void;
   /** Opens the way by which the agent's reports, such as `checkpoint` and `done`, come back. */
   openReports(): Reports;
+  /** What has been said to the agent since it was last asked, which the caller must pass on. Null if nothing has. */
+  takeUnread(): Promise<string | null>;
 }
 
 export interface Surroundings {

@@ -17,6 +17,7 @@ import { isSandboxed, openSandbox } from './sandbox/sandbox.ts';
 export interface AgentHooks {
   onEvent(event: AgentEvent): void;
   signal?: AbortSignal;
+  takeUnread?: Run['takeUnread'];
 }
 
 const WARNING_MS = 5 * 60_000;
@@ -106,7 +107,8 @@ export async function runAgent(given: AgentCall, hooks: AgentHooks): Promise<Age
     if (sandbox) defer(sandbox.close);
     const token = sandbox ? undefined : call.reports?.direct?.token;
     const env = sessionEnvironment(call, runner.environment(call), temp, deadlineAt, token);
-    const run: Run = { call, env, sandbox, temp, deadlineAt, warnAt, report, spend, end, defer };
+    const takeUnread = async (): Promise<string | null> => (await hooks.takeUnread?.()) ?? null;
+    const run: Run = { call, env, sandbox, temp, deadlineAt, warnAt, report, spend, end, defer, takeUnread };
     if (call.reports) await openShim(run, call.reports);
     const agent = await runner.launch(run);
 

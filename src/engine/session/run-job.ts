@@ -7,6 +7,7 @@ import { MARKS_VARIABLE } from '../../os/secret-marks.ts';
 import type { Runtime } from '../../rules/runtime.ts';
 import { callFolder, issueToken, writeSessionNote } from '../../store/local/sessions.ts';
 import { surveySecrets, type Team } from '../../store/read/team.ts';
+import { deliverUnread } from './deliver-unread.ts';
 import { teamMachine } from './machine.ts';
 import { performReports } from './perform-reports.ts';
 import { keepResult } from './result.ts';
@@ -38,6 +39,11 @@ export async function runJob<Mode extends Job['mode']>(
   };
   await surveySecrets(team);
   const { execute } = await import('../../job/execute.ts');
-  const supervisor: Supervisor = { signal, onEvent, openReports: () => crewtabOf(runtime, id) };
+  const supervisor: Supervisor = {
+    signal,
+    onEvent,
+    openReports: () => crewtabOf(runtime, id),
+    takeUnread: deliverUnread({ runtime, session, log, signal }),
+  };
   return execute<Mode>(job, { machine: teamMachine(team, id), supervisor });
 }

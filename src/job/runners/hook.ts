@@ -14,6 +14,8 @@ import { writeGiven } from './scripts.ts';
 const hookInput = z.object({
   hook_event_name: z.string(),
   transcript_path: z.nullish(z.string()),
+  /** Only in a subagent's calls. */
+  agent_id: z.nullish(z.string()),
   tool_name: z._default(z.string(), ''),
   tool_input: z.catch(z.record(z.string(), z.unknown()), {}),
   tool_response: z.catch(z.union([z.string(), z.object({ stdout: z.string(), stderr: z.string() })]), ''),
@@ -54,6 +56,16 @@ function refusalsOf({ sandbox }: Run, { tool_response: said, error }: HookInput)
   return { notice: sandbox?.refusals.take().join(' ') ?? '' };
 }
 
+/** A notice is read only after its call has run. That is too late for these, which are refused with the words instead. */
+function submits({ tool_name: tool, tool_input: { command } }: HookInput): boolean {
+  return /^mcp__crewtab__(done|approve)$/.test(tool) || /\bcrewtab\b.*\b(done|approve)\b/.test(String(command));
+}
+
+async function withUnread(run: Run, input: HookInput, verdict: Verdict): Promise<Verdict> {
+  if ('refusal' in verdict || input.agent_id || submits(input)) return verdict;
+  return { notice: [verdict.notice, await run.takeUnread()].filter(Boolean).join('\n\n') };
+}
+
 /** `after` is the CLI's events for the end of a command. */
 export async function serveHook(run: Run, after: string[], decide: (input: HookInput) => Verdict): Promise<Hook> {
   let started: HookInput | null = null;
@@ -61,8 +73,8 @@ export async function serveHook(run: Run, after: string[], decide: (input: HookI
   async function reply(request: IncomingMessage): Promise<string> {
     const input = hookInput.parse(await json(request));
     const event = input.hook_event_name;
-    if (event === 'PreToolUse') return answer(event, decide(input));
-    if (after.includes(event)) return answer(event, refusalsOf(run, input));
+    if (event === 'PreToolUse') return answer(event, await withUnread(run, input, decide(input)));
+    if (after.includes(event)) return answer(event, await withUnread(run, input, refusalsOf(run, input)));
     started ??= input;
     return '';
   }

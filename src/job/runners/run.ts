@@ -18,6 +18,8 @@ export interface Run {
   report(event: AgentEvent): void;
   /** Takes the total so far, and ends the call if that is over its budget. */
   spend(total: Spent): void;
+  /** Comments, messages and edits for the agent. They are given once, so what is taken must be shown. */
+  takeUnread(): Promise<string | null>;
   /** Ends the call now. The first reason stands. */
   end(ending: Ending): void;
   /** Runs when the call has ended, however it ended. */

@@ -26,6 +26,7 @@ async function runAsCron({ team, cronEnv }: Patient, job: ChecksJob): Promise<Re
     const supervisor = {
       signal: interrupted.signal,
       onEvent: (): void => {},
+      takeUnread: async (): Promise<null> => null,
       openReports: (): never => {
         throw new Error('The checks have no agent');
       },
