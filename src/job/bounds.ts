@@ -28,7 +28,11 @@ function withAlternates(objects: string, steps: number = 5): string[] {
 function objectsUnder(folder: string): string[] {
   const names = listFolder(folder);
   if (names.includes('HEAD'))
-    return [...withAlternates(join(folder, 'objects')), ...objectsUnder(join(folder, 'modules'))];
+    return [
+      ...withAlternates(join(folder, 'objects')),
+      join(folder, 'lfs/objects'),
+      ...objectsUnder(join(folder, 'modules')),
+    ];
   const entries = names.length === 0 ? [] : readdirSync(folder, { withFileTypes: true });
   return entries.filter((entry) => entry.isDirectory()).flatMap(({ name }) => objectsUnder(join(folder, name)));
 }

@@ -17,9 +17,6 @@ function checkSignIn(cli: Cli, path: string, owner: Installation): RunnerCheck {
   try {
     const env = cliEnvironment(cli, { ...owner, passEnv: [] });
     if (owner.auth === 'api-key') return pass(`${program} has an API key, which was not tried`);
-    const isInKeychain =
-      process.platform === 'darwin' && cli.tokens.length > 0 && !cli.tokens.some((name) => env[name]);
-    if (isInKeychain) return fail(`cron cannot read ${program}'s sign-in from the Keychain`, signIn);
     if (ask(path, status, env, owner.root) !== null) return pass(`${program} is signed in`);
     return fail(`${program} is not signed in`, `${signIn} Or set auth: api-key.`);
   } catch (error) {

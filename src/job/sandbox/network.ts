@@ -62,13 +62,7 @@ export async function openNetwork(
   function toMachine({ host, port }: Address): Promise<number> {
     const server = createServer({ allowHalfOpen: true }, (client) => {
       dial({ host, port }).then(
-        (far) =>
-          client.destroyed
-            ? far.destroy()
-            : splice(
-                client.on('close', () => far.destroy()),
-                far,
-              ),
+        (far) => splice(client, far),
         () => client.destroy(),
       );
     });
@@ -84,18 +78,22 @@ export async function openNetwork(
   function standIn({ host, port }: Address): ((client: Duplex) => void) | null {
     const registry = withToken.find((url) => entryFor(addressOf(url)) === entryFor({ host, port }));
     if (registry === undefined) return null;
-    const server = serverFor(registry.origin, (request, url) => headersFor(request, url));
+    const server = serverFor(registry.origin, headersFor);
     const isSecure = registry.protocol === 'https:';
     return (client) =>
       server.emit('connection', isSecure ? new TLSSocket(client, { isServer: true, ...identity }) : client);
   }
 
-  /** Whatever is asked of it goes to `origin`, with more headers. */
-  function serverFor(origin: string, headers: typeof headersFor): HttpServer {
+  /** Whatever is asked of it goes to `origin`, with more headers. It is refused if they are null. */
+  function serverFor(
+    origin: string,
+    headers: (request: IncomingMessage, url: URL) => Record<string, string> | null,
+  ): HttpServer {
     return createHttpServer({ requestTimeout: 0 }, (request, response) => {
       const url = request.url?.startsWith('/') ? URL.parse(origin + request.url) : null;
-      if (url === null) response.writeHead(400).end();
-      else upstream.forward(request, response, url, 'named', headers(request, url));
+      const added = url && headers(request, url);
+      if (url === null || added === null) response.writeHead(403).end();
+      else upstream.forward(request, response, url, 'named', added);
     });
   }
 
@@ -139,6 +137,7 @@ export async function openNetwork(
       const standInKey = `crewtab-${randomBytes(16).toString('hex')}`;
       const server = serverFor(origin, ({ headers }) => {
         const bearing = ['authorization', 'x-api-key'].filter((name) => headers[name]?.includes(standInKey));
+        if (bearing.length === 0) return null;
         return Object.fromEntries(bearing.map((name) => [name, String(headers[name]).replace(standInKey, () => key)]));
       });
       const port = await bridge(await freePort(), server);

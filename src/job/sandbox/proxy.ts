@@ -16,16 +16,15 @@ export interface Policy {
   refuse(to: Address): string;
 }
 
+function lead(from: Duplex, to: Duplex): void {
+  if (from.destroyed) to.destroy();
+  from.on('error', () => to.destroy()).on('close', () => to.end(() => to.destroy()));
+  from.pipe(to);
+}
+
 export function splice(one: Duplex, other: Duplex): void {
-  for (const [from, to] of [
-    [one, other],
-    [other, one],
-  ] satisfies [Duplex, Duplex][]) {
-    from
-      .on('error', () => to.destroy())
-      .on('close', () => to.end())
-      .pipe(to);
-  }
+  lead(one, other);
+  lead(other, one);
 }
 
 function reachOf(hosts: string[], to: Address): Reach | null {
@@ -49,12 +48,10 @@ export function createProxy(upstream: Upstream, policy: Policy): Server {
     if (reach === null) return void client.end(`HTTP/1.1 403 Forbidden\r\n\r\n${policy.refuse(to)}\n`);
     const standIn = policy.standIn(to);
     const far = standIn ? null : await upstream.tunnel(to, reach);
-    if (client.destroyed) return void far?.destroy();
     client.write('HTTP/1.1 200 Connection established\r\n\r\n');
     client.unshift(head);
-    if (far === null) return standIn?.(client);
-    client.on('close', () => far.destroy());
-    splice(client, far);
+    if (far === null) standIn?.(client);
+    else splice(client, far);
   }
 
   return server.on('connect', (request, client, head) => {

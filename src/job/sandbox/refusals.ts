@@ -2,7 +2,7 @@
 import { type Address, isLoopback } from './hosts.ts';
 import { accessTo, isWithin, type Rule } from './mounts.ts';
 
-const MOST: number = 20;
+const MOST: number = 50;
 const FILE_ERROR: RegExp = /ENOENT|EROFS|No such file|Read-only file system|does not exist/i;
 const NO_ANSWER: RegExp = /ECONNREFUSED|Connection refused|Failed to connect/i;
 const LOCAL_PORT: RegExp = /(?:localhost|127\.0\.0\.1|::1)\W{1,4}(?:port )?(\d{4,5})\b/g;

@@ -25,7 +25,8 @@ export interface Registries {
 
 export const noRegistries = (): Registries => ({ urls: [], tokens: [], hidden: [], ca: [], npmrc: [], variables: {} });
 
-export function tokenFor({ tokens }: Registries, { host, pathname }: URL): string | null {
+export function tokenFor({ urls, tokens }: Registries, { origin, host, pathname }: URL): string | null {
+  if (!urls.includes(origin)) return null;
   const matching = tokens.filter(({ prefix }) => `//${host}${pathname}`.startsWith(prefix));
   return matching.sort((one, other) => other.prefix.length - one.prefix.length)[0]?.authorization ?? null;
 }

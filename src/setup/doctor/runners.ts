@@ -1,3 +1,4 @@
+import { CLAUDE_CODE } from '../../job/runners/claude-code/cli.ts';
 import type { RunnerCheck } from '../../job/runners/runner.ts';
 import { runnerFor } from '../../job/runners/runner-for.ts';
 import { SANDBOX_MEND } from '../../job/sandbox/availability.ts';
@@ -31,6 +32,12 @@ async function checkSandbox({ team: { roles, settings }, cronEnv }: Patient): Pr
   ];
 }
 
+function keychainNote({ team, cronEnv }: Patient): Finding[] {
+  const usesLogin = team.settings.auth === 'login' && runnersInUse(team).includes('claude-code');
+  if (process.platform !== 'darwin' || !usesLogin || cronEnv.CLAUDE_CODE_OAUTH_TOKEN) return [];
+  return [note("cron cannot read Claude Code's sign-in from the Keychain", CLAUDE_CODE.signIn)];
+}
+
 export async function checkRunners(patient: Patient): Promise<Finding[]> {
   const { team, cronEnv } = patient;
   const { root, settings } = team;
@@ -42,5 +49,10 @@ export async function checkRunners(patient: Patient): Promise<Finding[]> {
     ...settings.env,
     ...[...team.roles.values()].flatMap((role) => role.env),
   ];
-  return [...checks.flat().map(weigh), ...(await checkSandbox(patient)), ...onlyInShell(variables, patient)];
+  return [
+    ...checks.flat().map(weigh),
+    ...keychainNote(patient),
+    ...(await checkSandbox(patient)),
+    ...onlyInShell(variables, patient),
+  ];
 }

@@ -89,8 +89,13 @@ test("the registries are those of the project's branch and the owner's tools, an
   git(path, 'commit', '-am', 'Move the registry');
   const found = await findRegistries(await openRepository(project), machine.ownerEnv);
   expect(found.urls.sort()).toEqual(['https://acme.test', 'https://files.test', 'https://mirror.test']);
-  const tokens = ['https://acme.test/npm/a', 'https://acme.test/npm-other/a', 'https://mirror.test/npm/a'];
-  expect(tokens.map((url) => tokenFor(found, new URL(url)))).toEqual(['Bearer made-up', null, null]);
+  const tokens = [
+    'https://acme.test/npm/a',
+    'https://acme.test/npm-other/a',
+    'https://mirror.test/npm/a',
+    'http://acme.test/npm/a',
+  ];
+  expect(tokens.map((url) => tokenFor(found, new URL(url)))).toEqual(['Bearer made-up', null, null, null]);
 });
 
 sandboxed(
@@ -143,6 +148,15 @@ sandboxed("the checks see the owner's toolchains and what is visible, and keep n
   expect(output).not.toContain('-secret');
   expect([`${home}/sdk/planted`, `${top}/planted`, `${home}/.npm`].filter(existsSync)).toEqual([]);
   expect((await check(['test ! -e ~/.npm'], { task: 'TASK-2' })).ok).toBe(true);
+});
+
+sandboxed("git reads a submodule's history in the sandbox, and not the owner's git config", async () => {
+  const { top, path, check } = machineWith({});
+  const library = makeRepository(join(top, 'library'), { 'lib.txt': 'From the library\n' });
+  git(path, '-c', 'protocol.file.allow=always', 'submodule', 'add', library, 'vendor');
+  git(path, 'commit', '-m', 'Add the library');
+  const { output } = await check([`git status --short && git -C vendor show HEAD:lib.txt; find ${path} -name config`]);
+  expect(output.split('\n').slice(1)).toEqual(['From the library']);
 });
 
 test.each([

@@ -45,6 +45,8 @@ export function shellVariables(run: Run, { masked, folder, signInFolder }: Model
   return {
     CLAUDE_CODE_SHELL: shell,
     CLAUDE_CODE_SHELL_PREFIX: writeGiven(run.call, 'shell/prefix', `#!/bin/sh\nexec ${shellWord(shell)} -c "$1"\n`),
+    // The sandbox would refuse it, and the log would name each host.
+    CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
     CLAUDE_CONFIG_DIR: folder,
     CLAUDE_SECURESTORAGE_CONFIG_DIR: signInFolder,
   };
