@@ -39,7 +39,8 @@ test('"Your first team", followed word for word, ends with merged work and a cro
   const steps = nodesOf('docs/first-team.md').flatMap(({ lang, value }) => (lang === 'sh' ? value : []));
   const { stdout } = await promisify(execFile)('sh', ['-exc', steps.join('\n')], {
     cwd: site,
-    env: { ...env, TEST_TEAM: home },
+    // The sandbox has to know where the API and the real program are.
+    env: { ...env, PATH: `${env.PATH}:${TOOLS_BIN}`, ANTHROPIC_BASE_URL: api.url, TEST_TEAM: home },
   }).catch((error) => expect.fail(error.stdout + error.stderr));
 
   expect(git(`${site}-team`, 'log', '--format=%s'), stdout).toContain('TASK-1: completed (riley)');
