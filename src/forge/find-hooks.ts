@@ -1,5 +1,5 @@
 // The hooks that judge a commit: the base branch's and the owner's, as plain data that a job can carry.
-import { readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { join, posix, relative } from 'node:path';
 import { git as ownersGit } from '../os/git.ts';
 import { HOOK_FILES } from '../task/file-kinds.ts';
@@ -33,7 +33,8 @@ const LARGEST_CARRIED: number = 2 ** 20;
 const PACKAGE_KEYS: string[] = ['lint-staged', 'nano-staged', 'commitlint', 'husky', 'simple-git-hooks'];
 
 const isProgram = (path: string): boolean => {
-  const stats = statSync(path, { throwIfNoEntry: false });
+  // A hooksPath of /dev/null is how people turn hooks off.
+  const stats = existsSync(path) ? statSync(path) : null;
   return stats?.isFile() === true && (stats.mode & 0o111) !== 0;
 };
 
