@@ -1,6 +1,7 @@
 // forge/: a project's git: a task's branch, what it changed, and merging. It knows nothing of tasks, and may import os/.
-import { existsSync, realpathSync } from 'node:fs';
-import { resolve } from 'node:path';
+import { existsSync, realpathSync, statSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { readText } from '../os/files.ts';
 import { gitVersion, isOlder, OLDEST_GIT } from '../os/versions.ts';
 import { messageOf, Refusal } from '../task/problem.ts';
 import type { GitHubSettings } from '../team/settings.ts';
@@ -43,6 +44,19 @@ export interface Repository {
   tip: string;
 }
 
+/** By the project's path. A hand-off asks some twenty times, and only the tip can have changed. */
+const opened = new Map<string, Repository>();
+
+/** With no process, where the branch is a plain file, as it is after each commit. */
+function reopen(path: string, branch: string): Repository | null {
+  const known = opened.get(path);
+  const isThere = known && realpathSync(path) === resolve(known.top, known.subfolder);
+  if (!isThere || (known.subfolder !== '' && existsSync(join(path, '.git')))) return null;
+  const file = join(known.common, 'refs/heads', branch);
+  const tip = existsSync(file) && statSync(file).isFile() ? readText(file)?.trim() : null;
+  return tip && /^[0-9a-f]{40,64}$/.test(tip) ? { ...known, tip } : null;
+}
+
 export async function openRepository({
   name,
   path,
@@ -50,6 +64,8 @@ export async function openRepository({
 }: Pick<Project, 'name' | 'path' | 'branch'>): Promise<Repository> {
   const mendPath = `Correct projects.${name}.path in crewtab.yaml`;
   if (!existsSync(path)) throw new Refusal(`Project ${name}: there is no folder ${path}`, [`${mendPath}.`]);
+  const again = reopen(path, branch);
+  if (again !== null) return again;
   const questions = ['--path-format=absolute', '--git-common-dir', '--show-prefix', '--verify', '--quiet'];
   const { code, stdout, stderr } = await gitIn(path).attempt(['rev-parse', ...questions, `refs/heads/${branch}^0`]);
   const [common = '', subfolder = '', tip = ''] = stdout.split('\n');
@@ -68,7 +84,9 @@ export async function openRepository({
     ]);
   }
   const top = resolve(realpathSync(path), subfolder.replace(/[^/]+/g, '..'));
-  return { git: gitIn(top), top, common: realpathSync(common), subfolder, tip };
+  const repository = { git: gitIn(top), top, common: realpathSync(common), subfolder, tip };
+  opened.set(path, repository);
+  return repository;
 }
 
 /** Why the project cannot be used, with the way out. Null if it can. */

@@ -2,7 +2,6 @@
 import { mkdirSync } from 'node:fs';
 import { join, posix, resolve } from 'node:path';
 import { branchName, openRepository, type Project, type Repository } from '../../forge/project.ts';
-import { resolveNames } from '../../forge/project-git.ts';
 import { type Conflict, rebasedTree } from '../../forge/rebase.ts';
 import { type Change, commitChange, moveBranch, readBranch, type Saving } from '../../forge/task-branch.ts';
 import { removeFolder } from '../../os/folders.ts';
@@ -45,13 +44,17 @@ async function takeOver(repository: Repository, dir: string, saving: Saving): Pr
 }
 
 /** Makes the project's tip the task's base. */
-async function catchUp(repository: Repository, saving: Saving): Promise<{ change: Change; conflicts: Conflict[] }> {
+async function catchUp(
+  repository: Repository,
+  saving: Saving,
+  untouched: string,
+): Promise<{ change: Change; conflicts: Conflict[] }> {
   const { git, tip } = repository;
   const branch = await readBranch(repository, saving.branch, true);
   if (branch.change?.base === tip) return { change: branch.change, conflicts: [] };
   const { tree, conflicts } = branch.change
     ? await rebasedTree(repository, tip, branch.change)
-    : { tree: await git.run(['rev-parse', `${tip}^{tree}`]), conflicts: [] };
+    : { tree: untouched, conflicts: [] };
   const change = await commitChange(git, saving, tip, tree);
   await moveBranch(repository, saving.branch, branch, change.commit);
   return { change, conflicts };
@@ -61,12 +64,12 @@ async function catchUp(repository: Repository, saving: Saving): Promise<{ change
 export async function openCheckout(project: Project, dir: string, saving: Saving): Promise<Checkout> {
   const repository = await openRepository(project);
   const { git, tip, subfolder } = repository;
-  const earlier = await takeOver(repository, dir, saving);
-  const [{ change, conflicts }, refs, [untouched]] = await Promise.all([
-    catchUp(repository, saving),
+  const [earlier, refs, untouched] = await Promise.all([
+    takeOver(repository, dir, saving),
     refsOf(git, 'refs/tags'),
-    resolveNames(git, [`${tip}^{tree}`]),
+    git.run(['rev-parse', `${tip}^{tree}`]),
   ]);
+  const { change, conflicts } = await catchUp(repository, saving, untouched);
   const inputs = await setupInputs(project, repository, dir, change.tree);
   const needsSetup = !earlier?.ready || earlier.inputs !== inputs;
   const tracker = openTracker(dir, trackerFolder(dir), repository);
