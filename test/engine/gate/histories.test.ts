@@ -136,15 +136,16 @@ async function playHistory(seed: number) {
     const before = git(site, 'rev-parse', 'main');
     const { status } = await pass(task.id);
     const after = git(site, 'rev-parse', 'main');
-    expect(after !== before, 'main moves if and only if the task completes').toBe(status === 'completed');
-    if (after === before) return;
+    if (status !== 'completed') return expect(after, 'main moves only when a task completes').toBe(before);
     const others = Object.entries(filesAt(site, before)).filter(([path]) => !path.startsWith(`${task.folder}/`));
     expect(filesAt(site, after), "exactly the task's work").toEqual(Object.fromEntries([...others, ...pathsOf(task)]));
+    tasks.splice(tasks.indexOf(task), 1);
+    // Its agent had deleted all that it added.
+    if (after === before) return;
     expect(git(site, 'log', '-1', '--format=%P'), 'one commit').toBe(before);
     expect(team.readOut('home/passed'), 'a tree that passed').toContain(git(site, 'rev-parse', 'main^{tree}'));
     expect(task.files, 'what was approved').toEqual(task.approved);
     expect([git(site, 'status', '--short'), git(site, 'stash', 'list')]).toEqual(['', '']);
-    tasks.splice(tasks.indexOf(task), 1);
   }
 
   for (const _ of tasks) {

@@ -71,7 +71,8 @@ describe('a checkout', () => {
   ])('works in a %s repository', async ([, flag]) => {
     const root = scratch();
     git(root, 'init', '-b', 'main', flag, 'site');
-    await worksThrough(makeRepository(join(root, 'site'), { 'a.txt': 'a' }), root);
+    commitFiles(join(root, 'site'), { 'a.txt': 'a' });
+    await worksThrough(join(root, 'site'), root);
   });
 
   test.each([
