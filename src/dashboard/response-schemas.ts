@@ -52,7 +52,8 @@ export const SCHEMAS: Record<string, object> = {
   Failure: describe(z.object({ error: z.string() })),
 };
 
-const GIVE_A_TASK = 'add show edit start comment block done unblock approve reject reopen assign cancel'.split(' ');
+const GIVE_A_TASK =
+  'add show edit start comment block done unblock approve reject reopen assign cancel take release revert'.split(' ');
 
 /** By command. */
 export const RESULTS: Record<string, string> = {

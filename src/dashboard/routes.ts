@@ -25,6 +25,7 @@ import { insights } from '../commands/memory/insights.ts';
 import { learn } from '../commands/memory/learn.ts';
 import { reflect } from '../commands/memory/reflect.ts';
 import { polls } from '../commands/polls/polls.ts';
+import { report } from '../commands/report/report.ts';
 import { pause } from '../commands/sessions/pause.ts';
 import { resume } from '../commands/sessions/resume.ts';
 import { stop } from '../commands/sessions/stop.ts';
@@ -38,8 +39,11 @@ import { comment } from '../commands/tasks/comment.ts';
 import { done } from '../commands/tasks/done.ts';
 import { edit } from '../commands/tasks/edit.ts';
 import { reject } from '../commands/tasks/reject.ts';
+import { release } from '../commands/tasks/release.ts';
 import { reopen } from '../commands/tasks/reopen.ts';
+import { revert } from '../commands/tasks/revert.ts';
 import { start } from '../commands/tasks/start.ts';
+import { take } from '../commands/tasks/take.ts';
 import { unblock } from '../commands/tasks/unblock.ts';
 import type { RefusalKind } from '../task/problem.ts';
 import { refuseLinksOut } from './guards.ts';
@@ -88,6 +92,7 @@ const onTask = <Input, Output>(command: Command<Input, Output>): Route =>
 
 export const ROUTES: Route[] = [
   route('GET', '/status', status),
+  route('GET', '/report', report),
   route('GET', '/stats', stats),
   route('GET', '/heartbeat/:agent', brief),
   route('GET', '/tasks', list),
@@ -118,6 +123,9 @@ export const ROUTES: Route[] = [
   onTask(assign),
   onTask(cancel),
   onTask(stop),
+  onTask(take),
+  onTask(release),
+  onTask(revert),
   onTask(reflect),
   route('POST', '/learn', learn),
   route('POST', '/inbox/:agent', tell),

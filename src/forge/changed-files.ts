@@ -46,3 +46,20 @@ export async function binaryPaths({ git, from, to }: TwoTrees): Promise<Set<stri
   const rows = await git.list(['diff-tree', '-r', '-z', '--no-renames', '--numstat', from, to]);
   return new Set(rows.filter((row) => row.startsWith('-\t-\t')).map((row) => row.slice(4)));
 }
+
+export interface Diffstat {
+  files: number;
+  /** Lines. A binary file has none. */
+  added: number;
+  removed: number;
+}
+
+export async function diffstat({ git, from, to }: TwoTrees): Promise<Diffstat> {
+  const text = await git.run(['diff-tree', '-r', '-M', '--numstat', '--ignore-submodules=none', from, to]);
+  const rows = text
+    .split('\n')
+    .filter(Boolean)
+    .map((row) => row.split('\t'));
+  const sum = (column: number): number => rows.reduce((total, row) => total + (Number(row[column]) || 0), 0);
+  return { files: rows.length, added: sum(0), removed: sum(1) };
+}

@@ -3,10 +3,12 @@
 import { fileURLToPath } from 'node:url';
 import { history } from '../commands/audit/history.ts';
 import { search } from '../commands/audit/search.ts';
+import { diff } from '../commands/board/diff.ts';
 import { list } from '../commands/board/list.ts';
 import { show } from '../commands/board/show.ts';
 import { status } from '../commands/board/status.ts';
 import { type Command, perform } from '../commands/command.ts';
+import { report } from '../commands/report/report.ts';
 import { pause } from '../commands/sessions/pause.ts';
 import { resume } from '../commands/sessions/resume.ts';
 import { stop } from '../commands/sessions/stop.ts';
@@ -20,7 +22,10 @@ import { comment } from '../commands/tasks/comment.ts';
 import { done } from '../commands/tasks/done.ts';
 import { edit } from '../commands/tasks/edit.ts';
 import { reject } from '../commands/tasks/reject.ts';
+import { release } from '../commands/tasks/release.ts';
+import { revert } from '../commands/tasks/revert.ts';
 import { start } from '../commands/tasks/start.ts';
+import { take } from '../commands/tasks/take.ts';
 import { unblock } from '../commands/tasks/unblock.ts';
 import { dispatch } from '../engine/commands/dispatch.ts';
 import { makeRuntime } from '../engine/runtime.ts';
@@ -29,6 +34,7 @@ import { findRoot } from '../store/read/team.ts';
 export type { TaskHistory } from '../commands/audit/history.ts';
 export type { TaskDetail } from '../commands/board/show.ts';
 export type { TeamStatus } from '../commands/board/status.ts';
+export type { Report } from '../commands/report/report.ts';
 export { Refusal, type RefusalKind } from '../task/problem.ts';
 export type { Status, Task } from '../task/task.ts';
 
@@ -44,6 +50,8 @@ export interface Team {
   list: Method<typeof list>;
   show: Method<typeof show>;
   status: Method<typeof status>;
+  report: Method<typeof report>;
+  diff: Method<typeof diff>;
   history: Method<typeof history>;
   search: Method<typeof search>;
   add: Method<typeof add>;
@@ -58,6 +66,9 @@ export interface Team {
   block: Method<typeof block>;
   unblock: Method<typeof unblock>;
   cancel: Method<typeof cancel>;
+  take: Method<typeof take>;
+  release: Method<typeof release>;
+  revert: Method<typeof revert>;
   dispatch: Method<typeof dispatch>;
   stop: Method<typeof stop>;
   pause: Method<typeof pause>;
@@ -89,6 +100,8 @@ export function openTeam(folder: string = '.', { warn = console.warn }: TeamOpti
     list: method(list),
     show: method(show),
     status: method(status),
+    report: method(report),
+    diff: method(diff),
     history: method(history),
     search: method(search),
     add: method(add),
@@ -103,6 +116,9 @@ export function openTeam(folder: string = '.', { warn = console.warn }: TeamOpti
     block: method(block),
     unblock: method(unblock),
     cancel: method(cancel),
+    take: method(take),
+    release: method(release),
+    revert: method(revert),
     dispatch: method(dispatch),
     stop: method(stop),
     pause: method(pause),

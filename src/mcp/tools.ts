@@ -16,6 +16,7 @@ import { learn, reconcile } from '../commands/memory/learn.ts';
 import { reflect } from '../commands/memory/reflect.ts';
 import { rule } from '../commands/memory/rule.ts';
 import { poll } from '../commands/polls/poll.ts';
+import { report } from '../commands/report/report.ts';
 import { pause } from '../commands/sessions/pause.ts';
 import { resume } from '../commands/sessions/resume.ts';
 import { stop } from '../commands/sessions/stop.ts';
@@ -127,6 +128,7 @@ export const TOOLS: Tool[] = [
   tool(unblock, brief, 'manager'),
   tool(cancel, brief, 'manager'),
   tool(status, briefStatus, 'owner'),
+  tool(report, compact, 'owner'),
   tool(stats, briefStats, 'owner'),
   tool(latestLogs, briefLogs, 'owner'),
   tool(start, brief, 'owner'),

@@ -87,5 +87,6 @@ export function nextGateStep(state: GateState): GateStep {
     return { kind: 'record', changes: { commit, tier, approvedBy: null, waiting: null, notBefore: null, strikes: 0 } };
   }
   if (awaitsReview(task, policy)) return { kind: 'await-review' };
-  return merge.kind === 'ready' && dueAt > now ? { kind: 'wait', until: dueAt } : last;
+  const isPaced = merge.kind === 'ready' && task.reverts === null;
+  return isPaced && dueAt > now ? { kind: 'wait', until: dueAt } : last;
 }

@@ -101,7 +101,7 @@ function waitsOf({ tasks, steps }: Records, now: number): Wait[] {
   return waits;
 }
 
-function costOf(calls: Call[]): Cost {
+export function costOf(calls: Pick<Call, 'usd'>[]): Cost {
   const known = calls.flatMap(({ usd }) => usd ?? []);
   const unknownCalls = calls.length - known.length;
   return { usd: known.length === 0 && unknownCalls > 0 ? null : total(known), calls: calls.length, unknownCalls };

@@ -48,8 +48,13 @@ export const taskFields = z.object({
   seriesBegan: time,
   /** The check that fails on its project's own branch, if this task is the repair. */
   mends: text,
+  /** The merged task that this one undoes. Its description is the reason. */
+  reverts: z._default(z.nullable(id), null),
   /** The author's account of the work, from `done`. */
   summary: text,
+  /** What the author could not verify in its latest submission, and what it noticed in any. */
+  unverified: z._default(z.array(z.string()), () => []),
+  noticed: z._default(z.array(z.string()), () => []),
   /** The submitted commit that passed the checks. A tier and an approval hold for this commit only. */
   commit: text,
   tier: z._default(z.nullable(z.literal([1, 2, 3])), null),

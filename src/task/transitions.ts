@@ -22,6 +22,10 @@ export const TRANSITIONS = {
   complete: { from: ['in-review'], to: 'completed', by: ['crewtab'] },
   /** For the owner, and for a follow-up that has found fault with it. */
   reopen: { from: ['completed'], to: 'queued', by: ['owner', 'crewtab'] },
+  /** Its work has been taken out of the project again. */
+  revert: { from: ['completed'], to: 'blocked', by: ['crewtab'] },
+  take: { from: OPEN, to: 'in-progress', by: ['owner'] },
+  release: { from: OPEN, to: 'queued', by: ['owner'] },
   close: { from: OPEN, to: 'completed', by: ['owner'] },
   block: { from: OPEN, to: 'blocked', by: ['owner', 'manager', 'assignee', 'crewtab'] },
   unblock: { from: ['blocked'], to: 'queued', by: ['owner', 'manager', 'crewtab'] },

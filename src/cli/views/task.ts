@@ -24,12 +24,19 @@ export function taskTable(tasks: Task[]): string {
   );
 }
 
+const MOST_FILES: number = 40;
+const bulleted = (items: string[]): string => items.map((item) => `- ${item}`).join('\n');
+
 export function taskPage(task: TaskDetail): string {
+  const more = task.files.length - MOST_FILES;
   const details: [string, string | number | null][] = [
     ['Priority', task.priority],
     ['Depends on', task.dependsOn.join(', ') || null],
     ['Blocked', task.blockedReason],
     ['Project', task.project],
+    ['Branch', task.branch],
+    ['Merged as', task.merged],
+    ['Reverts', task.reverts],
     ['Reviewer', task.reviewedBy],
     ['Tier', task.tier],
     ['Approved by', task.approvedBy],
@@ -49,10 +56,18 @@ export function taskPage(task: TaskDetail): string {
   ];
   const parts: [string, string | null][] = [
     ['Description', task.description],
-    ['Acceptance criteria', task.criteria.map((criterion) => `- ${criterion}`).join('\n')],
-    ['Next tasks', task.nextTasks.map((entry) => `- ${entry}`).join('\n')],
+    ['Acceptance criteria', bulleted(task.criteria)],
+    ['Next tasks', bulleted(task.nextTasks)],
     ['Notes', task.notes],
     ['Summary', task.summary],
+    ['Could not verify', bulleted(task.unverified)],
+    ['Noticed', bulleted(task.noticed)],
+    [
+      'Files',
+      [...task.files.slice(0, MOST_FILES), ...(more > 0 ? [`…and ${more} more: crewtab diff ${task.id}`] : [])].join(
+        '\n',
+      ),
+    ],
     [
       'Comments',
       task.comments.map(({ at, by, text }) => `- ${[at, by && `${by}:`, text].filter(Boolean).join(' ')}`).join('\n'),

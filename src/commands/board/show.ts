@@ -4,12 +4,22 @@ import { reviewerFor } from '../../rules/tasks/move.ts';
 import { checkpointPath, feedbackPath } from '../../store/files/layout.ts';
 import { textHashOf } from '../../store/history/provenance.ts';
 import { isAlive, type Session } from '../../store/local/sessions.ts';
-import { anyTask, openView } from '../../store/read/view.ts';
+import { anyTask, openView, type View } from '../../store/read/view.ts';
+import { Refusal } from '../../task/problem.ts';
 import type { Task } from '../../task/task.ts';
 import { command } from '../command.ts';
 import { id } from '../inputs.ts';
 
-export interface TaskDetail extends Task {
+interface Whereabouts {
+  /** In its project's repository, while it has one. */
+  branch: string | null;
+  /** The commit that it was merged as. */
+  merged: string | null;
+  /** What it changes in its project or, with none, what is in its folder. */
+  files: string[];
+}
+
+export interface TaskDetail extends Task, Whereabouts {
   /** Who would review it now: the named reviewer, or the one that the settings give. */
   reviewedBy: string | null;
   /** Names its text as it is now, for `approve`. */
@@ -19,9 +29,21 @@ export interface TaskDetail extends Task {
   session: Session | null;
 }
 
+/** The task itself can be read while its project is out of reach. */
+async function whereabouts({ team }: View, task: Task): Promise<Whereabouts> {
+  const { filesOf, workOf } = await import('./work-of.ts');
+  try {
+    const work = await workOf(team, task);
+    return { branch: work.branch, merged: work.merged, files: await filesOf(work) };
+  } catch (error) {
+    if (error instanceof Refusal) return { branch: null, merged: null, files: [] };
+    throw error;
+  }
+}
+
 export const show = command({
   name: 'show',
-  summary: 'Show a task with its checkpoint and its review',
+  summary: 'Show a task with its branch, its files, its checkpoint and its review',
   callers: 'anyone',
   input: z.strictObject({ id }),
   async run({ root }, { id }): Promise<TaskDetail> {
@@ -29,6 +51,7 @@ export const show = command({
     const task = await anyTask(view, id);
     return {
       ...task,
+      ...(await whereabouts(view, task)),
       reviewedBy: reviewerFor(view, task),
       textHash: textHashOf(task),
       checkpoint: view.files.read(checkpointPath(id)),

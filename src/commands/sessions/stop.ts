@@ -11,7 +11,7 @@ import { id } from '../inputs.ts';
 
 export const stop = command({
   name: 'stop',
-  summary: "End a task's session. Its work is saved, and the task is blocked until you unblock it",
+  summary: "End a task's session. Its work and any submission are kept, and the task is blocked until you unblock it",
   callers: ['owner'],
   input: z.strictObject({ id }),
   async run(context, { id }): Promise<Task> {

@@ -9,12 +9,14 @@ import { OVERRIDE } from '../../schedule/gate.ts';
 import { vouchFor } from '../../store/history/provenance.ts';
 import { unmergedCommit } from '../../store/read/projects.ts';
 import { liveTask, openView } from '../../store/read/view.ts';
+import { withoutBullets } from '../../task/criteria.ts';
+import { oneLine } from '../../task/notices.ts';
 import { Refusal } from '../../task/problem.ts';
 import { isFinished, type Task } from '../../task/task.ts';
 import { statusAfter } from '../../task/transitions.ts';
 import { change } from '../change.ts';
 import { command } from '../command.ts';
-import { id, optional, text } from '../inputs.ts';
+import { id, optional, several, text } from '../inputs.ts';
 
 export const done = command({
   name: 'done',
@@ -23,16 +25,19 @@ export const done = command({
   input: z.strictObject({
     id,
     summary: optional(text, 'What was done, and how it was tested'),
+    unverified: several(text, 'Something that you could not check, and why'),
+    noticed: several(text, 'A fault or a risk that you saw and left alone'),
     override: optional(z.boolean(), 'Owner only: pass over the checks and the review'),
   }),
-  async run(context, { id, summary, override = false }): Promise<Task> {
+  async run(context, { id, summary, unverified = [], noticed = [], override = false }): Promise<Task> {
     if (context.actor.kind === 'agent' && context.actor.session?.task === id) {
       // Before the lock, since it reads all of the checkout.
       const view = await openView(context.root);
       const warning = await (await import('./left-behind.ts')).requireWholeWork(view.team, liveTask(view, id));
       if (warning !== null) context.warn(warning);
     }
-    return change(context, async (tx) => {
+    const taken = context.actor.kind === 'owner' ? await (await import('./taken.ts')).saveTaken(context, id) : null;
+    const result = await change(context, async (tx) => {
       const { actor } = context;
       const task = liveTask(tx, id);
       const body = summary ?? null;
@@ -43,16 +48,31 @@ export const done = command({
       keepOutOfSession(tx, actor, task);
       refuseIfUnread(tx, actor, 'done');
 
+      const lines = (texts: string[]): string[] => [
+        ...new Set(withoutBullets(texts).map((text) => oneLine(text, 2000))),
+      ];
+      const remarks = { unverified: lines(unverified), noticed: lines([...task.noticed, ...noticed]) };
+      tx.include(taken?.output ?? []);
       const unreviewed = override || tx.team.settings.review === 'none';
       const atWork = sessionsOn(context.root, id).some(({ mode }) => mode === 'work');
       if (isOwner && unreviewed && !atWork && (await unmergedCommit(tx.team, task)) === null) {
         if (!override) await (await import('./left-behind.ts')).requireWholeWork(tx.team, task);
-        const summed = await tx.update(id, { summary: summary ?? task.summary });
+        const summed = await tx.update(id, {
+          summary: summary ?? task.summary,
+          ...remarks,
+          ...(unverified.length === 0 && { unverified: task.unverified }),
+        });
         const completed = await complete(tx, summed, { actor, now: context.now(), body, overridden: override });
         stopSessionsOn(context.root, id, `The owner completed ${id}`);
         return completed;
       }
-      const changes = { ...FRESH_SUBMISSION, ...UNBLOCKED, summary: body, approvedBy: override ? OVERRIDE : null };
+      const changes = {
+        ...FRESH_SUBMISSION,
+        ...UNBLOCKED,
+        ...remarks,
+        summary: body,
+        approvedBy: override ? OVERRIDE : null,
+      };
       const submitted = await move(tx, actor, override ? 'override' : 'submit', task, changes);
       logSession(tx, submitted, 'submitted', context.now(), task);
       stopWaiting(context.root, id);
@@ -61,5 +81,7 @@ export const done = command({
       if (isOwner) stopSessionsOn(context.root, id, `The owner submitted ${id}`);
       return submitted;
     });
+    await taken?.putAway();
+    return result;
   },
 });

@@ -34,6 +34,7 @@ export function reviewPrompt(brief: ReviewBrief): { system: string; prompt: stri
     [`The task to review (tier ${brief.task.tier})`, describeTask(brief.task)],
     ['Messages for you', describeMessages(brief.messages)],
     ["The author's summary", brief.task.summary],
+    ['What the author could not verify', brief.task.unverified.map((line) => `- ${line}`).join('\n')],
     ['Checks that crewtab ran, and earlier verdicts', latest(brief.feedback, 12_000)],
     [
       'The work',

@@ -29,6 +29,7 @@ function duty({ task, project, timeMs, role }: WorkBrief): string {
     ...(role.paths ? [`- You may change only: ${role.paths.join(', ') || 'nothing'}.`] : []),
     '- `checkpoint` after each meaningful step: what is done, what is next, findings, decisions with their reasons, dead ends. It is all that a later session will know.',
     `- When every criterion is met, call \`done\` with a summary, and exit. Exiting without \`done\` submits nothing.${checks}`,
+    '- In `done`, give as `unverified` each thing that you could not check, and as `noticed` each fault or risk that you saw and left alone. The owner reads both.',
     '- Before `done`, use `learn` for what a later session should know, and `reflect` on what hurt and what helped.',
     "- `request` work that is another agent's to do, and `tell` an agent, or `owner`, only what they must know.",
     '- Comments, messages and changes to the task may reach you beside a tool result. Take them into your work.',

@@ -3,12 +3,13 @@ import * as z from 'zod/mini';
 import { teamStats } from '../../commands/board/stats.ts';
 import { describeCost } from '../../commands/board/stats-words.ts';
 import { change } from '../../commands/change.ts';
+import { shippedBetween } from '../../commands/report/shipped.ts';
 import type { Runtime } from '../../rules/runtime.ts';
 import { type Period, periodsOf } from '../../schedule/periods.ts';
 import { readNote, writeNote } from '../../store/local/notes.ts';
 import { subjectWith } from '../../store/outbox/commits.ts';
 import type { Team } from '../../store/read/team.ts';
-import type { View } from '../../store/read/view.ts';
+import { archivedTasks, type View } from '../../store/read/view.ts';
 import { otherHost } from '../../store/records/host-clone.ts';
 import { crewtabFor } from '../../task/actor.ts';
 import { oneLine } from '../../task/notices.ts';
@@ -17,6 +18,18 @@ import { DAY, describeDuration, SECOND } from '../../task/time.ts';
 
 const TRAILER: string = 'Summary';
 const BLOCKERS_SHOWN: number = 5;
+const MERGES_SHOWN: number = 20;
+
+/** Oldest first. Empty if nothing merged. */
+async function describeMerges(view: View, from: number, to: number): Promise<string> {
+  const landed = await shippedBetween(view.team.root, [...(await archivedTasks(view)), ...view.board.tasks], from, to);
+  const merged = landed.filter(({ merge }) => merge !== null).reverse();
+  const named = merged.slice(0, MERGES_SHOWN).map(({ task, merge }) => {
+    return `${task.id} (${oneLine(task.title, 80)}${merge?.reverted ? '; reverted' : ''})`;
+  });
+  const more = merged.length > MERGES_SHOWN ? ` and ${merged.length - MERGES_SHOWN} more` : '';
+  return merged.length === 0 ? '' : ` — Merged: ${named.join(', ')}${more}`;
+}
 
 function describeBlockers(blocked: Task[]): string {
   const named = blocked.slice(0, BLOCKERS_SHOWN).map(({ id, agent, blockedReason, dependsOn }) => {
@@ -42,7 +55,8 @@ async function describeDay(view: View, { period, from, to }: Period): Promise<st
     ...(rejections > 0 ? [`${rejections} rejected`] : []),
   ];
   const spent = `${describeCost(cost)} in ${cost.calls} model ${cost.calls === 1 ? 'call' : 'calls'}`;
-  return `SUMMARY: ${period} — ${throughput.join(', ')} — Blocked now: ${describeBlockers(blocked)} — Cost: ${spent}`;
+  const merged = await describeMerges(view, from, to);
+  return `SUMMARY: ${period} — ${throughput.join(', ')}${merged} — Blocked now: ${describeBlockers(blocked)} — Cost: ${spent}`;
 }
 
 export async function sumUp(runtime: Runtime, { root, settings }: Team, fromHour: number): Promise<void> {

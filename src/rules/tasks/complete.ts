@@ -10,6 +10,7 @@ import { logSession } from '../memory/notes.ts';
 import { createFollowUps, noNextRun } from './follow-ups.ts';
 import { move, release, UNBLOCKED } from './move.ts';
 import { owesNextRun } from './next-run.ts';
+import { blockReverted } from './reverted.ts';
 
 export interface Completion {
   actor: Actor;
@@ -45,11 +46,15 @@ export async function complete(
     tx.addTrailer('Task', other.id);
     tx.notify(unblockNotice(other, task));
   }
+  const reverted = await blockReverted(tx, task, now);
   logSession(tx, task, 'completed', now);
   const followUps = await createFollowUps(tx, liveTask(tx, task.id), { withChains: true, repeats: true, now });
   if (owesNextRun(tx, liveTask(tx, task.id))) tx.notify(alertNotice(noNextRun(task)));
   const unblocks = freed.length > 0 ? `, unblocks ${listIds(freed.map(({ id }) => id))}` : '';
-  const after = unblocks + (followUps.length > 0 ? `, adds ${listIds(followUps)}` : '');
+  const after =
+    (reverted ? `, reverts ${reverted.id}` : '') +
+    unblocks +
+    (followUps.length > 0 ? `, adds ${listIds(followUps)}` : '');
   await tx.commit({ actor, task: task.id, what: overridden ? 'completed by override' : 'completed', after, body });
   return liveTask(tx, task.id);
 }

@@ -30,6 +30,8 @@ export function standings(view: View, actor: Actor, task: Task): Standing[] {
   return standingsOf(actor, task, view.team.settings.manager, reviewerFor(view, task));
 }
 
+const isSubmitted = ({ commit, waiting }: Task): boolean => commit !== null || waiting !== null;
+
 /** Every change of status goes through the transition table here. */
 export function move(
   tx: Transaction,
@@ -40,14 +42,16 @@ export function move(
 ): Promise<Task> {
   const status = statusAfter(name, task, standings(tx, actor, task));
   if (name === 'start' || name === 'submit') creditWork(tx, actor, task.id);
-  return tx.update(task.id, { ...changes, ...(name === 'start' && { keptIn: null }), status });
+  // Until its checks have passed, nothing else shows that a blocked task was submitted.
+  const interrupted = name === 'block' && actor.kind === 'owner' && task.status === 'in-review' && !isSubmitted(task);
+  const kept = interrupted && { waiting: 'another pass through the gate' };
+  return tx.update(task.id, { ...kept, ...changes, ...(name === 'start' && { keptIn: null }), status });
 }
 
 /** Back to where it was blocked from: the queue, or the gate if its submission still stands. */
 export function release(tx: Transaction, actor: Actor, task: Task, changes: TaskChanges = {}): Promise<Task> {
   if (whoHas(tx, task) === 'owner') keepOffOwnersBlock(tx, actor, task);
-  const submitted = task.commit !== null || task.waiting !== null;
-  return move(tx, actor, submitted ? 'resubmit' : 'unblock', task, { ...UNBLOCKED, ...changes });
+  return move(tx, actor, isSubmitted(task) ? 'resubmit' : 'unblock', task, { ...UNBLOCKED, ...changes });
 }
 
 export interface Escalation {

@@ -49,7 +49,12 @@ export async function sendBack(tx: Transaction, actor: Actor, task: Task, feedba
   const { limits, review } = tx.team.settings;
   const rounds = review !== 'none' && back.rejections >= review.rounds;
   const used = rounds ? `It was rejected ${back.rejections} times (review.rounds)` : exhaustion(back, limits);
-  if (used !== null) {
+  if (task.reverts !== null && task.startedAt === null) {
+    // The owner asked for a revert, which is free, and not for a session.
+    const help = `have ${task.agent} finish it with crewtab unblock ${task.id}, or crewtab take or cancel it`;
+    const reason = `${task.reverts} is not reverted. ${returned}`;
+    back = await escalate(tx, crewtabFor(task.agent), back, { reason, help, now: feedback.now });
+  } else if (used !== null) {
     const help = `read ${feedbackPath(task.id)}, mend or split the task, then crewtab unblock ${task.id}`;
     back = await escalate(tx, crewtabFor(task.agent), back, {
       reason: `${used}. Last: ${returned}`,

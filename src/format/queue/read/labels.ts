@@ -71,6 +71,7 @@ export const FIELDS: Field[] = [
   { key: 'nextRun', label: 'Next Run Task', kind: 'id' },
   { key: 'nextRunDue', label: 'Next Run Due At', kind: 'date' },
   { key: 'mends', label: 'Mends Check', kind: 'text' },
+  { key: 'reverts', label: 'Reverts Merge Of', kind: 'id' },
   { key: 'workId', label: 'Work ID', kind: 'text' },
   { key: 'attempts', label: 'Attempts', kind: 'count' },
   { key: 'strikes', label: 'Strikes', kind: 'count' },
@@ -90,6 +91,8 @@ export const FIELDS: Field[] = [
   },
   { key: 'nextTasks', label: 'Next Tasks', kind: 'list' },
   { key: 'summary', label: 'Summary', kind: 'text' },
+  { key: 'unverified', label: 'Author Could Not Verify', kind: 'list' },
+  { key: 'noticed', label: 'Author Noticed', kind: 'list' },
   { key: 'comments', label: 'Comments', kind: 'comments' },
 ];
 

@@ -1,0 +1,81 @@
+import { type Diffstat, diffstat } from '../../forge/changed-files.ts';
+import { type Cost, costOf } from '../../schedule/stats-figures.ts';
+import { type Merge, readMerges } from '../../store/history/merges.ts';
+import type { View } from '../../store/read/view.ts';
+import { readSpending } from '../../store/records/records.ts';
+import { Refusal } from '../../task/problem.ts';
+import type { Task } from '../../task/task.ts';
+import { timestamp } from '../../task/time.ts';
+
+/** A merge, or a task that completed with nothing to merge. */
+export interface Landed {
+  task: Task;
+  merge: Merge | null;
+  at: number;
+}
+
+export interface Shipped extends Pick<Task, 'agent' | 'title' | 'summary' | 'status'> {
+  task: string;
+  at: string;
+  /** Null if there was nothing to merge. */
+  merged: { project: string; commit: string; reverted: boolean } | null;
+  /** Null if it changed no file, or its project is out of reach. */
+  diffstat: Diffstat | null;
+  /** Who approved it. Null if it needed no review, or is open again. */
+  reviewer: string | null;
+  /** Of all the task's sessions and reviews, whenever they ran. */
+  cost: Cost;
+}
+
+/** Newest first. */
+export async function shippedBetween(root: string, tasks: Task[], from: number, to: number): Promise<Landed[]> {
+  const merges = new Map<string, Merge[]>();
+  for (const merge of await readMerges(root)) merges.set(merge.task, [...(merges.get(merge.task) ?? []), merge]);
+  const landingsOf = (task: Task): Landed[] => {
+    const own = merges.get(task.id) ?? [];
+    const completed = task.status === 'completed' && task.completedAt !== null ? Date.parse(task.completedAt) : null;
+    if (own.length === 0) return completed === null ? [] : [{ task, merge: null, at: completed }];
+    // The time that `stats` counts it by.
+    return own.map((merge, age) => ({ task, merge, at: age === 0 ? (completed ?? merge.at) : merge.at }));
+  };
+  return tasks
+    .flatMap(landingsOf)
+    .filter(({ at }) => at >= from && at < to)
+    .sort((a, b) => b.at - a.at);
+}
+
+async function diffstatOf({ team }: View, { task, merge }: Landed): Promise<Diffstat | null> {
+  // Loaded late, or a program that only lists tasks through the library would load these too.
+  const [{ landedTrees }, { openProject }, { workOf }] = await Promise.all([
+    import('../../forge/landed.ts'),
+    import('../../store/read/projects.ts'),
+    import('../board/work-of.ts'),
+  ]);
+  try {
+    const trees = merge
+      ? await landedTrees(await openProject(team, merge.project), merge.commit)
+      : (await workOf(team, task)).changes[0];
+    return trees ? await diffstat(trees) : null;
+  } catch (error) {
+    if (error instanceof Refusal) return null;
+    throw error;
+  }
+}
+
+export async function describeShipped(view: View, landed: Landed[]): Promise<Shipped[]> {
+  const began = landed.reduce((first, { task }) => Math.min(first, Date.parse(task.startedAt ?? '') || 0), Date.now());
+  const calls = landed.length === 0 ? [] : readSpending(view.files, began);
+  const shipped: Shipped[] = [];
+  for (const each of landed) {
+    const { id, agent, title, summary, status, approvedBy } = each.task;
+    const { merge } = each;
+    shipped.push({
+      ...{ task: id, agent, title, summary, status, at: timestamp(each.at) },
+      merged: merge && { project: merge.project, commit: merge.commit, reverted: merge.reverted },
+      diffstat: await diffstatOf(view, each),
+      reviewer: status === 'completed' ? approvedBy : null,
+      cost: costOf(calls.filter(({ task }) => task === id)),
+    });
+  }
+  return shipped;
+}

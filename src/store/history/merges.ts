@@ -1,0 +1,33 @@
+// What was merged for each task, from the trailers of the commits that completed them.
+import { git } from '../../os/git.ts';
+import { SECOND } from '../../task/time.ts';
+
+/** Names a task whose merges until then are undone. */
+export const REVERTED_TRAILER: string = 'Reverted';
+
+export interface Merge {
+  task: string;
+  project: string;
+  commit: string;
+  at: number;
+  reverted: boolean;
+}
+
+/** Newest first. */
+export async function readMerges(root: string): Promise<Merge[]> {
+  const values = ['Task', 'Merged', REVERTED_TRAILER].map((key) => `%(trailers:key=${key},valueonly,separator=%x20)`);
+  const filter = ['--grep=^Merged: ', `--grep=^${REVERTED_TRAILER}: `];
+  // Another team in the same repository has the same IDs.
+  const within = ['--full-history', '--', 'queues'];
+  const log = await git(root, ['log', ...filter, `--format=%at%x00${values.join('%x00')}`, ...within]);
+  const undone = new Set<string>();
+  return log.split('\n').flatMap((line): Merge[] => {
+    const [seconds, tasks = '', merged = '', reverted = ''] = line.split('\0');
+    undone.add(reverted);
+    // The first Task trailer names the task that was merged, and the others those that it changed.
+    const [task] = tasks.split(' ');
+    const [, project, commit] = /^(.+) ([0-9a-f]{40,64})$/.exec(merged) ?? [];
+    if (!task || !project || !commit) return [];
+    return [{ task, project, commit, at: Number(seconds) * SECOND, reverted: undone.has(task) }];
+  });
+}
