@@ -31,14 +31,14 @@ export interface SavedByHand {
 const takenFolder = (root: string, project: string, id: string): string => checkoutFolder(root, project, `${id}.taken`);
 
 /** git would obey a repository that an agent began there. */
-function openOutput({ root, warn }: Runtime, id: string, wasMine: boolean): string {
+function openOutput({ root, warn }: Runtime, id: string): string {
   const dir = join(root, outputFolder(id));
   mkdirSync(dir, { recursive: true });
-  if (wasMine || !existsSync(join(dir, '.git'))) return dir;
+  if (!existsSync(join(dir, '.git'))) return dir;
   const aside = join(root, WORKTREES, `${id}.git.aside-${Date.now()}`);
   mkdirSync(dirname(aside), { recursive: true });
   renameSync(join(dir, '.git'), aside);
-  warn(`The agent's .git is now ${aside}`);
+  warn(`The .git that it held is now ${aside}`);
   return dir;
 }
 
@@ -53,7 +53,7 @@ async function adoptExcludes({ path }: Project, dir: string): Promise<void> {
 export async function openTaken(runtime: Runtime, team: Team, task: Task, wasMine: boolean): Promise<string> {
   const { root, warn } = runtime;
   const project = await projectFor(team, task);
-  if (project === null) return openOutput(runtime, task.id, wasMine);
+  if (project === null) return openOutput(runtime, task.id);
   const dir = takenFolder(root, project.name, task.id);
   if (existsSync(dir) && readState(dir)?.ready) {
     if (wasMine) return resolve(dir, (await openRepository(project)).subfolder);

@@ -17,9 +17,11 @@ export interface Merge {
 export async function readMerges(root: string): Promise<Merge[]> {
   const values = ['Task', 'Merged', REVERTED_TRAILER].map((key) => `%(trailers:key=${key},valueonly,separator=%x20)`);
   const filter = ['--grep=^Merged: ', `--grep=^${REVERTED_TRAILER}: `];
-  // Another team in the same repository has the same IDs.
-  const within = ['--full-history', '--', 'queues'];
-  const log = await git(root, ['log', ...filter, `--format=%at%x00${values.join('%x00')}`, ...within]);
+  const commits = await git(root, ['rev-list', ...filter, 'HEAD', '--']);
+  if (commits === '') return [];
+  // Another team in the same repository has the same IDs. In the first step, a path would cost a diff of every commit.
+  const flags = ['--no-walk=unsorted', '--stdin', `--format=%at%x00${values.join('%x00')}`];
+  const log = await git(root, ['log', ...flags, '--', 'queues'], { input: `${commits}\n` });
   const undone = new Set<string>();
   return log.split('\n').flatMap((line): Merge[] => {
     const [seconds, tasks = '', merged = '', reverted = ''] = line.split('\0');

@@ -2,6 +2,7 @@ import { expect, test } from 'vitest';
 import { draw } from '../../../src/cli/screen.ts';
 import { reportPage } from '../../../src/cli/views/report.ts';
 import { sumUp } from '../../../src/engine/slack/summary.ts';
+import { openTeam } from '../../../src/library/index.ts';
 import { openView } from '../../../src/store/read/view.ts';
 import { DAY } from '../../../src/task/time.ts';
 import { byTask, gateTeam } from '../../engine/gate/scenes.ts';
@@ -42,6 +43,10 @@ test('the morning after: report, show, diff and the daily summary say what happe
   expect(await team.ok('diff', '2')).toContain('+Findings');
   expect((await team.task('2')).files).toEqual(['workspace/TASK-2/notes.md']);
   expect(await team.json('report', '--since', '0.1s')).toMatchObject({ shipped: [], remarks: [] });
+
+  const library = openTeam(team.root);
+  expect((await library.report()).shipped).toEqual((await team.json('report')).shipped);
+  expect((await library.diff({ id: '1' })).patch).toContain('+a\n+b');
 
   const { runtime } = inProcess(team.root, { now: () => Date.now() + DAY });
   await sumUp(runtime, (await openView(team.root)).team, 0);
