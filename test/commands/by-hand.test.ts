@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
+import { serve } from '../dashboard/serve.ts';
 import { commitIn, DONE, first, gateTeam } from '../engine/gate/scenes.ts';
 import { git, until, writeFiles } from '../support/scratch.ts';
 import { holdUntil } from '../support/team.ts';
@@ -118,4 +119,20 @@ test('a task that is stopped during its checks goes back to them, and not to its
   expect((await team.json('unblock', '1')).status).toBe('in-review');
   await team.runUntilIdle();
   expect([(await team.get(1)).status, team.sessionsRun()]).toEqual(['completed', ['work sage 1']]);
+});
+
+test('the REST API takes, releases, reports and reverts, the last for the owner alone', async () => {
+  const team = gateTeam({ settings: UNREVIEWED, project: {} });
+  await team.add('sage', 'Build it');
+  const { owner, as } = await serve(team);
+  writeFiles((await owner('POST /tasks/1/take')).body.dir, { 'mine.txt': 'm\n' });
+  expect((await owner('POST /tasks/1/release')).body.status).toBe('queued');
+  await team.runUntilIdle();
+  expect((await owner('GET /report?since=1h')).body.shipped).toMatchObject([
+    { task: 'TASK-1', diffstat: { files: 2 } },
+  ]);
+  const sage = as((await team.json('token', 'sage')).token);
+  expect((await sage('POST /tasks/1/revert', { reason: 'No' })).status).toBe(403);
+  expect((await owner('POST /tasks/1/revert', { reason: 'No' })).body.status).toBe('blocked');
+  expect(team.onMain()).toEqual(['README.md']);
 });
