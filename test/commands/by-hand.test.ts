@@ -136,3 +136,18 @@ test('the REST API takes, releases, reports and reverts, the last for the owner 
   expect((await owner('POST /tasks/1/revert', { reason: 'No' })).body.status).toBe('blocked');
   expect(team.onMain()).toEqual(['README.md']);
 });
+
+test('a revert that conflicts undoes nothing until the owner has taken it and decided', async () => {
+  const team = gateTeam({ settings: UNREVIEWED, project: {}, work: `echo Theirs > README.md; ${DONE}` });
+  await team.add('sage', 'Reword it');
+  await team.runUntilIdle();
+  commitIn(team.site, { 'README.md': 'Later\n' });
+  expect((await team.run('revert', '1', '--reason', 'Wrong')).stderr).toContain('conflicts with main in README.md');
+  const { stdout, stderr } = await team.run('take', '2');
+  expect(stderr).toContain('conflicts with main in README.md');
+  writeFiles(stdout.trim(), { 'README.md': 'Decided\n' });
+  await team.ok('done', '2');
+  await team.runUntilIdle();
+  expect([git(team.site, 'show', 'main:README.md'), (await team.get(1)).status]).toEqual(['Decided', 'blocked']);
+  expect(team.sessionsRun()).toEqual(['work sage 1']);
+});
