@@ -6,6 +6,8 @@ import { draw, type Line, type Screen } from './screen.ts';
 export interface Presentation<Input, Output> {
   /** The inputs that are arguments, in order. The rest are options. */
   positional?: (keyof Input & string)[];
+  /** The input that is given as `--file`. With it, `-` as that file or as a `text` reads stdin. */
+  file?: keyof Input & string;
   /** Command lines for the help, without `crewtab`. */
   examples: string[];
   /** The result for a person. */
@@ -39,6 +41,16 @@ export interface CliCommand {
   execute(runtime: Runtime, input: Record<string, unknown>): Promise<Result>;
 }
 
+async function withFiles(input: Record<string, unknown>, key: string): Promise<Record<string, unknown>> {
+  const { readGivenFile } = await import('./read-file.ts');
+  const { file, ...rest } = input;
+  return {
+    ...rest,
+    ...(typeof file === 'string' && { [key]: await readGivenFile(file) }),
+    ...(rest.text === '-' && { text: await readGivenFile('-') }),
+  };
+}
+
 export function cliCommand<Input, Output>(
   command: Command<Input, Output>,
   how: Presentation<Input, Output>,
@@ -47,7 +59,9 @@ export function cliCommand<Input, Output>(
   return {
     name: command.name,
     summary: command.summary,
-    shape: command.input.shape,
+    shape: Object.fromEntries(
+      Object.entries(command.input.shape).map(([key, schema]) => [key === how.file ? 'file' : key, schema]),
+    ),
     positional,
     examples,
     teamless,
@@ -55,7 +69,7 @@ export function cliCommand<Input, Output>(
     watchable,
     writes: command.callers !== 'anyone',
     async execute(runtime, input): Promise<Result> {
-      const data = await perform(command, runtime, input);
+      const data = await perform(command, runtime, how.file ? await withFiles(input, how.file) : input);
       return {
         data,
         text: (screen) => draw(how.text(data, input, screen), screen),

@@ -26,6 +26,8 @@ export const title = text.check(z.maxLength(500));
 export const name = z.string().check(z.trim(), z.toLowerCase());
 export const priority = z.int('expected a whole number such as 1').check(z.nonnegative());
 
+export const budget = z.number('expected a number of dollars such as 20').check(z.positive(), z.maximum(1_000_000));
+
 /** One value or several. On the command line, the option is repeated. */
 export function several<Item>(
   item: z.ZodMiniType<Item, string>,

@@ -53,7 +53,9 @@ export const SCHEMAS: Record<string, object> = {
 };
 
 const GIVE_A_TASK =
-  'add show edit start comment block done unblock approve reject reopen assign cancel take release revert'.split(' ');
+  'add plan propose show edit start comment block done unblock approve reject reopen assign cancel take release revert'.split(
+    ' ',
+  );
 
 /** By command. */
 export const RESULTS: Record<string, string> = {

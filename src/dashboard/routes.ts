@@ -16,6 +16,8 @@ import { stats } from '../commands/board/stats.ts';
 import { status } from '../commands/board/status.ts';
 import { taskPage } from '../commands/board/task-page.ts';
 import { type Command, type Context, perform } from '../commands/command.ts';
+import { plan } from '../commands/goals/plan.ts';
+import { propose } from '../commands/goals/propose.ts';
 import { answer } from '../commands/inbox/answer.ts';
 import { inbox } from '../commands/inbox/inbox.ts';
 import { readMessages } from '../commands/inbox/read.ts';
@@ -110,6 +112,8 @@ export const ROUTES: Route[] = [
   route('GET', '/sessions', daySessions),
   route('GET', '/changes', changes),
   { ...route('POST', '/tasks', add), status: 201 },
+  { ...route('POST', '/goals', plan), status: 201 },
+  onTask(propose),
   route('PATCH', '/tasks/:id', edit),
   onTask(start),
   onTask(comment),

@@ -15,6 +15,15 @@ export interface Site {
   cwd: string;
   checkout?: string;
   project: Project | null;
+  others?: Copy[];
+}
+
+/** A throwaway copy of another project. */
+export interface Copy {
+  cwd: string;
+  checkout: string;
+  project: Project;
+  isWritable: boolean;
 }
 
 /** A folder of objects, and those that it borrows from. git follows five steps. */
@@ -47,10 +56,16 @@ async function borrowed({ git, top, common, tip }: Repository, checkout: string)
 export async function boundsOf(
   choice: SandboxChoice,
   machine: Machine,
-  { cwd, checkout = cwd, project }: Site,
+  { cwd, checkout = cwd, project, others = [] }: Site,
 ): Promise<Bounds> {
-  const { visible: read, hidden } = machine;
-  const plain = { write: [checkout], read, hidden, home: null, hosts: [], ports: [], registries: noRegistries() };
+  const write = [checkout, ...others.filter(({ isWritable }) => isWritable).map((copy) => copy.checkout)];
+  const [read, hidden] = [[...machine.visible], [...machine.hidden]];
+  for (const copy of choice === 'off' ? [] : others) {
+    const repository = await openRepository(copy.project);
+    read.push(...(copy.isWritable ? [] : [copy.checkout]), ...(await borrowed(repository, copy.checkout)));
+    hidden.push(repository.top, repository.common);
+  }
+  const plain = { write, read, hidden, home: null, hosts: [], ports: [], registries: noRegistries() };
   if (project === null || choice === 'off') return plain;
   const repository = await openRepository(project);
   const [objects, registries] = await Promise.all([
@@ -60,7 +75,7 @@ export async function boundsOf(
   // It goes when the checkout does, so no other job meets what this one has left in a cache.
   const home = join(trackerFolder(checkout), 'home');
   return {
-    ...{ write: [checkout, home], read: [...read, ...objects], hidden: [...hidden, repository.top, repository.common] },
+    ...{ write: [...write, home], read: [...read, ...objects], hidden: [...hidden, repository.top, repository.common] },
     ...{ home, hosts: project.network, ports: project.ports, registries },
   };
 }

@@ -1,6 +1,8 @@
 // Every job takes the same steps, or some of them: checkout, setup, sandbox, runner, and saving the work.
+
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { checkProject, openRepository } from '../forge/project.ts';
 import type { CommandsResult } from '../forge/run-commands.ts';
 import { endMarked } from '../os/end-processes.ts';
 import { Refusal } from '../task/problem.ts';
@@ -11,6 +13,7 @@ import { withCommit, withOutputCopy } from './checkout/throwaway.ts';
 import type {
   ChecksJob,
   Job,
+  PlanJob,
   PublishJob,
   Results,
   ReviewJob,
@@ -19,6 +22,7 @@ import type {
   TriageJob,
   WorkJob,
 } from './job.ts';
+import { withOthers } from './other-projects.ts';
 import { withShell } from './project-commands.ts';
 import { runCheckSteps } from './run-checks.ts';
 import { workMark } from './runners/session-environment.ts';
@@ -27,7 +31,7 @@ import { setUpForReview } from './set-up.ts';
 import { openWorkplace, type Workplace } from './workplace.ts';
 
 async function callAgent(
-  job: WorkJob | ReviewJob | TriageJob,
+  job: WorkJob | ReviewJob | PlanJob | TriageJob,
   { machine, supervisor, variables }: Running,
   { findings, tree, ...site }: Site & Partial<Workplace>,
 ): Promise<AgentResult> {
@@ -65,7 +69,10 @@ async function work(job: WorkJob, around: Running): Promise<Results['work']> {
   const place = await openWorkplace(job, around);
   if ('kind' in place) return place;
   const { project, saving } = job;
-  const result = await callAgent(job, around, { ...place, project });
+  const reading = { projects: job.others ?? [], name: `${job.task}-reading`, isWritable: false };
+  const result = await withOthers(machine, reading, ({ copies, findings }) =>
+    callAgent(job, around, { ...place, project, others: copies, findings: [...place.findings, ...findings] }),
+  );
   if (project === null || place.checkout === undefined) return { ...result, kind: 'ran', saved: null };
   // After a failure the files stay where they are, for whoever closes the session to save.
   return { ...result, kind: 'ran', saved: await saveCheckout(project, place.checkout, saving).catch(() => null) };
@@ -82,6 +89,26 @@ function review(job: ReviewJob, around: Running): Promise<AgentResult> {
     const site = { ...copy, project: code.project };
     return callAgent(job, around, { ...site, findings: await setUpForReview(job, around, site) });
   });
+}
+
+/** A planner gets throwaway copies too, so nothing is delivered from a planning session. */
+async function plan(job: PlanJob, around: Running): Promise<Results['plan']> {
+  const { machine } = around;
+  const { project, task } = job;
+  const name = `${task}-plan`;
+  const fault = project && (await checkProject(project));
+  if (fault !== null) return { kind: 'unprepared', ofProject: true, reason: fault, output: '' };
+  const planIn = (site: Site): Promise<AgentResult> =>
+    withOthers(machine, { projects: job.others, name, isWritable: true }, async ({ copies, findings }) => {
+      for (const copy of [site, ...copies]) findings.push(...(await setUpForReview(job, around, copy)));
+      return callAgent(job, around, { ...site, others: copies, findings });
+    });
+  const result = await (project === null
+    ? withOutputCopy(machine, task, name, (copy) => planIn({ ...copy, project }))
+    : withCommit(machine, { project, commit: (await openRepository(project)).tip }, name, (copy) =>
+        planIn({ ...copy, project }),
+      ));
+  return { ...result, kind: 'ran' };
 }
 
 /** What is behind a project's ports is shared, and most test suites take their database for their own. */
@@ -118,6 +145,7 @@ export type JobOf<Mode extends Job['mode']> = { [Each in Job['mode']]: Extract<J
 const MODES: { [Mode in Job['mode']]: (job: JobOf<Mode>, around: Running) => Promise<Results[Mode]> } = {
   work,
   review,
+  plan,
   triage,
   checks,
   publish,

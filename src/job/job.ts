@@ -27,6 +27,8 @@ export interface WorkJob {
   agent: Agent;
   /** Null: the task works in a plain folder. */
   project: Project | null;
+  /** The team's other projects, which the agent may read. */
+  others?: Project[];
   saving: Saving;
   /** An earlier session's processes may still be alive. */
   resumed: boolean;
@@ -39,6 +41,16 @@ export interface ReviewJob {
   agent: Agent;
   /** Null: the work is the task's plain folder. */
   code: { project: Project; commit: string } | null;
+  setup: Allowance;
+}
+
+export interface PlanJob {
+  mode: 'plan';
+  task: string;
+  agent: Agent;
+  /** Where it starts. Null: in an empty folder. */
+  project: Project | null;
+  others: Project[];
   setup: Allowance;
 }
 
@@ -76,7 +88,7 @@ export const hookCommand = (hook: HookName): string => `${hook} hook`;
 export type PublishJob = Commands & { mode: 'publish' };
 
 /** Plain data that survives JSON. It names variables, and holds none of their values. */
-export type Job = WorkJob | ReviewJob | TriageJob | ChecksJob | PublishJob;
+export type Job = WorkJob | ReviewJob | PlanJob | TriageJob | ChecksJob | PublishJob;
 
 export interface SavedWork extends Change {
   /** What the agent made and the commit lacks. */
@@ -99,6 +111,7 @@ export interface Results {
   /** `saved` is null without a project, or if the files could not be committed yet. */
   work: (AgentResult & { kind: 'ran'; saved: SavedWork | null }) | Unprepared;
   review: AgentResult;
+  plan: (AgentResult & { kind: 'ran' }) | Unprepared;
   triage: AgentResult;
   /** `hooks` is what they made of the commit, with its `patch` in base64. `hook` is the one that refused it. */
   checks:

@@ -3,7 +3,7 @@ import { messageOf } from '../task/problem.ts';
 import type { SandboxChoice } from '../team/values.ts';
 import type { Site } from './bounds.ts';
 import type { Checkout } from './checkout/open.ts';
-import type { Allowance, ReviewJob, Running, Unprepared, WorkJob } from './job.ts';
+import type { Allowance, PlanJob, ReviewJob, Running, Unprepared, WorkJob } from './job.ts';
 import { withShell } from './project-commands.ts';
 import { grantedTools, grants } from './runners/tools.ts';
 
@@ -36,8 +36,12 @@ export async function setUp(
   return needsSetup ? runSetup({ ...setup, ...setup.author }, around, { cwd, checkout: dir, project }, hasWork) : null;
 }
 
-/** So that a reviewer with a shell can run the work. One whose setup fails is told, and can still read it. */
-export async function setUpForReview({ agent, setup }: ReviewJob, around: Running, site: Site): Promise<string[]> {
+/** So that a reviewer or a planner with a shell can run the work. One whose setup fails is told, and can still read it. */
+export async function setUpForReview(
+  { agent, setup }: ReviewJob | PlanJob,
+  around: Running,
+  site: Site,
+): Promise<string[]> {
   if (!grants(grantedTools(agent.role, 'review'), 'Bash')) return [];
   const failure = await runSetup({ ...setup, sandbox: agent.sandbox }, around, site, true);
   return failure === null ? [] : [setupFinding(failure)];

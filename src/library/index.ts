@@ -8,6 +8,8 @@ import { list } from '../commands/board/list.ts';
 import { show } from '../commands/board/show.ts';
 import { status } from '../commands/board/status.ts';
 import { type Command, perform } from '../commands/command.ts';
+import { plan } from '../commands/goals/plan.ts';
+import { propose } from '../commands/goals/propose.ts';
 import { report } from '../commands/report/report.ts';
 import { pause } from '../commands/sessions/pause.ts';
 import { resume } from '../commands/sessions/resume.ts';
@@ -55,6 +57,8 @@ export interface Team {
   history: Method<typeof history>;
   search: Method<typeof search>;
   add: Method<typeof add>;
+  plan: Method<typeof plan>;
+  propose: Method<typeof propose>;
   edit: Method<typeof edit>;
   assign: Method<typeof assign>;
   comment: Method<typeof comment>;
@@ -105,6 +109,8 @@ export function openTeam(folder: string = '.', { warn = console.warn }: TeamOpti
     history: method(history),
     search: method(search),
     add: method(add),
+    plan: method(plan),
+    propose: method(propose),
     edit: method(edit),
     assign: method(assign),
     comment: method(comment),

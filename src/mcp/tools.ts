@@ -7,6 +7,8 @@ import { show } from '../commands/board/show.ts';
 import { stats } from '../commands/board/stats.ts';
 import { status } from '../commands/board/status.ts';
 import { type Command, mayCall, perform } from '../commands/command.ts';
+import { plan } from '../commands/goals/plan.ts';
+import { propose } from '../commands/goals/propose.ts';
 import { answer } from '../commands/inbox/answer.ts';
 import { inbox } from '../commands/inbox/inbox.ts';
 import { request } from '../commands/inbox/request.ts';
@@ -103,6 +105,8 @@ function briefInsights(found: Insight[]): string {
 export const TOOLS: Tool[] = [
   tool(checkpoint, () => 'Saved.'),
   tool(done, brief),
+  tool(propose, (goal) => `${goal.id}: the plan is proposed. Exit now.`),
+  tool(plan, brief, 'owner'),
   tool(block, brief),
   tool(approve, brief),
   tool(reject, brief),

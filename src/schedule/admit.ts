@@ -1,13 +1,15 @@
+import type { Task } from '../task/task.ts';
+import { roomInGoal } from './goals.ts';
 import { activePauses, availableEngine, describePause, type Engine, pauseOn, runnerPauses } from './pauses.ts';
 import { budgetFor, fullBudget, lastDay, sessionsIn } from './spending.ts';
 import type { Running, TeamState } from './team-state.ts';
 
 export type Admission = (Engine & { budgetUsd: number }) | { refused: string };
 
-const isSession = (run: Running): boolean => run.mode === 'work' || run.mode === 'review';
+const isSession = (run: Running): boolean => ['work', 'review', 'plan'].includes(run.mode);
 
 /** Whether this agent may start a session now, and on what. Every session passes through here. */
-export function admit(agent: string, state: TeamState): Admission {
+export function admit(agent: string, state: TeamState, task: Task | null = null): Admission {
   const { limits } = state.settings;
   const role = state.roles.get(agent);
   const pauses = activePauses(state.pauses, state.now);
@@ -28,8 +30,11 @@ export function admit(agent: string, state: TeamState): Admission {
   // Running sessions give back most of what they hold, which is better than starting on a crumb.
   if (budgetUsd === 0 || budgetUsd < budgetFor(agent, day, [], limits) / 2)
     return { refused: "the day's budget is spent, or held by running sessions" };
+  const room = task === null ? Infinity : roomInGoal(task, state);
+  if (room === 0) return { refused: "its goal's budget is spent, or held by running sessions" };
   const engine = availableEngine(role, state.settings, pauses);
-  return engine === null ? { refused: `${agent}'s runner is paused: see crewtab status` } : { ...engine, budgetUsd };
+  if (engine === null) return { refused: `${agent}'s runner is paused: see crewtab status` };
+  return { ...engine, budgetUsd: Math.min(budgetUsd, room) };
 }
 
 const TRIAGE_USD: number = 0.5;

@@ -20,7 +20,7 @@ export interface Ended {
 }
 
 export interface EndedSession extends Ended {
-  mode: 'work' | 'review';
+  mode: 'work' | 'review' | 'plan';
   agent: string;
   /** The task's Attempts with this session counted. */
   attempt: number;
@@ -49,15 +49,17 @@ function outcomeOf({ ending, started, progress, budgetUsd }: EndedSession, limit
 export function countSession(task: Task, session: EndedSession, limits: Limits, now: number): Count | null {
   const { mode } = session;
   const unfinished =
-    mode === 'work' ? task.status === 'in-progress' : task.status === 'in-review' && task.approvedBy === null;
+    mode === 'review' ? task.status === 'in-review' && task.approvedBy === null : task.status === 'in-progress';
   // A verdict ends a review. And a claim that was never committed has nothing to give back.
   if (mode === 'review' ? !unfinished : task.agent !== session.agent || task.attempts !== session.attempt) return null;
-  const outcome = outcomeOf(session, limits);
+  // All that a planner can show is a plan, or the goal's end.
+  const progress = mode === 'plan' ? task.proposedAt !== null || task.status === 'completed' : session.progress;
+  const outcome = outcomeOf({ ...session, progress }, limits);
   // Reporting a blocker is not failing at the task.
   if (task.status === 'blocked' && outcome === 'no-progress') return null;
   const changes = countersAfter(task, mode, outcome);
   // Work that was done before a limit struck still ends a run of fruitless sessions.
-  if (session.progress) changes.strikes = 0;
+  if (progress) changes.strikes = 0;
   const counted = { ...task, ...changes };
   const exhausted = unfinished ? exhaustion(counted, limits) : null;
   const waits = unfinished && exhausted === null && outcome === 'no-progress' && session.ending !== 'crashed';
@@ -105,7 +107,7 @@ export function pausesAfter(
   const model = outcome === 'limited' ? call.model : '';
   const isAlike = (row: Spending): boolean =>
     ofProject
-      ? row.mode === 'work' && projectOf(row.task) === name
+      ? (row.mode === 'work' || row.mode === 'plan') && projectOf(row.task) === name
       : row.mode !== 'triage' && row.outcome !== 'unprepared' && row.runner === name && [row.model, ''].includes(model);
   const earlier = spending.filter(isAlike);
   const end = outageEnd(outcome, resetsAt, outageStreak([...earlier, call], outcome) - 1, limits, now);

@@ -1,4 +1,5 @@
 import { findLoops } from '../task/dependencies.ts';
+import { isGoal } from '../task/goal.ts';
 import { oneLine } from '../task/notices.ts';
 import type { Problem } from '../task/problem.ts';
 import { isFinished, type Task } from '../task/task.ts';
@@ -36,6 +37,11 @@ function unknownNames(task: Task, settings: Settings): FieldProblem[] {
     const help = `Add ${task.agent} to agents in crewtab.yaml, or move the task: crewtab assign ${task.id} ${settings.manager}`;
     problems.push(problemAt(task, `is in the queue of an unknown agent "${task.agent}"`, help));
   }
+  const projects = Object.keys(settings.projects);
+  if (task.project === null && projects.length > 1 && !isGoal(task)) {
+    const help = [`Use one of: ${[...projects, 'none'].join(', ')}`, `Example: - **Project**: ${projects[0]}`];
+    problems.push(problemAt(task, 'names no project, and the team has several', ...help));
+  }
   if (task.reviewer === null && task.project === null) return problems;
   const reviewers = [...settings.agents.filter((agent) => agent !== task.agent), 'owner'];
   if (task.reviewer !== null && !reviewers.includes(task.reviewer)) {
@@ -45,7 +51,7 @@ function unknownNames(task: Task, settings: Settings): FieldProblem[] {
     problems.push({ ...problemAt(task, message, ...help), about: { field: 'reviewer' } });
   }
   if (task.project !== null && task.project.toLowerCase() !== 'none' && projectOf(task, settings) === null) {
-    const names = [...Object.keys(settings.projects), 'none'];
+    const names = [...projects, 'none'];
     const help = [`Use one of: ${names.join(', ')}`, `Example: - **Project**: ${names[0]}`];
     problems.push({
       ...problemAt(task, `has an unknown project "${task.project}"`, ...help),
@@ -84,11 +90,18 @@ export function crossCheck(
     );
   }
   for (const task of tasks.filter((task) => !isFinished(task))) {
-    const missing = task.dependsOn.filter((id) => settings !== null && !first.has(id) && archiveOf(id) === null);
+    const isMissing = (id: string): boolean => settings !== null && !first.has(id) && archiveOf(id) === null;
+    const missing = task.dependsOn.filter(isMissing);
     const help = 'Correct or remove it. Example: - **Depends On**: none';
     const problems = [
       ...badRepeat(task),
       ...(settings === null ? [] : unknownNames(task, settings)),
+      ...task.parts
+        .filter(isMissing)
+        .map((id) => problemAt(task, `has the part ${id}, which does not exist`, 'Remove it from Planned Parts')),
+      ...(task.partOf !== null && isMissing(task.partOf)
+        ? [problemAt(task, `is part of ${task.partOf}, which does not exist`, 'Correct or remove its Part Of')]
+        : []),
       ...missing.map(
         (id): FieldProblem => ({
           ...problemAt(task, `depends on ${id}, which does not exist`, help),

@@ -1,4 +1,5 @@
 import { blockingLoop } from '../task/dependencies.ts';
+import { awaitsApproval } from '../task/goal.ts';
 import type { Asked } from '../task/notices.ts';
 import { awaitsReview, type ReviewPolicy, reviewerOf } from '../task/review-policy.ts';
 import type { Task } from '../task/task.ts';
@@ -46,6 +47,8 @@ export function taskNeeds(task: Task, policy: ReviewPolicy | null): Need[] {
     const without = next ? ` --without ${next}` : '';
     return need('escalation', `is blocked: ${task.blockedReason}`, `crewtab unblock ${id}${without}`);
   }
+  if (awaitsApproval(task))
+    return need('review', `has a plan for you: ${task.title}`, `crewtab show ${id}, then approve (or reject)`);
   if (policy && awaitsReview(task, policy) && reviewerOf(task, policy) === 'owner')
     return need('review', `waits for your review: ${task.title}`, `crewtab approve ${id} (or reject)`);
   return task.status === 'in-review' && task.waiting !== null

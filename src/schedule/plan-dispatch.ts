@@ -1,7 +1,7 @@
 import { Refusal } from '../task/problem.ts';
 import type { Task } from '../task/task.ts';
 import { admit } from './admit.ts';
-import { planStarts, type Start } from './plan.ts';
+import { modeFor, planStarts, type Start } from './plan.ts';
 import { readyTasks, whyNotReady } from './ready-tasks.ts';
 import type { TeamState } from './team-state.ts';
 
@@ -14,7 +14,7 @@ export function planDispatch(agent: string, named: Task | null, state: TeamState
     (start) => start.mode !== 'publish' && (task === null || start.task.id === task.id),
   );
   if (planned) return planned;
-  const admission = admit(agent, state);
+  const admission = admit(agent, state, task);
   if ('refused' in admission)
     throw new Refusal(`Cannot start a session: ${admission.refused}`, ['See crewtab status.'], 'conflict');
   if (task === null) throw new Refusal(`${agent} has no task that is ready`, [`See crewtab list --agent ${agent}.`]);
@@ -25,7 +25,7 @@ export function planDispatch(agent: string, named: Task | null, state: TeamState
       .get(agent)
       ?.some((ready) => ready.task.id === task.id)
   )
-    return { mode: 'work', agent, task, ...admission };
+    return { mode: modeFor(task), agent, task, ...admission };
   throw new Refusal(
     `Cannot start ${task.id}: ${whyNotReady(task, narrowed) ?? `${agent} is at limits.wip`}`,
     [`See crewtab show ${task.id}.`],

@@ -1,5 +1,6 @@
 // Every start of a session is decided here.
 
+import { isGoal } from '../task/goal.ts';
 import { awaitsReview, reviewerOf } from '../task/review-policy.ts';
 import type { Task } from '../task/task.ts';
 import { timestamp } from '../task/time.ts';
@@ -10,18 +11,20 @@ import { isDue, readyTasks, stage } from './ready-tasks.ts';
 import { exhaustion } from './retries.ts';
 import { projectOf, reviewPolicy, type TeamState } from './team-state.ts';
 
-export type SessionStart = { mode: 'work' | 'review'; agent: string; task: Task; budgetUsd: number } & Engine;
+export type SessionStart = { mode: 'work' | 'review' | 'plan'; agent: string; task: Task; budgetUsd: number } & Engine;
 export type GateStart = { mode: 'gate'; agent: string; task: Task; budgetUsd: 0 };
 export type PublishStart = { mode: 'publish'; project: string };
 export type TaskStart = SessionStart | GateStart;
 export type Start = TaskStart | PublishStart;
 
 interface Candidate {
-  mode: 'work' | 'review';
+  mode: SessionStart['mode'];
   agent: string;
   task: Task;
   rank: number[];
 }
+
+export const modeFor = (task: Task): 'plan' | 'work' => (isGoal(task) ? 'plan' : 'work');
 
 function byRank(a: Candidate, b: Candidate): number {
   return a.rank.map((value, at) => value - (b.rank[at] ?? 0)).find((difference) => difference !== 0) ?? 0;
@@ -30,7 +33,7 @@ function byRank(a: Candidate, b: Candidate): number {
 function submittedTasks(state: TeamState): Task[] {
   return state.tasks
     .filter((task) => task.status === 'in-review' && !state.faulty.has(task.id) && state.roles.has(task.agent))
-    .filter((task) => !state.running.some((run) => run.task === task.id))
+    .filter((task) => !isGoal(task) && !state.running.some((run) => run.task === task.id))
     .sort((a, b) => a.priority - b.priority);
 }
 
@@ -105,14 +108,19 @@ function taskStarts(state: TeamState, agents: string[]): TaskStart[] {
   const work = [...readyTasks(state)].flatMap(([agent, [next]]): Candidate[] => {
     if (next === undefined) return [];
     return [
-      { mode: 'work', agent, task: next.task, rank: [stage(next.task), next.priority, lastServed.get(agent) ?? 0] },
+      {
+        mode: modeFor(next.task),
+        agent,
+        task: next.task,
+        rank: [stage(next.task), next.priority, lastServed.get(agent) ?? 0],
+      },
     ];
   });
 
   for (const { mode, agent, task } of [...reviews, ...work].sort(byRank)) {
     if (!agents.includes(agent)) continue;
     const running = [...state.running, ...starts.map((start) => ({ ...start, task: start.task.id }))];
-    const admission = admit(agent, { ...state, running });
+    const admission = admit(agent, { ...state, running }, task);
     if (!('refused' in admission)) starts.push({ mode, agent, task, ...admission });
   }
   return starts;

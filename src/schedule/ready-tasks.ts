@@ -1,5 +1,7 @@
 import { inheritedPriorities, unmetDependencies } from '../task/dependencies.ts';
+import { isGoal } from '../task/goal.ts';
 import { isFinished, type Task } from '../task/task.ts';
+import { heldByGoal } from './goals.ts';
 import { activePauses, describePause } from './pauses.ts';
 import { exhaustion } from './retries.ts';
 import { projectOf, type TeamState } from './team-state.ts';
@@ -8,7 +10,7 @@ export function isDue(task: Task, now: number): boolean {
   return task.notBefore === null || Date.parse(task.notBefore) <= now;
 }
 
-/** Why no work session can take this task now, whoever is free. Null if one can. */
+/** Why no session can take this task now, whoever is free. Null if one can. */
 export function whyNotReady(task: Task, state: TeamState): string | null {
   if (task.status !== 'queued' && task.status !== 'in-progress') return `it is ${task.status}`;
   if (state.faulty.has(task.id)) return 'it or its queue has an error: see crewtab lint';
@@ -16,6 +18,8 @@ export function whyNotReady(task: Task, state: TeamState): string | null {
   if (state.running.some((run) => run.task === task.id)) return 'a session holds it';
   const unmet = unmetDependencies(task, state.statusOf);
   if (unmet.length > 0) return `it waits on ${unmet.join(', ')}`;
+  const held = heldByGoal(task, state);
+  if (held !== null) return held;
   if (!isDue(task, state.now)) return `it is not due before ${task.notBefore}`;
   const pause = activePauses(state.pauses, state.now).find(
     ({ scope, name }) => scope === 'project' && name === projectOf(task, state.settings),
@@ -39,7 +43,7 @@ export function readyTasks(state: TeamState): Map<string, ReadyTask[]> {
   const open = state.tasks.filter((task) => !isFinished(task));
   const candidates = open.filter((task) => whyNotReady(task, state) === null);
   const priorities = inheritedPriorities(candidates.length > 0 ? open : []);
-  const begun = open.filter((task) => task.status === 'in-progress');
+  const begun = open.filter((task) => task.status === 'in-progress' && !isGoal(task));
   const ready = new Map<string, ReadyTask[]>();
   for (const agent of state.settings.agents) {
     const atLimit = begun.filter((task) => task.agent === agent).length >= state.settings.limits.wip;

@@ -27,8 +27,8 @@ function doubled(first: number, times: number, most: number): number {
 }
 
 /** A task's counters after a session on it. */
-export function countersAfter(task: Task, mode: 'work' | 'review', outcome: Outcome): TaskChanges {
-  if (outcome === 'refunded') return mode === 'work' ? { attempts: Math.max(0, task.attempts - 1) } : {};
+export function countersAfter(task: Task, mode: 'work' | 'review' | 'plan', outcome: Outcome): TaskChanges {
+  if (outcome === 'refunded') return mode === 'review' ? {} : { attempts: Math.max(0, task.attempts - 1) };
   if (outcome === 'excused') return {};
   return { strikes: outcome === 'progress' ? 0 : task.strikes + 1 };
 }

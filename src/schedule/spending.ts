@@ -17,7 +17,7 @@ export const spendingRow = z.object({
   ended: z.iso.datetime(),
   started: z.iso.datetime(),
   agent: z.string(),
-  mode: z.enum(['triage', 'work', 'review']),
+  mode: z.enum(['triage', 'work', 'review', 'plan']),
   task: z.string(),
   runner: z.string(),
   model: z.string(),

@@ -30,6 +30,8 @@ export interface TeamState {
   faulty: Set<string>;
   running: Running[];
   spending: Spending[];
+  /** For each open goal that has a budget, all that it has spent. */
+  goalSpending: Map<string, number>;
   pauses: Pause[];
   paces: Pace[];
   /** For each agent, the order that its triage chose. */

@@ -1,10 +1,18 @@
 import { blockingLoop, findLoops, isReleased, loopReason, loopThrough } from '../task/dependencies.ts';
+import { awaitsApproval, isGoal } from '../task/goal.ts';
 import { isFinished, type Task } from '../task/task.ts';
+import { spentBudget } from './goals.ts';
 import { exhaustion } from './retries.ts';
 import type { TeamState } from './team-state.ts';
 
 export type Chore =
   | { kind: 'release'; task: Task }
+  /** It waits on a cancelled task. */
+  | { kind: 'strand'; task: Task; cancelled: string }
+  /** With `plans: auto`. */
+  | { kind: 'approve'; task: Task }
+  /** The goal was cancelled in its file. */
+  | { kind: 'cancel-parts'; task: Task; parts: Task[] }
   /** `tangled`: the cause is in its dependencies, which the manager may change. */
   | { kind: 'escalate'; task: Task; reason: string; help: string; tangled: boolean; loop: string[] };
 
@@ -24,13 +32,11 @@ function choreFor(task: Task, state: TeamState, loop: string[] | undefined): Cho
   }
   if (task.status === 'blocked' && isReleased(task, state.statusOf)) return { kind: 'release', task };
   const cancelled = task.dependsOn.find((id) => state.statusOf(id) === 'cancelled');
-  if (cancelled !== undefined && task.status !== 'in-review') {
-    return escalate(
-      `It waits on ${cancelled}, which was cancelled`,
-      `go on without it (${unblock}), or cancel this too`,
-      true,
-    );
-  }
+  if (cancelled !== undefined && task.status !== 'in-review') return { kind: 'strand', task, cancelled };
+  if (awaitsApproval(task))
+    return state.settings.plans === 'auto' && task.proposedAt !== null ? { kind: 'approve', task } : null;
+  const spent = isGoal(task) && task.status !== 'blocked' ? spentBudget(task, state) : null;
+  if (spent !== null) return escalate(spent, `crewtab edit ${task.id} --budget DOLLARS, then ${unblock}`);
   if (loop !== undefined) {
     const help = `choose who proceeds, as in ${unblock} --without ${loop[1]}`;
     // A task that waits on itself loops through itself.
@@ -57,7 +63,14 @@ export function planUpkeep(state: TeamState): Chore[] {
   const told = new Set(open.filter((task) => task.blockedReason !== null && task.loop.length > 0).map(({ id }) => id));
   const untold = findLoops(open).filter((loop) => !loop.some((id) => told.has(id)));
   const loops = new Map(untold.map((loop) => [loop[0], loop]));
-  return open
-    .filter((task) => !state.faulty.has(task.id) && !state.running.some((run) => run.task === task.id))
+  const sound = open.filter((task) => !state.faulty.has(task.id));
+  const dropped = state.tasks
+    .filter((task) => isGoal(task) && task.status === 'cancelled')
+    .map((task) => ({ kind: 'cancel-parts', task, parts: sound.filter(({ partOf }) => partOf === task.id) }) as const)
+    .filter(({ parts }) => parts.length > 0);
+  const going = new Set(dropped.flatMap(({ parts }) => parts));
+  const chores = sound
+    .filter((task) => !going.has(task) && !state.running.some((run) => run.task === task.id))
     .flatMap((task) => choreFor(task, state, loops.get(task.id)) ?? []);
+  return [...dropped, ...chores];
 }

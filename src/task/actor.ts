@@ -1,4 +1,4 @@
-export type Mode = 'triage' | 'work' | 'review';
+export type Mode = 'triage' | 'work' | 'review' | 'plan';
 
 export interface SessionIdentity {
   id: string;

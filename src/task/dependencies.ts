@@ -13,7 +13,12 @@ export function isReleased(task: Task, statusOf: StatusOf): boolean {
   return waiting && task.dependsOn.length > 0 && unmetDependencies(task, statusOf).length === 0;
 }
 
-function openTasks(tasks: Task[]): Map<string, Task> {
+type Waiter = Pick<Task, 'id' | 'status' | 'dependsOn' | 'parts'>;
+
+/** A goal waits on its parts too. */
+const awaited = (task: Waiter | undefined): string[] => (task ? [...task.dependsOn, ...task.parts] : []);
+
+function openTasks<Kind extends Waiter>(tasks: Kind[]): Map<string, Kind> {
   return new Map(tasks.filter((task) => !isFinished(task)).map((task) => [task.id, task]));
 }
 
@@ -29,7 +34,7 @@ export function loopThrough(id: string, dependsOn: string[], tasks: Task[]): str
       }
       return [id, ...loop];
     }
-    for (const next of open.get(at)?.dependsOn ?? []) if (!reachedFrom.has(next)) reachedFrom.set(next, at);
+    for (const next of awaited(open.get(at))) if (!reachedFrom.has(next)) reachedFrom.set(next, at);
   }
   return null;
 }
@@ -44,14 +49,14 @@ export function blockingLoop({ id, status, loop, blockedReason }: Task): string[
 }
 
 /** Loops among open tasks, each as `[a, b, a]`. Every tangle gives at least one. */
-export function findLoops(tasks: Task[]): string[][] {
+export function findLoops(tasks: Waiter[]): string[][] {
   const open = openTasks(tasks);
   const finished = new Set<string>();
   const loops: string[][] = [];
   for (const start of open.values()) {
     if (start.dependsOn.length === 0 || finished.has(start.id)) continue;
     // An explicit stack, because a chain can be thousands of tasks long.
-    const path = [{ id: start.id, rest: [...start.dependsOn] }];
+    const path = [{ id: start.id, rest: awaited(start) }];
     const depth = new Map([[start.id, 0]]);
     for (let top = path.at(-1); top !== undefined; top = path.at(-1)) {
       const next = top.rest.shift();
@@ -60,10 +65,13 @@ export function findLoops(tasks: Task[]): string[][] {
         depth.delete(top.id);
         path.pop();
       } else if (depth.has(next)) {
-        loops.push([...path.slice(depth.get(next)).map((step) => step.id), next]);
+        const ring = path.slice(depth.get(next)).map((step) => step.id);
+        // It begins at a link that can be dropped, which a goal's to its part is not.
+        const first = ring.findIndex((id, at) => open.get(id)?.dependsOn.includes(ring[at + 1] ?? next));
+        loops.push(first < 0 ? [...ring, next] : [...ring.slice(first), ...ring.slice(0, first + 1)]);
       } else if (!finished.has(next)) {
         depth.set(next, path.length);
-        path.push({ id: next, rest: [...(open.get(next)?.dependsOn ?? [])] });
+        path.push({ id: next, rest: awaited(open.get(next)) });
       }
     }
   }
@@ -79,7 +87,7 @@ export function inheritedPriorities(tasks: Task[]): Map<string, number> {
     for (const task of reached) {
       if (priorities.has(task.id)) continue;
       priorities.set(task.id, source.priority);
-      reached.push(...task.dependsOn.flatMap((id) => open.get(id) ?? []));
+      reached.push(...awaited(task).flatMap((id) => open.get(id) ?? []));
     }
   }
   return priorities;

@@ -44,7 +44,7 @@ export function escalationNotice(task: Task, blocker: string, help: string): New
 
 export function reviewNotice(task: Task): NewNotice {
   const how = `crewtab approve ${task.id}, or crewtab reject ${task.id} --reason TEXT`;
-  const text = `REVIEW: ${task.agent} ${task.id} (${oneLine(task.title, 100)}) waits for the owner — ${how}`;
+  const text = `${task.kind === 'goal' ? 'PLAN' : 'REVIEW'}: ${task.agent} ${task.id} (${oneLine(task.title, 100)}) waits for the owner — ${how}`;
   return { kind: 'review', agent: task.agent, task: task.id, text };
 }
 

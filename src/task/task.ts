@@ -18,7 +18,19 @@ export const taskFields = z.object({
   priority: z._default(z.int().check(z.nonnegative()), DEFAULT_PRIORITY),
   description: z._default(z.string(), ''),
   criteria: z._default(z.array(z.string()), () => []),
+  /** Shell commands that must pass once it is done. */
+  verify: z._default(z.array(z.string()), () => []),
   dependsOn: z._default(z.array(id), () => []),
+  /** A goal is planned, and its plan's steps become tasks. */
+  kind: z._default(z.nullable(z.literal('goal')), null),
+  /** The goal that it is a part of. */
+  partOf: z._default(z.nullable(id), null),
+  /** On a goal: the tasks that its plans made, how many plans those were, and the most that it may all cost. */
+  parts: z._default(z.array(id), () => []),
+  plansApproved: count,
+  budgetUsd: z._default(z.nullable(z.number().check(z.nonnegative())), null),
+  /** On a goal whose plan has had no answer yet. */
+  proposedAt: time,
   reviewer: text,
   project: text,
   /** Given by its first session. See `readWorkId`. */

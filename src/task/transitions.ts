@@ -19,6 +19,10 @@ export const TRANSITIONS = {
   override: { from: OPEN, to: 'in-review', by: ['owner'] },
   approve: { from: ['in-review'], to: 'in-review', by: ['owner', 'reviewer'] },
   return: { from: ['in-review'], to: 'queued', by: ['owner', 'reviewer', 'crewtab'] },
+  'approve a plan of': { from: ['in-review'], to: 'in-progress', by: ['owner', 'crewtab'] },
+  'reject a plan of': { from: ['in-review'], to: 'queued', by: ['owner'] },
+  /** A goal has no work of its own to check: its planner finds that its parts have reached it. */
+  conclude: { from: ['in-progress'], to: 'completed', by: ['assignee'] },
   complete: { from: ['in-review'], to: 'completed', by: ['crewtab'] },
   /** For the owner, and for a follow-up that has found fault with it. */
   reopen: { from: ['completed'], to: 'queued', by: ['owner', 'crewtab'] },
@@ -35,7 +39,7 @@ export const TRANSITIONS = {
   intercept: { from: ['completed'], to: 'in-review', by: ['crewtab'] },
   /** The new assignee has not begun. */
   requeue: { from: ['in-progress', 'in-review'], to: 'queued', by: ['owner', 'manager'] },
-  cancel: { from: OPEN, to: 'cancelled', by: ['owner', 'manager'] },
+  cancel: { from: OPEN, to: 'cancelled', by: ['owner', 'manager', 'crewtab'] },
 } satisfies Record<string, Transition>;
 
 export type TransitionName = keyof typeof TRANSITIONS;
@@ -46,8 +50,8 @@ export function standingsOf(actor: Actor, task: Task, manager: string, reviewer:
   // A session speaks for its own task only, and only in the part that it was started for.
   const plays = (mode: string): boolean => session === null || (session.mode === mode && session.task === task.id);
   const held: [Standing, boolean][] = [
-    ['manager', name === manager && session?.mode !== 'review'],
-    ['assignee', name === task.agent && (plays('work') || session?.mode === 'triage')],
+    ['manager', name === manager && session?.mode !== 'review' && session?.mode !== 'plan'],
+    ['assignee', name === task.agent && (plays('work') || plays('plan') || session?.mode === 'triage')],
     ['reviewer', name === reviewer && name !== task.agent && plays('review')],
   ];
   return held.filter(([, holds]) => holds).map(([standing]) => standing);

@@ -56,6 +56,11 @@ const limits = z.strictObject({
     '1m',
   ),
   sessions_per_task: about(z._default(whole, 12), 'Sessions for one task, with progress or without.', 12),
+  plans_per_goal: about(
+    z._default(whole, 3),
+    'Approved plans for one goal: its first, and those for what is missing.',
+    3,
+  ),
   sessions_per_day: about(z._default(whole, 100), "The team's sessions in any 24 hours.", 100),
   usd_per_session: about(z._default(z.number().check(z.positive()), 10), 'Dollars for one session.', 10),
   usd_per_agent_day: about(z.optional(dollars), 'Dollars for one agent in any 24 hours.', 20),
@@ -229,6 +234,11 @@ export const settingsSchema = z.strictObject({
   review: about(z.prefault(z.union([z.literal('none'), review]), {}), 'Who reviews what. `none`: nobody does.', {
     reviewer: 'riley',
   }),
+  plans: about(
+    z._default(z.enum(['approve', 'auto']), 'approve'),
+    "Whether a goal's plan waits for your approval, or starts by itself.",
+    'approve',
+  ),
   chains: about(
     z._default(z.record(z.string(), z.record(z.string(), z.string())), {}),
     'For an agent or role, who gets which follow-up when one of its tasks completes.',

@@ -16,17 +16,17 @@ import { readSettings } from '../../src/team/read-settings.ts';
 import { roleSchema } from '../../src/team/role.ts';
 
 const AGENTS = Array.from({ length: 10 }, (_, at) => `agent${at}`);
-const { settings } = readSettings(`
+const { settings: usual } = readSettings(`
 agents: [${AGENTS}]
 heartbeat: { every: 1h }
 projects: { site: { path: ../site } }
 review: { reviewer: agent1 }
 limits: { sessions: 4, sessions_per_day: 150, usd_per_day: 200, usd_per_agent_day: 60 }`);
-const { limits } = settings;
+const { limits } = usual;
 const roles = new Map(
   AGENTS.map((name, at) => [name, { ...roleSchema.parse(at % 3 ? {} : { fallback: { model: 'sonnet' } }), name }]),
 );
-const policy = reviewPolicy(settings, roles);
+const policy = reviewPolicy(usual, roles);
 const sum = (rows) => rows.reduce((total, row) => total + row.usd, 0);
 
 export function simulate({
@@ -35,7 +35,11 @@ export function simulate({
   days = 60,
   plan = planStarts,
   gate = nextGateStep,
+  upkeep = planUpkeep,
+  plans = 'approve',
 } = {}) {
+  const settings = { ...usual, plans };
+  const goals = [];
   const random = () => {
     seed = (Math.imul(seed, 1664525) + 1013904223) >>> 0;
     return seed / 2 ** 32;
@@ -50,29 +54,94 @@ export function simulate({
   let outage = { kind: 'limited', until: 0, calls: 0 };
 
   const state = () => ({
-    ...{ now: now(), settings, roles, tasks: open, running, pauses, paces: [], shortage: null },
+    ...{
+      now: now(),
+      settings,
+      roles,
+      tasks: [...open, ...goals.filter(({ status }) => status === 'cancelled')],
+      running,
+      pauses,
+      paces: [],
+      shortage: null,
+    },
     spending: spending.filter((row) => row.at > now() - DAY),
+    goalSpending: new Map(goals.map((goal) => [goal.id, goal.counted])),
     statusOf: (id) => all.get(id).status,
     ...{ faulty: new Set(), orders: new Map(), waitingAtGate: new Set() },
   });
   const move = (task, name, changes = {}) =>
-    Object.assign(task, changes, { status: statusAfter(name, task, ['crewtab', 'assignee']) });
+    Object.assign(task, changes, { status: statusAfter(name, task, ['crewtab', 'assignee', 'owner']) });
   const escalate = (task, reason) => {
     seen.escalations++;
     move(task, 'block', { blockedReason: reason, blockedAt: timestamp(now()) });
   };
   const lastDay = () => (books = books.filter(({ at }) => at > time + gained - DAY));
 
-  function add() {
+  function add(more = {}) {
     const id = `TASK-${all.size + 1}`;
-    const dependsOn = all.size > 0 && random() < 0.2 ? [`TASK-${all.size - below(Math.min(all.size, 30))}`] : [];
+    const earlier = all.size > 0 && random() < 0.2 ? all.get(`TASK-${all.size - below(Math.min(all.size, 30))}`) : null;
+    const dependsOn = earlier && !earlier.kind && !earlier.partOf ? [earlier.id] : [];
     const fields = taskFields.parse({ title: id, priority: 1 + below(4), dependsOn });
     const truth = { added: time, left: random() < 0.01 ? 14 : 1 + below(1.3), stuck: random() < 0.02 };
-    const task = { ...fields, ...truth, id, agent: AGENTS[below(10)], sessions: 0, fruitless: 0 };
+    const task = { ...fields, ...truth, id, agent: AGENTS[below(10)], sessions: 0, fruitless: 0, ...more };
     // One that is typed by hand waits as `queued`.
-    if (dependsOn.length > 0 && random() < 0.5) task.status = 'blocked';
+    if (task.dependsOn.length > 0 && random() < 0.5) task.status = 'blocked';
     all.set(id, task);
     open.push(task);
+    return task;
+  }
+
+  const partsOf = (goal) => open.filter(({ partOf }) => partOf === goal.id);
+  const finish = (task, name) => {
+    move(task, name, { blockedReason: null, proposedAt: null });
+    open = open.filter((other) => other !== task);
+    // Whatever was running on it is stopped, and has spent what it has.
+    for (const run of running) if (run.task === task.id) Object.assign(run, { ending: 'stopped', at: time });
+  };
+
+  /** Some have a budget, and some a part that the owner typed before there was any plan. */
+  function addGoal() {
+    const books = { approvals: 0, proposals: 0, paid: 0, counted: 0, stuck: random() < 0.1 };
+    const budgetUsd = random() < 0.5 ? 4 + below(20) : null;
+    const goal = add({ kind: 'goal', agent: settings.manager, dependsOn: [], budgetUsd, ...books });
+    goals.push(goal);
+    if (random() < 0.3) add({ partOf: goal.id, dependsOn: [] });
+  }
+
+  function approve(goal, isByOwner) {
+    assert(isByOwner || plans === 'auto', 'a plan starts without its approval');
+    assert(goal.approvals++ < goal.proposals, 'a plan is carried out twice');
+    const parts = [];
+    for (let left = 1 + below(4); left > 0; left--)
+      parts.push(add({ partOf: goal.id, left: 1, dependsOn: random() < 0.5 ? parts.slice(-1) : [] }).id);
+    const counts = { plansApproved: goal.plansApproved + 1, attempts: 0, strikes: 0, sessions: 0 };
+    move(goal, 'approve a plan of', { ...counts, parts: [...goal.parts, ...parts], proposedAt: null });
+    seen.plansApproved++;
+  }
+
+  function planned(goal, { ending }) {
+    if (ending !== 'exited' || goal.stuck) return;
+    if (goal.approvals > 0 && random() < 0.7) {
+      seen.goalsReached++;
+      return finish(goal, 'conclude');
+    }
+    goal.proposals++;
+    move(goal, 'submit', { proposedAt: timestamp(now()) });
+    if (goal.approvals >= limits.plans_per_goal) escalate(goal, 'limits.plans_per_goal');
+  }
+
+  /** The owner answers plans, gives more money, and now and then cancels a goal in its file. */
+  function tendGoals() {
+    for (const goal of open.filter(({ kind }) => kind === 'goal')) {
+      const isPastCap = goal.proposedAt !== null && goal.approvals >= limits.plans_per_goal;
+      if (isPastCap || random() < 0.05) finish(goal, 'cancel');
+      else if (goal.status === 'blocked' && goal.budgetUsd !== null) {
+        goal.budgetUsd += 30;
+        seen.budgetsRaised++;
+      } else if (goal.status !== 'in-review' || plans === 'auto') continue;
+      else if (random() < 0.85) approve(goal, true);
+      else move(goal, 'reject a plan of', { proposals: goal.approvals, proposedAt: null, attempts: 0, strikes: 0 });
+    }
   }
 
   /** How a call will end, what it will cost and how long it will take. */
@@ -102,13 +171,23 @@ export function simulate({
       assert(sessions.length < limits.sessions, 'limits.sessions is passed');
       assert(lastDay().length + sessions.length < limits.sessions_per_day, 'limits.sessions_per_day is passed');
     }
+    assert((mode === 'plan') === (task.kind === 'goal'), 'a goal is worked on, or a task planned');
+    if (mode === 'work' && task.partOf !== null) {
+      assert(all.get(task.partOf).approvals > 0, 'a part starts before its approval');
+      assert(all.get(task.partOf).status !== 'cancelled', 'a part of a cancelled goal starts');
+    }
+    if (mode === 'plan') {
+      assert(task.proposals === task.approvals, 'a goal is planned while its plan waits');
+      assert(task.approvals === 0 || partsOf(task).length === 0, 'a goal is judged before its parts are finished');
+      move(task, 'start', { attempts: task.attempts + 1, notBefore: null });
+    }
     if (mode === 'review') assert(agent !== task.agent, 'an agent reviews its own work');
     if (mode === 'work') {
       assert(!task.dependsOn.some((id) => all.get(id).status !== 'completed'), 'a task starts before its dependency');
       assert(task.sessions < limits.sessions_per_task, 'limits.sessions_per_task is passed');
       assert(task.fruitless < limits.attempts, 'limits.attempts is passed');
       move(task, 'start', { attempts: task.attempts + 1, notBefore: null });
-      const begun = open.filter((other) => other.agent === agent && other.status === 'in-progress');
+      const begun = open.filter((other) => other.agent === agent && other.status === 'in-progress' && !other.kind);
       assert(begun.length <= limits.wip, 'limits.wip is passed');
     }
     const drawn = fate(start);
@@ -167,7 +246,8 @@ export function simulate({
     running = running.filter((other) => other !== run);
     seen[ending]++;
     if (mode === 'gate') return ending === 'exited' && passGate(task);
-    work(task, run);
+    if (mode === 'plan') planned(task, run);
+    else if (task.status !== 'cancelled') work(task, run);
     const count = countSession(task, run, limits, now());
     Object.assign(task, count?.changes);
     if (count?.exhausted) escalate(task, count.exhausted);
@@ -181,6 +261,11 @@ export function simulate({
     pauses = paused?.pauses ?? pauses;
     if (paused?.fresh) seen.pauseNotices++;
     spending = [...spending.slice(-400), { ...call, started: run.startedAt, ended: timestamp(now()), at: now() }];
+    const goal = all.get(task.partOf) ?? (task.kind && task);
+    if (goal) {
+      [goal.counted, goal.paid] = [goal.counted + counted, goal.paid + run.usd];
+      assert(goal.paid <= (goal.budgetUsd ?? Infinity) + 1e-3, "a goal's budget is passed");
+    }
     if (run.usd === 0) return;
     books.push({ at: time + gained, agent, usd: run.usd });
     seen.sessions++;
@@ -193,21 +278,35 @@ export function simulate({
 
   function act(agents) {
     const current = state();
-    for (const { kind, task, reason } of planUpkeep(current)) {
+    const chores = upkeep(current);
+    for (const { kind, task, reason, parts } of chores) {
       if (kind === 'release') move(task, 'unblock');
+      else if (kind === 'approve') approve(task, false);
+      else if (kind === 'cancel-parts') for (const part of parts) finish(part, 'cancel');
       else escalate(task, reason);
+      seen[`chore ${kind}`]++;
     }
-    for (const start of plan(current, agents)) begin(start);
+    for (const start of plan(chores.length > 0 ? state() : current, agents)) begin(start);
   }
 
   /** Each morning the owner adds tasks and mends what was escalated. */
   function morning(day) {
-    for (const task of open) assert(time - task.added < 10 * DAY, `${task.id} is starved`);
+    for (const { id, kind, partOf, added } of open) {
+      if (kind === 'goal') assert(time - added < 20 * DAY, 'a goal stays open for ever');
+      else assert(time - added < (partOf ? 20 : 10) * DAY, `${id} is starved`);
+    }
     const due = Math.min(taskCount, Math.ceil((taskCount * (day + 1 + below(2))) / (days * 0.85)));
     while (all.size < due) add();
+    tendGoals();
+    if (day < days * 0.65) addGoal();
     for (const task of open.filter(({ blockedReason }) => blockedReason !== null)) {
       const renewed = { blockedReason: null, blockedAt: null, attempts: 0, strikes: 0, notBefore: null };
-      move(task, task.commit ? 'resubmit' : 'unblock', { ...renewed, sessions: 0, fruitless: 0, stuck: false });
+      move(task, task.commit || task.proposedAt ? 'resubmit' : 'unblock', {
+        ...renewed,
+        sessions: 0,
+        fruitless: 0,
+        stuck: false,
+      });
     }
   }
 
@@ -244,6 +343,16 @@ export function simulate({
     const agent = AGENTS[beat % AGENTS.length];
     act(agent === settings.manager ? AGENTS : [agent]);
   }
-  assert.equal(seen.completed, taskCount, 'a task is lost');
+  const dropped = [...all.values()].filter(({ status, kind }) => status === 'cancelled' && !kind);
+  assert(
+    goals.every((goal) => !open.includes(goal)),
+    'a goal stays open for ever',
+  );
+  assert(
+    dropped.every(({ partOf }) => all.get(partOf)?.status === 'cancelled'),
+    'a task is cancelled for no goal',
+  );
+  assert(all.size >= taskCount);
+  assert.equal(seen.completed + dropped.length + goals.length, all.size, 'a task is lost');
   return { ...seen };
 }

@@ -24,6 +24,7 @@ export interface TeamOptions {
   work?: string;
   review?: string;
   triage?: string;
+  plan?: string;
   /** Makes the project `site`, with these settings and files. */
   project?: { files?: Record<string, string> } & Record<string, unknown>;
   /** Frontmatter, by agent. */
@@ -34,7 +35,7 @@ export interface TeamOptions {
 
 function agentScript(
   out: string,
-  { work = DILIGENT, review = 'crewtab approve "$CREWTAB_TASK"', triage }: TeamOptions,
+  { work = DILIGENT, review = 'crewtab approve "$CREWTAB_TASK"', triage, plan = ':' }: TeamOptions,
 ) {
   return `#!/bin/sh
 OUT='${out}'
@@ -45,6 +46,8 @@ case $CREWTAB_MODE in
 triage) ${triage ?? `echo '{"actions":[]}'`}
 ;;
 work) ${work}
+;;
+plan) ${plan}
 ;;
 review) ${review}
 ;;

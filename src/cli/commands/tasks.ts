@@ -1,3 +1,5 @@
+import { plan } from '../../commands/goals/plan.ts';
+import { propose } from '../../commands/goals/propose.ts';
 import { add } from '../../commands/tasks/add.ts';
 import { approve } from '../../commands/tasks/approve.ts';
 import { assign } from '../../commands/tasks/assign.ts';
@@ -26,6 +28,13 @@ export const TASKS: CliCommand[] = [
     ],
     text,
   }),
+  cliCommand(plan, {
+    positional: ['text'],
+    file: 'document',
+    examples: ['plan "Let customers ask for a refund" --budget 20', 'plan "Build version 2" --file requirements.md'],
+    text,
+  }),
+  cliCommand(propose, { positional: ['id'], file: 'plan', examples: ['propose TASK-40 --file plan.md'], text }),
   cliCommand(edit, {
     positional: ['id'],
     examples: ['edit TASK-35 --priority 1', 'edit TASK-35 --clear depends-on'],

@@ -7,7 +7,14 @@ import { STATUSES } from '../../task/task.ts';
 import { describeDuration } from '../../task/time.ts';
 import { type Line, lineWidth, type Piece, type Screen, table, toned, wrapped } from '../screen.ts';
 
-const DOING = { work: 'working on', review: 'reviewing', gate: 'checking', publish: 'publishing', triage: 'triaging' };
+const DOING = {
+  work: 'working on',
+  review: 'reviewing',
+  plan: 'planning',
+  gate: 'checking',
+  publish: 'publishing',
+  triage: 'triaging',
+};
 const MOST_NEEDS: number = 10;
 const LINES_BESIDE_AGENTS: number = 14;
 

@@ -1,13 +1,20 @@
+import type { ListedTask } from '../../commands/board/list.ts';
 import type { TaskDetail } from '../../commands/board/show.ts';
+import { awaitsApproval, isGoal } from '../../task/goal.ts';
+import { dollars } from '../../task/money.ts';
 import { oneLine } from '../../task/notices.ts';
 import type { Task } from '../../task/task.ts';
 import { columns, indented } from '../terminal.ts';
+import { partsTable, planPage, progressLine } from './goal.ts';
 
 export function taskLine(task: Task): string {
   return `${task.id} (${task.agent}, ${task.status}): ${task.title}`;
 }
 
-function remark(task: Task): string {
+function remark(task: ListedTask): string {
+  if (awaitsApproval(task)) return ' [goal: its plan waits for you]';
+  if (isGoal(task) && task.status !== 'blocked')
+    return task.progress?.parts ? ` [goal: ${progressLine(task.progress)}]` : ' [goal]';
   if (task.status === 'in-review' && task.notBefore !== null) return ` [after ${task.notBefore}]`;
   if (task.status !== 'blocked') return '';
   return task.blockedReason
@@ -17,10 +24,19 @@ function remark(task: Task): string {
       : '';
 }
 
-export function taskTable(tasks: Task[]): string {
+export function taskTable(tasks: ListedTask[]): string {
   if (tasks.length === 0) return 'No tasks. Add one with: crewtab add <agent> "<title>"';
+  const hasProjects = tasks.some(({ project }) => project !== null && project !== 'none');
+  const project = (task: Task): string[] => (hasProjects ? [task.project ?? '-'] : []);
   return columns(
-    tasks.map((task) => [task.id, task.agent, task.status, `P${task.priority}`, task.title + remark(task)]),
+    tasks.map((task) => [
+      task.id,
+      task.agent,
+      task.status,
+      `P${task.priority}`,
+      ...project(task),
+      task.title + remark(task),
+    ]),
   );
 }
 
@@ -29,8 +45,13 @@ const bulleted = (items: string[]): string => items.map((item) => `- ${item}`).j
 
 export function taskPage(task: TaskDetail): string {
   const more = task.files.length - MOST_FILES;
+  const { goal, budgetUsd } = task;
   const details: [string, string | number | null][] = [
     ['Priority', task.priority],
+    ['Part of', task.partOf],
+    ['Goal', goal && (goal.parts.length > 0 ? progressLine(goal.progress) : 'no parts yet')],
+    ['Cost', goal && dollars(goal.usd) + (budgetUsd === null ? '' : ` of its budget of ${dollars(budgetUsd)}`)],
+    ['Document', goal?.document ?? null],
     ['Depends on', task.dependsOn.join(', ') || null],
     ['Blocked', task.blockedReason],
     ['Project', task.project],
@@ -57,6 +78,9 @@ export function taskPage(task: TaskDetail): string {
   const parts: [string, string | null][] = [
     ['Description', task.description],
     ['Acceptance criteria', bulleted(task.criteria)],
+    ['Verify', bulleted(task.verify)],
+    ['Parts', goal && partsTable(goal)],
+    ['Plan', goal?.plan ? planPage(task.id, goal.plan) : null],
     ['Next tasks', bulleted(task.nextTasks)],
     ['Notes', task.notes],
     ['Summary', task.summary],

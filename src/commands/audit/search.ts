@@ -10,7 +10,7 @@ import { command } from '../command.ts';
 import { described, optional, text } from '../inputs.ts';
 
 export interface Match {
-  kind: 'task' | 'archive' | 'checkpoint' | 'review' | 'log';
+  kind: 'task' | 'archive' | 'checkpoint' | 'review' | 'plan' | 'goal' | 'log';
   task: string | null;
   path: string;
   line: number;
@@ -43,7 +43,12 @@ function* sources({ team: { root }, files, board }: View): Generator<Source> {
   yield* files
     .list('workspace')
     .filter((name) => /^TASK-\d+-(?:progress|review)\.md$/.test(name))
-    .map((name) => file(name.endsWith('-review.md') ? 'review' : 'checkpoint', `workspace/${name}`))
+    .map((name) =>
+      file(
+        (['review', 'plan', 'goal'] as const).find((kind) => name.endsWith(`-${kind}.md`)) ?? 'checkpoint',
+        `workspace/${name}`,
+      ),
+    )
     .sort(byName);
   const running = listSessions(root).map(
     (session): Source => ({ kind: 'log', path: logPath(session), read: () => readLiveLog(root, session.id) }),

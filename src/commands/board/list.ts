@@ -2,6 +2,7 @@ import * as z from 'zod/mini';
 import { requireOneOf } from '../../rules/known-names.ts';
 import type { Runtime } from '../../rules/runtime.ts';
 import { archivedTasks, openView, type View } from '../../store/read/view.ts';
+import { isGoal, type Progress, progressOf } from '../../task/goal.ts';
 import { describeProblem } from '../../task/problem.ts';
 import { isFinished, STATUSES, type Task } from '../../task/task.ts';
 import { moment, pastTasks } from '../audit/past-board.ts';
@@ -27,6 +28,9 @@ const status = z.pipe(
   z.enum(STATUSES),
 );
 
+/** A goal has its progress. */
+export type ListedTask = Task & { progress?: Progress };
+
 export const list = command({
   name: 'list',
   summary: 'List the open tasks',
@@ -37,7 +41,7 @@ export const list = command({
     all: optional(z.boolean(), 'Finished and archived tasks too'),
     at: optional(moment, "The board as it was then: a date and time (the team's if it has no zone), or a duration ago"),
   }),
-  async run(context, { agent, status, all = false, at }): Promise<Task[]> {
+  async run(context, { agent, status, all = false, at }): Promise<ListedTask[]> {
     const view = await openView(context.root);
     const isOwn = (place: { agent: string }): boolean => agent === undefined || place.agent === agent;
     const archived = all && at === undefined ? await archivedTasks(view, view.board.archives.filter(isOwn)) : [];
@@ -50,6 +54,7 @@ export const list = command({
     if (at === undefined) warnOfErrors(context, view);
     return tasks
       .filter((task) => isOwn(task) && (status === undefined ? all || !isFinished(task) : task.status === status))
-      .sort((a, b) => agents.indexOf(a.agent) - agents.indexOf(b.agent) || a.priority - b.priority);
+      .sort((a, b) => agents.indexOf(a.agent) - agents.indexOf(b.agent) || a.priority - b.priority)
+      .map((task) => (isGoal(task) && at === undefined ? { ...task, progress: progressOf(task, view.board) } : task));
   },
 });

@@ -27,7 +27,7 @@ interface Filter {
 
 /** The latest logs of an agent, of a task or (with neither) of the team, oldest first. */
 export function readLogs(root: string, { agent, task }: Filter, last: number): Log[] {
-  const live = listSessions(root).filter(({ mode }) => mode === 'work' || mode === 'review');
+  const live = listSessions(root).filter(({ mode }) => ['work', 'review', 'plan'].includes(mode));
   const closed = (agent ? [agent] : listFolder(join(root, 'logs'))).flatMap((agent) =>
     listFolder(join(root, logFolder(agent))).flatMap((file) =>
       file.endsWith('.log') ? [{ agent, id: file.slice(0, -4) }] : [],

@@ -1,10 +1,12 @@
 import * as z from 'zod/mini';
+import { describeGoal, type GoalDetail } from '../../rules/goals/describe-goal.ts';
 import { sessionsOn } from '../../rules/sessions/on-task.ts';
 import { reviewerFor } from '../../rules/tasks/move.ts';
-import { checkpointPath, feedbackPath } from '../../store/files/layout.ts';
+import { checkpointPath, feedbackPath, planPath } from '../../store/files/layout.ts';
 import { textHashOf } from '../../store/history/provenance.ts';
 import { isAlive, type Session } from '../../store/local/sessions.ts';
 import { anyTask, openView, type View } from '../../store/read/view.ts';
+import { isGoal } from '../../task/goal.ts';
 import { Refusal } from '../../task/problem.ts';
 import type { Task } from '../../task/task.ts';
 import { command } from '../command.ts';
@@ -27,6 +29,8 @@ export interface TaskDetail extends Task, Whereabouts {
   checkpoint: string | null;
   feedback: string | null;
   session: Session | null;
+  /** Null unless it is a goal. */
+  goal: GoalDetail | null;
 }
 
 /** The task itself can be read while its project is out of reach. */
@@ -43,17 +47,18 @@ async function whereabouts({ team }: View, task: Task): Promise<Whereabouts> {
 
 export const show = command({
   name: 'show',
-  summary: 'Show a task with its branch, its files, its checkpoint and its review',
+  summary: 'Show a task with its branch, files, checkpoint and review, or a goal with its plan and parts',
   callers: 'anyone',
   input: z.strictObject({ id }),
-  async run({ root }, { id }): Promise<TaskDetail> {
+  async run({ root, now }, { id }): Promise<TaskDetail> {
     const view = await openView(root);
     const task = await anyTask(view, id);
     return {
       ...task,
       ...(await whereabouts(view, task)),
       reviewedBy: reviewerFor(view, task),
-      textHash: textHashOf(task),
+      textHash: textHashOf(task, view.files.read(planPath(id))),
+      goal: isGoal(task) ? await describeGoal(view, task, now()) : null,
       checkpoint: view.files.read(checkpointPath(id)),
       feedback: view.files.read(feedbackPath(id)),
       session: sessionsOn(root, id).find((session) => isAlive(root, session)) ?? null,

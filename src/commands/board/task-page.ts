@@ -10,7 +10,7 @@ export interface TaskPage {
   task: TaskDetail;
   /** What an approval must answer. Empty below tier 3. */
   checklist: string[];
-  markup: Record<'description' | 'notes' | 'summary' | 'checkpoint' | 'feedback', Markup[]> &
+  markup: Record<'description' | 'notes' | 'summary' | 'checkpoint' | 'feedback' | 'approach', Markup[]> &
     Record<'criteria' | 'comments', Markup[][]>;
 }
 
@@ -34,6 +34,7 @@ export const taskPage = command({
         summary: renderMarkdown(task.summary ?? ''),
         checkpoint: renderMarkdown(untitled(task.checkpoint)),
         feedback: renderMarkdown(untitled(task.feedback)),
+        approach: renderMarkdown(task.goal?.plan?.approach ?? ''),
         criteria: task.criteria.map(renderMarkdown),
         comments: task.comments.map(({ text }) => renderMarkdown(text)),
       },

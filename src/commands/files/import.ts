@@ -1,6 +1,7 @@
 import * as z from 'zod/mini';
 import type { ImportPlan } from '../../format/import/plan-import.ts';
 import { requireAgent } from '../../rules/known-names.ts';
+import { chooseProject } from '../../rules/tasks/references.ts';
 import { hashOf } from '../../store/files/cache.ts';
 import { queuePath } from '../../store/files/layout.ts';
 import { listIds } from '../../store/git/commit-message.ts';
@@ -28,17 +29,23 @@ export const importTasks = command({
   input: z.strictObject({
     file: described(text, 'The file or folder. It is only read'),
     agent: described(name, 'Whose queue they go to'),
+    project: optional(text, 'The project that they are in, or none. Needed if the team has several'),
     dryRun: optional(z.boolean(), 'Show what would come in, and change nothing'),
     again: optional(z.boolean(), 'Also bring in tasks that an earlier import brought in'),
   }),
-  async run(context, { file, agent, dryRun = false, again = false }): Promise<ImportReport> {
+  async run(context, { file, agent, project = null, dryRun = false, again = false }): Promise<ImportReport> {
     const format = await import('../../format/import/index.ts');
     const source = readSource(format, context.root, file);
     const restPath = `records/imports/${source.name.replace(/\.md$/i, '').replace(/[^\w-]+/g, '-')}-${hashOf(source.rest).slice(0, 8)}.md`;
     const planner = async (view: View): Promise<(firstNumber: number) => ImportPlan> => {
       requireAgent(agent, view.team.settings);
       const existing = again ? [] : [...(await archivedTasks(view)), ...view.board.tasks];
-      const known = { source: source.name, existing, now: timestamp(context.now()) };
+      const known = {
+        source: source.name,
+        project: chooseProject(view, project),
+        existing,
+        now: timestamp(context.now()),
+      };
       return (firstNumber) => format.planImport(source.tasks, { ...known, firstNumber });
     };
     const report = ({ tasks, skipped, warnings }: ImportPlan): ImportReport => ({

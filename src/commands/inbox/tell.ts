@@ -29,7 +29,12 @@ export const tell = command({
   callers: ['owner', 'work', 'review', 'triage', 'outside'],
   input: z.strictObject({
     agent: described(name, 'Who must act on it: an agent, or owner'),
-    text: described(text.check(z.maxLength(LONGEST_MESSAGE)), 'The message'),
+    text: described(
+      text.check(
+        z.maxLength(LONGEST_MESSAGE, `at most ${LONGEST_MESSAGE} characters. For a document: crewtab plan --file`),
+      ),
+      'The message',
+    ),
   }),
   run: (context, { text, ...input }): Promise<{ agent: string; openQuestions?: string[] }> =>
     change(context, async (tx) => {

@@ -35,7 +35,7 @@ function whose({ team: { settings } }: View, actor: Actor, named: string | undef
 export const learn = command({
   name: 'learn',
   summary: "Add a lesson to an agent's memory, which its later sessions read first",
-  callers: ['owner', 'work', 'review', 'outside'],
+  callers: ['owner', 'work', 'plan', 'review', 'outside'],
   input: z.strictObject({
     text: described(brief, 'The lesson, in a sentence or two'),
     mistake: optional(z.boolean(), 'It is a mistake not to make again'),

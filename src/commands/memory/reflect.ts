@@ -27,7 +27,7 @@ function report({ topic, agents, fix, reflections }: Insight): string {
 export const reflect = command({
   name: 'reflect',
   summary: 'Say how a task went. A pain that several agents share reaches the manager',
-  callers: ['work', 'review', 'outside'],
+  callers: ['work', 'plan', 'review', 'outside'],
   input: z.strictObject({
     id: optional(anyId, "The task. Left out: this session's"),
     hurt: optional(brief, 'What slowed you down or went wrong. Leave it out if nothing did'),

@@ -2,10 +2,10 @@ import * as z from 'zod/mini';
 import { requireAgent } from '../../rules/known-names.ts';
 import { createTask } from '../../rules/tasks/create.ts';
 import {
+  chooseProject,
   NEXT_TASK_HELP,
   requireDependencies,
   requireNextTasks,
-  requireProject,
   requireReviewer,
 } from '../../rules/tasks/references.ts';
 import { REPEAT_INPUT, requireRepeat } from '../../rules/tasks/require-repeat.ts';
@@ -45,7 +45,7 @@ export const add = command({
     criterion: several(text, 'An acceptance criterion'),
     dependsOn: several(anyId, 'A task that must complete first'),
     reviewer: optional(name, 'Who reviews it: an agent, or owner'),
-    project: optional(text, 'A project from crewtab.yaml, or none'),
+    project: optional(text, 'A project from crewtab.yaml, or none. Needed if the team has several'),
     repeat: optional(text, REPEAT_INPUT),
     nextTask: several(text, NEXT_TASK_HELP),
   }),
@@ -57,6 +57,9 @@ export const add = command({
       if (actor.kind === 'agent') requireAgentMayAdd(actor.name, agent, settings.manager, input);
       const dependsOn = [...new Set(input.dependsOn)];
       requireDependencies(tx, null, dependsOn);
+      // What an agent adds while it works on a task is in that task's project.
+      const origin = actor.kind === 'agent' ? tx.board.byId.get(actor.session?.task ?? '') : undefined;
+      const inherited = Object.keys(settings.projects).length > 1 ? origin?.project : null;
       const fields: NewTask = {
         title: input.title,
         ...(input.priority === undefined ? {} : { priority: input.priority }),
@@ -66,7 +69,7 @@ export const add = command({
         repeat: input.repeat === undefined ? null : requireRepeat(tx, actor, { agent, id: null }, input.repeat),
         nextTasks: requireNextTasks(tx, input.nextTask ?? []),
         reviewer: input.reviewer === undefined ? null : requireReviewer(tx, agent, input.reviewer),
-        project: input.project === undefined ? null : requireProject(tx, input.project),
+        project: chooseProject(tx, input.project ?? inherited ?? null),
       };
       const task = await createTask(tx, agent, fields, context.now());
       await tx.commit({ actor, task: task.id, what: `added for ${agent}`, body: task.title });

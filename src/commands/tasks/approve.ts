@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import { approvePlan } from '../../rules/goals/approve-plan.ts';
 import { refuseIfUnread } from '../../rules/messages/steering.ts';
 import { sessionsOn, stopSessionsOn } from '../../rules/sessions/on-task.ts';
 import { stopWaiting } from '../../rules/state/waiting.ts';
@@ -6,11 +7,13 @@ import { complete } from '../../rules/tasks/complete.ts';
 import { move, reviewerFor, standings } from '../../rules/tasks/move.ts';
 import { recordFeedback, verdictOn } from '../../rules/tasks/send-back.ts';
 import { projectOf } from '../../schedule/team-state.ts';
+import { planPath } from '../../store/files/layout.ts';
 import { authorsOf, vouchFor } from '../../store/history/provenance.ts';
 import { writeSessionNote } from '../../store/local/sessions.ts';
 import { unmergedCommit } from '../../store/read/projects.ts';
 import { liveTask } from '../../store/read/view.ts';
 import { nameOf } from '../../task/actor.ts';
+import { isGoal } from '../../task/goal.ts';
 import { Refusal } from '../../task/problem.ts';
 import { NO_COMMIT, unansweredItems } from '../../task/review-policy.ts';
 import type { Task } from '../../task/task.ts';
@@ -22,7 +25,7 @@ import { requireAsSeen, seenCommit, seenText } from './as-seen.ts';
 
 export const approve = command({
   name: 'approve',
-  summary: 'Approve submitted work, which is then merged',
+  summary: "Approve submitted work, which is then merged, or a goal's plan, whose steps become tasks",
   callers: ['owner', 'review'],
   input: z.strictObject({
     id,
@@ -36,6 +39,12 @@ export const approve = command({
       const { actor, root } = context;
       const now = context.now();
       const task = liveTask(tx, id);
+      if (isGoal(task)) {
+        requireAsSeen(task, seen, tx.files.read(planPath(id)));
+        const goal = await approvePlan(tx, task, { actor, now, note });
+        stopSessionsOn(root, id, `The owner approved the plan of ${id}`);
+        return goal;
+      }
       statusAfter('approve', task, standings(tx, actor, task));
       requireAsSeen(task, seen);
       refuseIfUnread(tx, actor, 'approve');

@@ -18,7 +18,11 @@ export const seenCommit = optional(
 );
 export const seenText = optional(name, 'The textHash that show gave you. It is refused if the text has changed');
 
-export function requireAsSeen(task: Task, seen: { commit?: string; textHash?: string }): void {
+export function requireAsSeen(
+  task: Task,
+  seen: { commit?: string; textHash?: string },
+  plan: string | null = null,
+): void {
   const { id } = task;
   const commit = task.commit ?? UNCHECKED_COMMIT;
   const help = `Look at it again: crewtab show ${id}`;
@@ -26,8 +30,12 @@ export function requireAsSeen(task: Task, seen: { commit?: string; textHash?: st
     const cause = `${id} is not the work that you saw: it was ${seen.commit.slice(0, 12)}, and is ${commit.slice(0, 12)} now`;
     throw new Refusal(cause, [help], 'conflict');
   }
-  if (seen.textHash !== undefined && seen.textHash !== textHashOf(task))
-    throw new Refusal(`The text of ${id} has changed since you saw it`, [help], 'conflict');
+  if (seen.textHash !== undefined && seen.textHash !== textHashOf(task, plan))
+    throw new Refusal(
+      `The ${plan === null ? 'text' : 'plan or the text'} of ${id} has changed since you saw it`,
+      [help],
+      'conflict',
+    );
 }
 
 const EDITABLE = [

@@ -16,7 +16,7 @@ import { anyId, id, optional, several, text } from '../inputs.ts';
 export const block = command({
   name: 'block',
   summary: 'Block a task: on other tasks, which frees it when they complete, or for a reason, which escalates it',
-  callers: ['owner', 'work', 'triage', 'outside'],
+  callers: ['owner', 'work', 'plan', 'triage', 'outside'],
   input: z.strictObject({
     id,
     reason: optional(text, 'What stands in the way. The task then waits for unblock'),

@@ -14,7 +14,7 @@ import { id, several, text } from '../inputs.ts';
 export const checkpoint = command({
   name: 'checkpoint',
   summary: 'Record progress on a task. Its next session opens with this',
-  callers: ['owner', 'work', 'outside'],
+  callers: ['owner', 'work', 'plan', 'outside'],
   input: z.strictObject({
     id,
     done: several(text, 'A step that is finished'),

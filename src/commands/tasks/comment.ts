@@ -12,7 +12,7 @@ import { signature } from '../signature.ts';
 export const comment = command({
   name: 'comment',
   summary: 'Add a comment to a task',
-  callers: ['owner', 'work', 'review', 'triage', 'outside'],
+  callers: ['owner', 'work', 'plan', 'review', 'triage', 'outside'],
   input: z.strictObject({ id, text: described(text, 'The comment') }),
   run: async (context, input): Promise<Task> => {
     const { actor } = context;

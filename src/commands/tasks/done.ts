@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import { requireGoalMayEnd } from '../../rules/goals/conclude.ts';
 import { logSession } from '../../rules/memory/notes.ts';
 import { refuseIfUnread } from '../../rules/messages/steering.ts';
 import { keepOutOfSession, sessionsOn, stopSessionsOn } from '../../rules/sessions/on-task.ts';
@@ -10,6 +11,7 @@ import { vouchFor } from '../../store/history/provenance.ts';
 import { unmergedCommit } from '../../store/read/projects.ts';
 import { liveTask, openView } from '../../store/read/view.ts';
 import { withoutBullets } from '../../task/criteria.ts';
+import { isGoal } from '../../task/goal.ts';
 import { oneLine } from '../../task/notices.ts';
 import { Refusal } from '../../task/problem.ts';
 import { isFinished, type Task } from '../../task/task.ts';
@@ -20,8 +22,8 @@ import { id, optional, several, text } from '../inputs.ts';
 
 export const done = command({
   name: 'done',
-  summary: 'Submit a task. crewtab then runs the checks, the review and the merge',
-  callers: ['owner', 'work', 'outside'],
+  summary: 'Submit a task. crewtab then runs the checks, the review and the merge. A goal is completed',
+  callers: ['owner', 'work', 'plan', 'outside'],
   input: z.strictObject({
     id,
     summary: optional(text, 'What was done, and how it was tested'),
@@ -30,7 +32,7 @@ export const done = command({
     override: optional(z.boolean(), 'Owner only: pass over the checks and the review'),
   }),
   async run(context, { id, summary, unverified = [], noticed = [], override = false }): Promise<Task> {
-    if (context.actor.kind === 'agent' && context.actor.session?.task === id) {
+    if (context.actor.kind === 'agent' && context.actor.session?.task === id && context.actor.session.mode === 'work') {
       // Before the lock, since it reads all of the checkout.
       const view = await openView(context.root);
       const warning = await (await import('./left-behind.ts')).requireWholeWork(view.team, liveTask(view, id));
@@ -52,6 +54,13 @@ export const done = command({
         ...new Set(withoutBullets(texts).map((text) => oneLine(text, 2000))),
       ];
       const remarks = { unverified: lines(unverified), noticed: lines([...task.noticed, ...noticed]) };
+      if (isGoal(task)) {
+        requireGoalMayEnd(tx, actor, task);
+        const summed = await tx.update(id, { summary: body, ...remarks });
+        const reached = await complete(tx, summed, { actor, now: context.now(), body });
+        if (isOwner) stopSessionsOn(context.root, id, `The owner completed ${id}`);
+        return reached;
+      }
       tx.include(taken?.output ?? []);
       const unreviewed = override || tx.team.settings.review === 'none';
       const atWork = sessionsOn(context.root, id).some(({ mode }) => mode === 'work');

@@ -17,12 +17,13 @@ import { liveTask, type View } from '../../store/read/view.ts';
 import type { Actor } from '../../task/actor.ts';
 import { withoutBullets } from '../../task/criteria.ts';
 import { unmetDependencies } from '../../task/dependencies.ts';
+import { isGoal } from '../../task/goal.ts';
 import { Refusal } from '../../task/problem.ts';
 import { isFinished, type Task, type TaskChanges } from '../../task/task.ts';
 import { requireStanding } from '../../task/transitions.ts';
 import { change } from '../change.ts';
 import { command } from '../command.ts';
-import { anyId, id, longText, name, optional, priority, several, text, title } from '../inputs.ts';
+import { anyId, budget, id, longText, name, optional, priority, several, text, title } from '../inputs.ts';
 import { earlierValues, requireUnchanged } from './as-seen.ts';
 
 const clearable = z.enum([
@@ -34,6 +35,7 @@ const clearable = z.enum([
   'claim',
   'next-tasks',
   'repeat',
+  'budget',
 ]);
 
 const CLEARED: Record<z.infer<typeof clearable>, TaskChanges> = {
@@ -45,6 +47,7 @@ const CLEARED: Record<z.infer<typeof clearable>, TaskChanges> = {
   claim: { claimedBy: null },
   'next-tasks': { nextTasks: [] },
   repeat: { repeat: null },
+  budget: { budgetUsd: null },
 };
 
 /** A run that waits for its turn takes its turn in the new schedule. */
@@ -65,6 +68,7 @@ const editInput = z.strictObject({
   reviewer: optional(name, 'Who reviews it: an agent, or owner'),
   project: optional(text, 'A project from crewtab.yaml, or none'),
   repeat: optional(text, REPEAT_INPUT),
+  budget: optional(budget, "A goal's budget, in dollars"),
   nextTask: several(text, `${NEXT_TASK_HELP}; those given replace the old ones`),
   clear: several(clearable, `A field to empty: ${Object.keys(CLEARED).join(', ')}`),
   was: earlierValues,
@@ -79,6 +83,8 @@ function changesFrom(view: View, actor: Actor, before: Task, input: z.infer<type
   if (input.dependsOn !== undefined) changes.dependsOn = [...new Set(input.dependsOn)];
   if (input.reviewer !== undefined) changes.reviewer = requireReviewer(view, before.agent, input.reviewer);
   if (input.project !== undefined) changes.project = requireProject(view, input.project);
+  if (input.budget !== undefined && !isGoal(before)) throw new Refusal(`${before.id} is no goal, so it has no budget`);
+  if (input.budget !== undefined) changes.budgetUsd = input.budget;
   if (input.nextTask !== undefined) changes.nextTasks = requireNextTasks(view, input.nextTask);
   if (input.repeat !== undefined) changes.repeat = requireRepeat(view, actor, before, input.repeat);
   if (changes.nextTasks) changes.nextTasks = [...before.nextTasks.filter(isCreated), ...changes.nextTasks];
@@ -89,6 +95,7 @@ function requireAgentMayEdit(agent: string, before: Task, changes: TaskChanges):
   if (agent === before.agent && Object.keys(changes).some((field) => field !== 'priority')) {
     throw new Refusal('An agent may change only the priority of its own task', [], 'forbidden');
   }
+  if (changes.budgetUsd !== undefined) throw new Refusal("Only the owner changes a goal's budget", [], 'forbidden');
   // A manager may have written part of it, and would then be choosing who judges that.
   const isFixed = before.startedAt !== null || before.reviewer === 'owner';
   if (changes.reviewer !== undefined && isFixed) {

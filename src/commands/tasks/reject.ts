@@ -1,7 +1,9 @@
 import * as z from 'zod/mini';
+import { rejectPlan } from '../../rules/goals/approve-plan.ts';
 import { stopSessionsOn } from '../../rules/sessions/on-task.ts';
 import { rejectWork } from '../../rules/tasks/send-back.ts';
 import { liveTask } from '../../store/read/view.ts';
+import { isGoal } from '../../task/goal.ts';
 import type { Task } from '../../task/task.ts';
 import { change } from '../change.ts';
 import { command } from '../command.ts';
@@ -10,7 +12,7 @@ import { requireAsSeen, seenCommit } from './as-seen.ts';
 
 export const reject = command({
   name: 'reject',
-  summary: 'Send submitted work back to its author',
+  summary: "Send submitted work back to its author, or a goal's plan to its planner",
   callers: ['owner', 'review'],
   input: z.strictObject({ id, reason: described(text, 'What must change, and why'), commit: seenCommit }),
   run: (context, { id, reason, commit }): Promise<Task> =>
@@ -18,6 +20,11 @@ export const reject = command({
       const { actor } = context;
       const submitted = liveTask(tx, id);
       requireAsSeen(submitted, { commit });
+      if (isGoal(submitted)) {
+        const goal = await rejectPlan(tx, submitted, actor, reason, context.now());
+        stopSessionsOn(context.root, id, `The owner rejected the plan of ${id}`);
+        return goal;
+      }
       const task = await rejectWork(tx, actor, submitted, reason, context.now());
       await tx.commit({
         actor,

@@ -4,6 +4,8 @@ import { stopWaiting } from '../../rules/state/waiting.ts';
 import { move, UNBLOCKED, UNCHECKED } from '../../rules/tasks/move.ts';
 import { projectOf } from '../../schedule/team-state.ts';
 import { liveTask, openView } from '../../store/read/view.ts';
+import { isGoal } from '../../task/goal.ts';
+import { Refusal } from '../../task/problem.ts';
 import type { Task } from '../../task/task.ts';
 import { timestamp } from '../../task/time.ts';
 import { workIdOf } from '../../task/work-id.ts';
@@ -28,6 +30,10 @@ export const take = command({
     const claimedBy = await signature(context);
     const wasMine = await change(context, async (tx) => {
       const task = liveTask(tx, id);
+      if (isGoal(task))
+        throw new Refusal(`${id} is a goal, and has no work of its own`, [
+          `To plan it yourself: crewtab propose ${id} --file F`,
+        ]);
       await requireBranchesHere(tx);
       await move(tx, actor, 'take', task, {
         ...UNCHECKED,

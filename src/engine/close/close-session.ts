@@ -28,7 +28,7 @@ const MOST_PATHS_LOGGED: number = 200;
 
 interface Closing {
   session: TaskSession;
-  mode: 'work' | 'review';
+  mode: TaskSession['mode'];
   result: Result;
   work: CollectedWork;
   /** How it ended, in words. */
@@ -99,6 +99,8 @@ async function returnIfUnread(tx: Transaction, { session, now }: Closing): Promi
 function actionsOf(task: Task | undefined, { mode, work, ending }: Closing): string {
   if (task?.status === 'blocked')
     return `Blocked ${task.id}: ${task.blockedReason ?? `waits on ${task.dependsOn.join(', ')}`}`;
+  if (mode === 'plan' && task?.status === 'completed') return task.summary ?? `Reached ${task.id}`;
+  if (mode === 'plan') return task?.proposedAt ? `Proposed a plan for ${task.id}` : `No plan waits: ${ending}`;
   if (mode === 'review') return task?.approvedBy ? `Approved ${task.id}` : (task?.returned ?? `No verdict: ${ending}`);
   if (task?.status === 'in-review') return task.summary ?? `Submitted ${task.id}`;
   return `${work.progress ? 'Made progress' : 'No progress'}, not submitted: ${ending}`;
@@ -136,12 +138,12 @@ async function commitClose(tx: Transaction, closing: Closing): Promise<void> {
   tx.include(work.output);
   const trailers = account(tx, session, result, now);
   const after = task && task.status !== before?.status ? `, now ${task.status}` : '';
-  const what = `${mode === 'work' ? 'session' : 'review'} ${result.ending.kind === 'crashed' ? 'recovered' : 'ended'}`;
+  const what = `${{ work: 'session', review: 'review', plan: 'planning' }[mode]} ${result.ending.kind === 'crashed' ? 'recovered' : 'ended'}`;
   await tx.commit({ actor: crewtabFor(session.agent), task: session.task, what, after, body: actions, trailers });
 }
 
 /**
- * Ends a work or review session in one commit: cost, log, counters and what follows from them. Its supervisor calls
+ * Ends a task's session in one commit: cost, log, counters and what follows from them. Its supervisor calls
  * this, or the heartbeat that finds the supervisor dead.
  */
 export async function closeSession(

@@ -26,6 +26,8 @@ export function describeTask(task: Task): string {
     `${task.id} (priority ${task.priority}): ${task.title}`,
     task.description,
     list('Acceptance criteria', task.criteria),
+    list('Verify (commands that must pass)', task.verify),
+    task.budgetUsd !== null && task.kind === null && `Budget: $${task.budgetUsd}`,
   ];
   return [...parts, task.notes, list('Comments', comments)].filter(Boolean).join('\n\n');
 }

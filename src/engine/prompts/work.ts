@@ -2,6 +2,7 @@ import { describeMessages, type Message } from '../../format/inbox.ts';
 import type { Task } from '../../task/task.ts';
 import { describeDuration } from '../../task/time.ts';
 import { abridged, type Background, describeTask, latest, REPORTING, sections, systemPrompt } from './parts.ts';
+import { describePlace, type PlaceInPlan } from './place-in-plan.ts';
 
 export interface WorkBrief extends Background {
   task: Task;
@@ -11,6 +12,8 @@ export interface WorkBrief extends Background {
   groundwork: string[];
   /** The task that this one was chained to. */
   parent: Task | null;
+  /** Null unless it is a goal's part. */
+  place: PlaceInPlan | null;
   /** Null without a project. */
   project: { branch: string; checks: string[] } | null;
   timeMs: number;
@@ -49,6 +52,7 @@ export function workPrompt(brief: WorkBrief): { system: string; prompt: string }
     ['Your checkpoint: go on from here', abridged(brief.checkpoint, 24_000)],
     ['Your task', describeTask(task)],
     ['Messages for you, shown once: act on each, or add a task for it', describeMessages(brief.messages)],
+    ['Where it lies in the plan', brief.place && describePlace(task, brief.place)],
     ['The task that it follows', brief.parent && describeParent(brief.parent)],
     ['What it builds on', brief.groundwork.join('\n')],
     [

@@ -9,6 +9,7 @@ import { exactCost } from '../../store/local/session-log.ts';
 import type { Session, SessionOf } from '../../store/local/sessions.ts';
 import { PAUSES, readRecords, readSpending, recordSpending, writeRecords } from '../../store/records/records.ts';
 import type { Transaction } from '../../store/write/transaction.ts';
+import type { Mode } from '../../task/actor.ts';
 import { holdNotice, oneLine } from '../../task/notices.ts';
 import { DAY, timestamp } from '../../task/time.ts';
 import { runnerName } from '../../team/values.ts';
@@ -43,12 +44,7 @@ function pauseAfter(tx: Transaction, call: Spending, { ending }: Result, now: nu
 }
 
 /** Returns the trailers that say what the call cost. */
-export function account(
-  tx: Transaction,
-  session: SessionOf<'work' | 'review' | 'triage'>,
-  result: Result,
-  now: number,
-): [string, string][] {
+export function account(tx: Transaction, session: SessionOf<Mode>, result: Result, now: number): [string, string][] {
   const { engine, mode, budgetUsd } = session;
   const { ending, usage, started } = result;
   const tellsDollars = runnerFor(engine.runner).tellsDollars(engine.model in tx.team.settings.prices);

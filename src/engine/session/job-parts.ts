@@ -1,7 +1,9 @@
 // The parts of a job that come from the team's settings and roles.
+
 import type { Agent, Allowance, Author } from '../../job/job.ts';
 import type { SessionOf } from '../../store/local/sessions.ts';
 import type { Team } from '../../store/read/team.ts';
+import type { Mode } from '../../task/actor.ts';
 import { Refusal } from '../../task/problem.ts';
 import type { Role } from '../../team/role.ts';
 
@@ -13,7 +15,7 @@ export function roleOf(team: Team, agent: string): Role {
 
 export function agentOf(
   team: Team,
-  { mode, agent, engine, budgetUsd }: SessionOf<'work' | 'review' | 'triage'>,
+  { mode, agent, engine, budgetUsd }: SessionOf<Mode>,
   told: Pick<Agent, 'system' | 'prompt'> & Partial<Pick<Agent, 'answerSchema'>>,
 ): Agent {
   const { auth, sandbox, env, prices, limits } = team.settings;

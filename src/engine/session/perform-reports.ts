@@ -2,7 +2,7 @@
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import type { Reports, ToAgent } from '../../job/sandbox/reports.ts';
 
-/** None of these takes a path of this machine or starts a program. Each still asks whether this session may use it. */
+/** None of these opens a path of this machine or starts a program. Each still asks whether this session may use it. */
 const FOR_SESSIONS: string[] = [
   ...[
     'checkpoint',
@@ -18,7 +18,7 @@ const FOR_SESSIONS: string[] = [
     'cancel',
     'reopen',
   ],
-  ...['tell', 'request', 'poll', 'polls', 'inbox', 'learn', 'reflect', 'insights', 'reconcile', 'rule'],
+  ...['propose', 'tell', 'request', 'poll', 'polls', 'inbox', 'learn', 'reflect', 'insights', 'reconcile', 'rule'],
   ...['list', 'show', 'search', 'history', 'status', 'diff', 'mcp', 'help', '--help', '--version'],
 ];
 
@@ -27,6 +27,11 @@ function refusalOf(args: string[]): string | null {
     return "In a session, crewtab acts on the session's own team. Leave out -C.";
   if (args.includes('--watch')) return 'A session cannot use --watch.';
   const name = args.find((word) => word !== '--json') ?? 'help';
+  // The agent's own end reads the file, from inside the sandbox.
+  const namesPath = (word: string, at: number): boolean =>
+    word.startsWith('--file') && `${word} ${args[at + 1]}` !== '--file -';
+  if (name === 'propose' && args.some(namesPath))
+    return 'Give the plan once, as --file PATH, or on stdin with --file -.';
   return FOR_SESSIONS.includes(name)
     ? null
     : `You may not use ${name} here. A session has: ${FOR_SESSIONS.join(', ')}.`;

@@ -14,6 +14,7 @@ import type { Runtime } from '../../rules/runtime.ts';
 import { wayOutOfLoop } from '../../schedule/needs.ts';
 import type { Message } from '../../slack/read.ts';
 import { readReply, unescapeSlack } from '../../slack/words.ts';
+import { planPath } from '../../store/files/layout.ts';
 import { textHashOf } from '../../store/history/provenance.ts';
 import { subjectWith } from '../../store/outbox/commits.ts';
 import type { Request } from '../../store/outbox/slack-state.ts';
@@ -42,9 +43,13 @@ async function askAgainIfReworded({ relay: _, ...runtime }: Owner, request: Requ
   const { task: id, seen, closedAt } = request;
   const askAgain = async (tx: Transaction): Promise<void> => {
     const task = liveTask(tx, id);
-    if (seen === undefined || closedAt !== null || !stands(request, tx) || seen.textHash === textHashOf(task)) return;
+    const plan = tx.files.read(planPath(id));
+    if (seen === undefined || closedAt !== null || !stands(request, tx) || seen.textHash === textHashOf(task, plan))
+      return;
     tx.notify(reviewNotice(task));
     await tx.commit({ actor: crewtabFor(task.agent), task: id, what: 'review asked for again' });
+    if (plan !== null)
+      throw new Refusal(`The plan of ${id} has changed since this was asked`, ['Reply to its new notice.']);
     const text = [task.title, task.description, ...task.criteria, task.notes].filter(Boolean).join(' — ');
     const help = [`It now reads: ${oneLine(text, 2000)}`, 'Reply to its new notice.'];
     throw new Refusal(`The text of ${id} has changed since this was asked`, help);

@@ -1,15 +1,16 @@
 // A notice that asks the owner something, and whether it still stands.
 
-import { queuePath } from '../../store/files/layout.ts';
+import { planPath, queuePath } from '../../store/files/layout.ts';
 import { loadQueueFormat } from '../../store/files/queue-files.ts';
 import { textAt } from '../../store/git/repository.ts';
 import { textHashOf } from '../../store/history/provenance.ts';
 import type { Ask } from '../../store/outbox/slack-state.ts';
 import type { View } from '../../store/read/view.ts';
 import { openQuestions } from '../../store/records/owner-needs.ts';
+import { isGoal } from '../../task/goal.ts';
 import type { NoticeFields } from '../../task/notices.ts';
 import type { Task } from '../../task/task.ts';
-import { describeSubmission, replyToCopy } from './review.ts';
+import { describeProposal, describeSubmission, replyToCopy } from './review.ts';
 
 interface Kind {
   isOpen(task: Task): boolean;
@@ -28,7 +29,8 @@ export const KINDS: Record<TaskAsk, Kind> = {
   review: {
     isOpen: ({ status, approvedBy }) => status === 'in-review' && approvedBy === null,
     // Work outside a project has no commit to tell one submission from the next.
-    pin: ({ commit, rejections }) => `${commit} ${rejections}`,
+    pin: ({ commit, rejections, plansApproved }) =>
+      `${commit} ${rejections}${plansApproved ? ` ${plansApproved}` : ''}`,
     hint: 'Reply in this thread with "approve", "reject: what must change" or "cancel: why".',
   },
 };
@@ -52,6 +54,9 @@ export async function askOf(
   const queue = (await loadQueueFormat()).parseQueue((await textAt(view.team.root, commit, place.path)) ?? '', place);
   const task = queue.tasks.find((one) => one.id === id);
   if (task === undefined || !KINDS[kind].isOpen(task)) return null;
+  const plan = isGoal(task) ? await textAt(view.team.root, commit, planPath(id)) : null;
+  const about = (): Promise<string[]> =>
+    plan === null ? describeSubmission(view, task) : describeProposal(view, task, plan);
   const named =
     kind === 'review' && /^[\da-f]{7,}$/.test(task.commit ?? '') ? `It is commit ${task.commit?.slice(0, 12)}. ` : '';
   const copy = kind === 'review' ? replyToCopy(task, view.team.settings) : [];
@@ -64,9 +69,9 @@ export async function askOf(
       kind,
       task: task.id,
       pin: KINDS[kind].pin(task),
-      seen: { commit: task.commit ?? undefined, textHash: textHashOf(task) },
+      seen: { commit: task.commit ?? undefined, textHash: textHashOf(task, plan) },
     },
-    about: kind === 'review' ? await describeSubmission(view, task) : [],
+    about: kind === 'review' ? await about() : [],
     how: [`${named}${hint}`, ...copy],
   };
 }

@@ -1,5 +1,8 @@
 // What the owner needs in order to review from Slack.
+
 import { changedPaths } from '../../forge/changes.ts';
+import { describePlan, placeOfStep } from '../../rules/goals/describe-goal.ts';
+import { describeEstimate } from '../../schedule/estimate.ts';
 import { projectOf } from '../../schedule/team-state.ts';
 import { readReply } from '../../slack/words.ts';
 import { openProject } from '../../store/read/projects.ts';
@@ -37,6 +40,22 @@ export async function describeSubmission(view: View, task: Task): Promise<string
     ...(task.summary === null ? [] : [`Summary: ${oneLine(task.summary, 1000)}`]),
     // A project that is out of reach must not hold up the channel.
     ...(await describeFiles(view, task).catch(() => [`Files: see crewtab diff ${task.id}`])),
+  ];
+}
+
+/** The plan in the words of its file, as its notice's commit has it. */
+export async function describeProposal(view: View, goal: Task, text: string): Promise<string[]> {
+  const { approach, steps, estimate, path } = await describePlan(
+    view,
+    goal,
+    text,
+    Date.parse(goal.proposedAt ?? '') || 0,
+  );
+  return [
+    ...(approach === '' ? [] : [oneLine(approach, 1000)]),
+    ...steps.map((step) => `${step.id}: ${oneLine(step.title, 100)} (${oneLine(placeOfStep(step), 100)})`),
+    describeEstimate(estimate),
+    `The whole plan is in ${path}`,
   ];
 }
 

@@ -37,7 +37,8 @@ export async function claim(runtime: Runtime, tx: Transaction, start: Start): Pr
   const { mode, agent } = start;
   const task = await followNewId(tx, start.task);
   const project = projectOf(task, tx.team.settings);
-  const attempt = task.attempts + (mode === 'work' ? 1 : 0);
+  const begins = mode === 'work' || mode === 'plan';
+  const attempt = task.attempts + (begins ? 1 : 0);
   const onTask = { agent, task: task.id, project, startedAt, attempt, resumed: task.startedAt !== null };
   const details: NewSession =
     start.mode === 'gate'
@@ -51,7 +52,7 @@ export async function claim(runtime: Runtime, tx: Transaction, start: Start): Pr
   const actor = crewtabFor(agent);
   return openClaimed(runtime.root, details, async (id) => {
     // Commits nothing, unless this clone has just become the host.
-    if (mode !== 'work') return tx.commit({ actor, what: 'host recorded' });
+    if (!begins) return tx.commit({ actor, what: 'host recorded' });
     await move(tx, actor, 'start', task, {
       ...UNCHECKED,
       ...UNBLOCKED,
@@ -60,11 +61,12 @@ export async function claim(runtime: Runtime, tx: Transaction, start: Start): Pr
       completedAt: null,
       notBefore: null,
       // Written down, so that a project added later does not change where this work belongs.
-      project: task.project ?? project ?? 'none',
-      workId: task.workId ?? workIdOf(task.id),
+      project: task.project ?? project ?? (mode === 'work' ? 'none' : null),
+      ...(mode === 'work' && { workId: task.workId ?? workIdOf(task.id) }),
     });
     markOldMemory(tx, agent, runtime.now());
-    const what = task.status === 'in-progress' ? 'resumed' : 'in-progress';
+    const planning = task.plansApproved === 0 ? 'planning' : 'checking the result';
+    const what = mode === 'plan' ? planning : task.status === 'in-progress' ? 'resumed' : 'in-progress';
     return tx.commit({ actor, task: task.id, what, trailers: [['Session', id]] });
   });
 }

@@ -11,6 +11,7 @@ import { collectWork } from '../session/collect-work.ts';
 import { keepLevel } from '../session/keep-level.ts';
 import { keepResult, NOTHING_SPENT, type Result, readResult } from '../session/result.ts';
 import type { Close, Supervision } from '../session/supervision.ts';
+import { runPlan } from './run-plan.ts';
 import { runReview } from './run-review.ts';
 import { runWork } from './run-work.ts';
 
@@ -28,7 +29,7 @@ async function runAgentOf(run: Supervision<TaskSession>, view: View): Promise<Re
     await localProjectFor(view.team, task)
       .then((project) => project && keepLevel(view.team, project))
       .catch(() => {});
-    const result = await runWork(run, view, task);
+    const result = await (session.mode === 'plan' ? runPlan : runWork)(run, view, task);
     if (result.kind === 'ran') return { ...result, started: true };
     const reason = result.reason + tailOf(result.output, 300);
     return notStarted(result.ofProject ? 'unprepared' : 'failed', reason);

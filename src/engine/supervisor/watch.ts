@@ -47,7 +47,7 @@ export async function watchSession(
   let seen = '';
   let failures = 0;
   let retryAt = Number.POSITIVE_INFINITY;
-  let status = session.mode === 'work' ? 'in-progress' : 'in-review';
+  let status = session.mode === 'work' || session.mode === 'plan' ? 'in-progress' : 'in-review';
   while (await pause(TICK_MS)) {
     if (readSession(root, session.id) === null || stopReason(root, session.id) !== null) return stop();
     try {

@@ -1,6 +1,7 @@
 import { actorOf } from '../../commands/caller.ts';
 import type { Relay } from '../../commands/change.ts';
 import { perform } from '../../commands/command.ts';
+import { plan } from '../../commands/goals/plan.ts';
 import { raise } from '../../commands/inbox/raise.ts';
 import { tell } from '../../commands/inbox/tell.ts';
 import { spelledId } from '../../commands/inputs.ts';
@@ -13,12 +14,14 @@ import { cancel } from '../../commands/tasks/cancel.ts';
 import { comment } from '../../commands/tasks/comment.ts';
 import { edit } from '../../commands/tasks/edit.ts';
 import { unblock } from '../../commands/tasks/unblock.ts';
+import { describeMessages } from '../../format/inbox.ts';
 import { keepOffOwnersBlock } from '../../rules/messages/blockers.ts';
 import { isReply, OWNER_INBOX, REPLY_TRAILER } from '../../rules/messages/send.ts';
 import type { Runtime } from '../../rules/runtime.ts';
 import { rememberOrder } from '../../rules/state/triage-order.ts';
 import { liveTask, openView } from '../../store/read/view.ts';
 import type { Actor } from '../../task/actor.ts';
+import { isGoal } from '../../task/goal.ts';
 import { oneLine } from '../../task/notices.ts';
 import { Refusal } from '../../task/problem.ts';
 import { isFinished } from '../../task/task.ts';
@@ -60,7 +63,8 @@ async function addTask(round: Round, action: Extract<Action, { type: 'add' }>): 
     const cap = team.settings.limits.tasks_per_heartbeat;
     if (round.created >= cap) throw new Refusal(`limits.tasks_per_heartbeat (${cap}) is used up`);
     const after = dependsOn.map((name) => keys.get(name) ?? name);
-    task = await perform(add, runtime, { ...fields, agent, criterion: criteria, dependsOn: after });
+    const project = fields.project ?? waiting?.project ?? undefined;
+    task = await perform(add, runtime, { ...fields, project, agent, criterion: criteria, dependsOn: after });
     round.created++;
   } else {
     // The task that was found may lack what this one is added for.
@@ -74,6 +78,25 @@ async function addTask(round: Round, action: Extract<Action, { type: 'add' }>): 
     if (blockedReason !== null) await perform(unblock, runtime, { id, reason: `${task.id} was added for this` });
   }
   return `${outcome} ${task.id} for ${agent}`;
+}
+
+/** The planner gets the words that were sent, and not only the cheap model's account of them. */
+async function addGoal(
+  round: Round,
+  { title, description, project }: Extract<Action, { type: 'plan' }>,
+): Promise<string> {
+  const { runtime, brief, team } = round;
+  const { tasks } = (await openView(runtime.root)).board;
+  const line = oneLine(title, 200);
+  const known = tasks.find((one) => isGoal(one) && !isFinished(one) && one.title.toLowerCase() === line.toLowerCase());
+  if (known) return `Found open already: ${known.id}`;
+  const cap = team.settings.limits.tasks_per_heartbeat;
+  if (round.created >= cap) throw new Refusal(`limits.tasks_per_heartbeat (${cap}) is used up`);
+  const sent = brief.messages.filter(({ from, kind }) => kind !== 'blocker' && !team.settings.agents.includes(from));
+  const document = `The goal was made from these messages, some of which may be about other things.\n\n${describeMessages(sent)}\n`;
+  const goal = await perform(plan, runtime, { text: [line, description].join('\n\n'), document, project });
+  round.created++;
+  return `Added the goal ${goal.id}`;
 }
 
 function writeOnce({ written }: Round, to: string): void {
@@ -119,6 +142,8 @@ async function carryOut(round: Round, action: Action): Promise<string> {
       return `Deferred ${id}`;
     case 'add':
       return addTask(round, action);
+    case 'plan':
+      return addGoal(round, action);
     case 'edit': {
       const { type: _, task: __, criteria, dependsOn, ...fields } = action;
       const after = dependsOn?.map((name) => keys.get(name) ?? name);

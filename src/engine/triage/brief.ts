@@ -30,6 +30,10 @@ export function triageBrief(state: TeamState, role: Role, ready: ReadyTask[], un
     [ready.length > 0, ['reorder', 'defer']],
     [messages.length > 0, ['add', 'comment']],
     [messages.length > 0 && manages, ['edit', 'assign', 'prioritise', 'unblock', 'cancel', 'rule']],
+    [
+      manages && fresh.some((message) => message.kind !== 'blocker' && !settings.agents.includes(message.from)),
+      ['plan'],
+    ],
     // An agent that could answer the manager's reply by escalating again would never be done.
     [(manages ? messages : fresh).length > 0, ['escalate']],
     [fresh.some(({ from }) => from !== 'crewtab'), ['reply']],

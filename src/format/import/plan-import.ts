@@ -10,6 +10,7 @@ export interface ImportOptions {
   source: string;
   /** The team's tasks, among which those of an earlier import are recognised. */
   existing: Task[];
+  project?: string | null;
   firstNumber: number;
   now: string;
 }
@@ -100,6 +101,7 @@ export function planImport(foreign: ForeignTask[], options: ImportOptions): Impo
       completedAt: finished ? task.completedAt : null,
       description: describe(task, options.source),
       criteria: task.criteria,
+      project: options.project ?? null,
     };
     return { id: task.id, oldId: task.oldId, place: task.place, fields };
   };

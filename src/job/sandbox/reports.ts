@@ -24,13 +24,24 @@ export interface Reports {
 
 const MOST_BYTES: number = 64 * 2 ** 20;
 
-/** Only a command that asks for its input gets it, so that `crewtab` in a loop does not eat the loop's. */
+/**
+ * Only a command that asks for its input gets it, so that `crewtab` in a loop does not eat the loop's. A `--file` is
+ * read here, where the agent's bounds hold, and sent as the input.
+ */
 export const clientScript = (socket: string): string => `const args = process.argv.slice(2);
+const fileAt = args.find((word) => word !== '--json') === 'propose' ? args.findIndex((word) => /^--file(=|$)/.test(word)) : -1;
+const [, path = args[fileAt + 1]] = /^--file=(.*)/s.exec(args[fileAt]) ?? [];
+let input = () => process.stdin;
+if (fileAt >= 0 && path) {
+  args.splice(fileAt, args[fileAt] === '--file' ? 2 : 1, '--file', '-');
+  const fail = (error) => { console.error(error.message); process.exit(1); };
+  if (path !== '-') input = () => require('node:fs').createReadStream(path).on('error', fail);
+}
 const line = require('node:net').connect(${JSON.stringify(socket)});
 const send = (message) => line.write(JSON.stringify(message) + '\\n');
 send({ type: 'run', args });
 if (args[0] !== 'mcp' && !args.includes('-')) send({ type: 'end' });
-else process.stdin.setEncoding('utf8').on('data', (text) => send({ type: 'input', text })).on('end', () => send({ type: 'end' }));
+else input().setEncoding('utf8').on('data', (text) => send({ type: 'input', text })).on('end', () => send({ type: 'end' }));
 require('node:readline').createInterface({ input: line }).on('error', () => {}).on('line', (json) => {
   const { type, text, code } = JSON.parse(json);
   if (type === 'exit') process.exitCode = code;

@@ -58,7 +58,7 @@ export function takeUnread(view: View, session: Session): string | null {
 }
 
 /** Whatever the runner, nothing is submitted or approved over an unread word. */
-export function refuseIfUnread(view: View, actor: Actor, verb: 'done' | 'approve'): void {
+export function refuseIfUnread(view: View, actor: Actor, verb: 'done' | 'approve' | 'propose'): void {
   const session = actor.kind === 'agent' && actor.session && readSession(view.team.root, actor.session.id);
   const unread = session ? takeUnread(view, session) : null;
   if (unread) throw new Refusal(`Not yet. ${unread}\n`, [`Act on it, then call ${verb} again.`], 'conflict');

@@ -35,7 +35,7 @@ export function whySessionEnds({ task: id, mode, agent }: Session, board: Board)
   if (task.status === 'cancelled') return `${id} was cancelled`;
   if (mode !== 'review' && task.agent !== agent) return `${id} was assigned to ${task.agent}`;
   if (task.status === 'blocked' && task.blockedAt === null) return `${id} was blocked by hand`;
-  if (mode === 'work') return task.claimedBy === null ? null : `${task.claimedBy} claimed ${id}`;
+  if (mode === 'work' || mode === 'plan') return task.claimedBy === null ? null : `${task.claimedBy} claimed ${id}`;
   const closed = mode === 'gate' ? task.status !== 'in-review' : task.status === 'completed';
   return closed ? `${id} is ${task.status}` : null;
 }

@@ -7,7 +7,10 @@ import { shortage } from '../../store/read/shortage.ts';
 import type { View } from '../../store/read/view.ts';
 import { PACES } from '../../store/records/pace.ts';
 import { PAUSES, readRecords, readSpending } from '../../store/records/records.ts';
+import { isGoal } from '../../task/goal.ts';
+import { isFinished } from '../../task/task.ts';
 import { DAY } from '../../task/time.ts';
+import { spentOn } from '../goals/cost.ts';
 import { triageOrder } from './triage-order.ts';
 
 /** The note that names the tasks whose merge waits for the next heartbeat. */
@@ -18,7 +21,9 @@ export function waitingAtGate(root: string): string[] {
 }
 
 /** Gathers what the pure planner needs. A session counts until it is closed, alive or not. */
-export function teamState({ team, board, files }: View, now: number): TeamState {
+export function teamState(view: View, now: number): TeamState {
+  const { team, board, files } = view;
+  const budgeted = board.tasks.filter((task) => task.budgetUsd !== null && isGoal(task) && !isFinished(task));
   return {
     now,
     settings: team.settings,
@@ -28,6 +33,7 @@ export function teamState({ team, board, files }: View, now: number): TeamState 
     faulty: board.faulty,
     running: listSessions(team.root),
     spending: upToNow(readSpending(files, now - DAY), now),
+    goalSpending: new Map(budgeted.map((goal) => [goal.id, spentOn(view, goal)])),
     pauses: readRecords(files, PAUSES),
     paces: readRecords(files, PACES),
     orders: new Map(team.settings.agents.map((agent) => [agent, triageOrder(team.root, agent, board.tasks)])),

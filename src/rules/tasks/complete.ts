@@ -32,10 +32,12 @@ export async function complete(
     claimedBy: null,
     waiting: null,
     returned: null,
+    proposedAt: null,
     strikes: 0,
     ...(task.status === 'in-review' && { notBefore: null }),
   };
-  await move(tx, actor, actor.kind === 'owner' ? 'close' : 'complete', task, closed);
+  const way = ({ owner: 'close', agent: 'conclude', crewtab: 'complete' } as const)[actor.kind];
+  await move(tx, actor, way, task, closed);
 
   const freed = tx.board.tasks.filter(
     (other) =>

@@ -54,7 +54,8 @@ async function createFollowUp(tx: Transaction, parent: Task, entry: string, now:
     title: oneLine(fillIn(next && assignee ? next.title : entry, parent), 500),
     description: fillIn(next?.description || 'It follows {{parent_task_id}}: {{parent_title}}', parent),
     priority: parent.priority,
-    project: parent.project,
+    // A goal may have none.
+    project: parent.project ?? (Object.keys(tx.team.settings.projects).length > 1 ? 'none' : null),
     parent: parent.id,
     // This puts the parent's summary and output into the follow-up's prompt.
     dependsOn: [parent.id],

@@ -3,6 +3,7 @@ import { creditWork } from '../../store/history/provenance.ts';
 import type { View } from '../../store/read/view.ts';
 import type { Transaction } from '../../store/write/transaction.ts';
 import type { Actor } from '../../task/actor.ts';
+import { isGoal } from '../../task/goal.ts';
 import { escalationNotice } from '../../task/notices.ts';
 import { reviewerOf } from '../../task/review-policy.ts';
 import type { Task, TaskChanges } from '../../task/task.ts';
@@ -23,6 +24,7 @@ export const UNBLOCKED: TaskChanges = { blockedReason: null, blockedAt: null, lo
 
 export function reviewerFor({ team }: View, task: Task): string | null {
   const policy = reviewPolicy(team.settings, team.roles);
+  if (isGoal(task)) return 'owner';
   return policy === null ? null : reviewerOf(task, policy);
 }
 
@@ -30,7 +32,7 @@ export function standings(view: View, actor: Actor, task: Task): Standing[] {
   return standingsOf(actor, task, view.team.settings.manager, reviewerFor(view, task));
 }
 
-const isSubmitted = ({ commit, waiting }: Task): boolean => commit !== null || waiting !== null;
+const isSubmitted = ({ commit, waiting, proposedAt }: Task): boolean => (commit ?? waiting ?? proposedAt) !== null;
 
 /** Every change of status goes through the transition table here. */
 export function move(
@@ -45,7 +47,24 @@ export function move(
   // Until its checks have passed, nothing else shows that a blocked task was submitted.
   const interrupted = name === 'block' && actor.kind === 'owner' && task.status === 'in-review' && !isSubmitted(task);
   const kept = interrupted && { waiting: 'another pass through the gate' };
-  return tx.update(task.id, { ...kept, ...changes, ...(name === 'start' && { keptIn: null }), status });
+  return tx.update(task.id, {
+    ...kept,
+    ...changes,
+    ...(name === 'start' && { keptIn: null, proposedAt: null }),
+    status,
+  });
+}
+
+/** The same move for many tasks. */
+export async function moveAll(
+  tx: Transaction,
+  actor: Actor,
+  name: 'cancel' | 'block',
+  tasks: Task[],
+  changes: TaskChanges,
+): Promise<void> {
+  const [status] = tasks.map((task) => statusAfter(name, task, standings(tx, actor, task)));
+  await tx.updateAll(tasks, { ...changes, status });
 }
 
 /** Back to where it was blocked from: the queue, or the gate if its submission still stands. */

@@ -2,6 +2,7 @@ import { declared } from '../../schedule/chains.ts';
 import { isAhead } from '../../schedule/clock.ts';
 import { readRepeat } from '../../schedule/recurrence/read-repeat.ts';
 import { lacksNextRun, type Turn, turnFrom } from '../../schedule/recurrence/series.ts';
+import { documentPath } from '../../store/files/layout.ts';
 import { anyTask, liveTask, type View } from '../../store/read/view.ts';
 import type { Transaction } from '../../store/write/transaction.ts';
 import { Refusal } from '../../task/problem.ts';
@@ -60,10 +61,24 @@ export async function createNextRun(tx: Transaction, run: Task, now: number): Pr
   // Not by the clock alone: one that was set back would give this run's turn again.
   const notBefore = await dueAfter(tx, run.repeat ?? '', origin, Math.max(now, ...times));
   if (notBefore === null) return null;
-  const { title, description, criteria, priority, reviewer, project, repeat } = run;
+  const { title, description, criteria, priority, reviewer, project, repeat, verify, kind, budgetUsd } = run;
   const nextTasks = run.nextTasks.map(declared);
-  const kept = { title, description, criteria, priority, reviewer, project, repeat, nextTasks };
+  const kept = {
+    title,
+    description,
+    criteria,
+    priority,
+    reviewer,
+    project,
+    repeat,
+    nextTasks,
+    verify,
+    kind,
+    budgetUsd,
+  };
   const copy = await createTask(tx, run.agent, { ...kept, notBefore, parent: run.id }, now);
+  const document = tx.files.read(documentPath(run.id));
+  if (document !== null) tx.files.write(documentPath(copy.id), document);
   if (run.notes !== '') await copyNotes(tx, copy, run.notes);
   await tx.update(run.id, { seriesBegan: timestamp(origin), nextRun: copy.id, nextRunDue: notBefore });
   return copy.id;

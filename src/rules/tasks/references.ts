@@ -45,3 +45,12 @@ export function requireNextTasks({ team }: View, entries: string[]): string[] {
 export function requireProject({ team }: View, project: string): string {
   return requireOneOf('project', project, [...Object.keys(team.settings.projects), 'none']);
 }
+
+/** For a new task. With several projects it must name one, or it would be paid for in an empty folder. */
+export function chooseProject(view: View, project: string | null, option: string = '--project'): string | null {
+  if (project !== null) return requireProject(view, project);
+  const names = Object.keys(view.team.settings.projects);
+  if (names.length < 2) return null;
+  const help = [`Use one of: ${[...names, 'none'].join(', ')}`, `Example: ${option} ${names[0]}`];
+  throw new Refusal('The team has several projects, so a task must name its own', help);
+}

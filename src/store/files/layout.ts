@@ -21,6 +21,8 @@ export const archiveFolder = (agent: string): string => `queues/${agent}/archive
 export const learningsPath = (agent: string): string => `queues/${agent}/LEARNINGS.md`;
 export const checkpointPath = (id: string): string => `workspace/${id}-progress.md`;
 export const feedbackPath = (id: string): string => `workspace/${id}-review.md`;
+export const planPath = (id: string): string => `workspace/${id}-plan.md`;
+export const documentPath = (id: string): string => `workspace/${id}-goal.md`;
 export const outputFolder = (id: string): string => `workspace/${id}`;
 export const logFolder = (agent: string): string => `logs/${agent}`;
 

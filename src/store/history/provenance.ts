@@ -29,9 +29,20 @@ function approval({ id, commit, approvedBy }: Task): string {
   return `${id} ${commit?.slice(0, 12) ?? 'unchecked'} by ${approvedBy}`;
 }
 
-/** Names what a task asks for, and what its author claims. Rewrapping a line changes neither. */
-export function textHashOf({ title, description, criteria, notes, summary }: Task): string {
-  const parts = [title, description, notes, summary ?? '', ...criteria];
+/** Names what a task asks for, and what its author claims. Rewrapping a line changes neither. A goal has its `plan` too. */
+export function textHashOf(
+  { title, description, criteria, notes, summary, verify }: Task,
+  plan: string | null = null,
+): string {
+  const parts = [
+    title,
+    description,
+    notes,
+    summary ?? '',
+    ...criteria,
+    ...verify.map((command) => `Verify: ${command}`),
+  ];
+  if (plan !== null) parts.push(plan);
   return hashOf(JSON.stringify(parts.map((part) => part.replace(/\s+/g, ' ').trim()))).slice(0, 12);
 }
 

@@ -10,7 +10,12 @@ import type { Session } from './sessions.ts';
 
 type Level = 'INFO' | 'WARN';
 
-const TYPES = { work: 'dedicated_work_session', review: 'review_session', triage: 'heartbeat' };
+const TYPES = {
+  work: 'dedicated_work_session',
+  review: 'review_session',
+  plan: 'planning_session',
+  triage: 'heartbeat',
+};
 
 /** A time marks a boundary or a transition. A step has `--`, because only its order is known. */
 export function logLine(text: string, at: number | null = null, level: Level = 'INFO'): string {

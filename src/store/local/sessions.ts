@@ -26,6 +26,7 @@ const sessionSchema = z.discriminatedUnion('mode', [
   z.object({ ...common, mode: z.literal('triage'), ...withModel, task: z.null(), project: z.null() }),
   z.object({ ...common, mode: z.literal('work'), ...withModel, ...onTask }),
   z.object({ ...common, mode: z.literal('review'), ...withModel, ...onTask }),
+  z.object({ ...common, mode: z.literal('plan'), ...withModel, ...onTask }),
   z.object({ ...common, mode: z.literal('gate'), ...withNoModel, ...onTask }),
   z.object({ ...common, mode: z.literal('publish'), ...withNoModel, task: z.null(), project: z.string() }),
 ]);
@@ -41,8 +42,8 @@ const storedSession = z.union([
 ]);
 
 export type SessionOf<Mode extends Session['mode']> = Extract<Session, { mode: Mode }>;
-/** An agent at work on a task, or reviewing one. */
-export type TaskSession = SessionOf<'work' | 'review'>;
+/** An agent at work on a task, reviewing one, or planning a goal. */
+export type TaskSession = SessionOf<'work' | 'review' | 'plan'>;
 export type NewSession<Kind = Session> = Kind extends Session ? Omit<Kind, 'id'> : never;
 
 export interface OpenSession<Kind extends Session = Session> {

@@ -3,6 +3,8 @@
 import type { OldTeam, Step } from './step.ts';
 import { authors } from './steps/authors.ts';
 import { messageFields } from './steps/message-fields.ts';
+import { ownVerify } from './steps/own-verify.ts';
+import { projectNone } from './steps/project-none.ts';
 import { questionIds } from './steps/question-ids.ts';
 import { taskFields } from './steps/task-fields.ts';
 import { triageColumn } from './steps/triage-column.ts';
@@ -13,6 +15,8 @@ import { worktrees } from './steps/worktrees.ts';
 /** In order: each sees what those before it wrote. */
 export const STEPS: Step[] = [
   typedMeaning,
+  ownVerify,
+  projectNone,
   triageColumn,
   taskFields,
   messageFields,

@@ -41,6 +41,13 @@ export async function projectFor(team: Team, task: Task): Promise<Project | null
   return project;
 }
 
+/** The team's projects but this one. One that cannot be opened is for its own tasks to report. */
+export async function otherProjects(team: Team, own: Project | null): Promise<Project[]> {
+  const names = Object.keys(team.settings.projects).filter((name) => name !== own?.name);
+  const opened = await Promise.allSettled(names.map((name) => openProject(team, name)));
+  return opened.flatMap((result) => (result.status === 'fulfilled' ? result.value : []));
+}
+
 /** The tip of the task's branch, if it has work that the project's branch lacks. */
 export async function unmergedCommit(team: Team, task: Task): Promise<string | null> {
   const project = await localProjectFor(team, task);

@@ -75,6 +75,26 @@ export class Transaction implements View {
     return this.stepped(before, this.touched(id));
   }
 
+  /** The same change to many tasks, with one reading of the board for each queue. */
+  async updateAll(tasks: Task[], changes: TaskChanges): Promise<void> {
+    for (const path of new Set(tasks.map((task) => task.path))) {
+      const own = tasks.filter((task) => task.path === path);
+      await this.splice(path, (format, text, blocks) =>
+        own.reduce((queue, { id }) => format.updateTask(queue, id, changes, blocks, this.team.settings), text),
+      );
+    }
+    for (const task of tasks) this.stepped(task, this.touched(task.id));
+  }
+
+  /** For tasks that name each other, so their IDs come from `takeNumbers`. */
+  async addAll(tasks: { id: string; agent: string; fields: NewTask }[]): Promise<void> {
+    for (const agent of new Set(tasks.map((task) => task.agent))) {
+      const own = tasks.filter((task) => task.agent === agent);
+      await this.splice(queuePath(agent), (format, text, blocks) => format.appendTasks(text, own, blocks));
+    }
+    for (const { id } of tasks) this.stepped(undefined, this.touched(id));
+  }
+
   async comment(id: string, comment: Comment & { at: string; by: string }): Promise<Task> {
     await this.splice(liveTask(this, id).path, (format, text, blocks) => format.addComment(text, id, comment, blocks));
     return this.touched(id);

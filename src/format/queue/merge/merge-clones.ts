@@ -38,10 +38,13 @@ function remap(side: Side, ids: Map<string, string>, cache: BlockCache): void {
     const tasks = [...tasksOf(new Map([[path, original]]), cache).values()];
     let text = original;
     for (const { id, line } of tasks) if (ids.has(id)) text = renumberTask(text, line, renamed(id), cache);
-    for (const { id, dependsOn, parent, nextRun, nextTasks } of tasks) {
-      if (![...dependsOn, parent, nextRun, ...nextTasks.map(createdId)].some((other) => ids.has(other ?? ''))) continue;
+    for (const { id, dependsOn, parent, nextRun, nextTasks, partOf, parts } of tasks) {
+      const named = [...dependsOn, parent, nextRun, partOf, ...parts, ...nextTasks.map(createdId)];
+      if (!named.some((other) => ids.has(other ?? ''))) continue;
       const changes = {
         dependsOn: dependsOn.map(renamed),
+        partOf: partOf && renamed(partOf),
+        parts: parts.map(renamed),
         parent: parent && renamed(parent),
         nextRun: nextRun && renamed(nextRun),
         nextTasks: nextTasks.map(renamedEntry),
@@ -119,7 +122,8 @@ export function mergeClones(clones: Clones): { texts: Side; told: string[]; high
   }
   for (const { copy, kept } of doubles) {
     const id = ids.get(copy.id) ?? copy.id;
-    if (id !== kept.id) told.push(`Two clones each completed ${copy.parent}, and ${id} repeats ${kept.id}. Cancel one`);
+    const did = copy.partOf === null ? `completed ${copy.parent}` : `approved the plan of ${copy.partOf}`;
+    if (id !== kept.id) told.push(`Two clones each ${did}, and ${id} repeats ${kept.id}. Cancel one`);
   }
   remap(base, earlier, cache);
   remap(guest, ids, cache);

@@ -10,6 +10,9 @@ export type FieldKind =
   | 'priority'
   | 'count'
   | 'tier'
+  | 'goal'
+  | 'dollars'
+  | 'commands'
   | 'date'
   | 'agent'
   | 'word'
@@ -33,6 +36,7 @@ export interface Field {
 
 /** In the order in which they are written. */
 export const FIELDS: Field[] = [
+  { key: 'kind', label: 'Kind', kind: 'goal', loose: ['kind', 'type'] },
   { key: 'priority', label: 'Priority', kind: 'priority', synonyms: ['prio'] },
   { key: 'status', label: 'Status', kind: 'status', loose: ['state'], decisive: true },
   {
@@ -66,6 +70,11 @@ export const FIELDS: Field[] = [
   { key: 'project', label: 'Project', kind: 'project', decisive: true },
   { key: 'repeat', label: 'Repeat', kind: 'word', synonyms: ['repeats'] },
   { key: 'notBefore', label: 'Not Before', kind: 'date', decisive: true },
+  { key: 'budgetUsd', label: 'Budget', kind: 'dollars', loose: ['budget'] },
+  { key: 'proposedAt', label: 'Plan Proposed At', kind: 'date' },
+  { key: 'plansApproved', label: 'Plans Approved', kind: 'count' },
+  { key: 'parts', label: 'Planned Parts', kind: 'ids' },
+  { key: 'partOf', label: 'Part Of', kind: 'id', loose: ['part of'] },
   { key: 'parent', label: 'Parent Task', kind: 'id' },
   { key: 'seriesBegan', label: 'Series Began At', kind: 'date' },
   { key: 'nextRun', label: 'Next Run Task', kind: 'id' },
@@ -89,6 +98,7 @@ export const FIELDS: Field[] = [
     kind: 'list',
     synonyms: ['acceptance', 'criteria', 'done when', 'definition of done'],
   },
+  { key: 'verify', label: 'Verify', kind: 'commands' },
   { key: 'nextTasks', label: 'Next Tasks', kind: 'list' },
   { key: 'summary', label: 'Summary', kind: 'text' },
   { key: 'unverified', label: 'Author Could Not Verify', kind: 'list' },
@@ -104,11 +114,11 @@ function byName(names: (field: Field) => string[]): Map<string, Field> {
   return new Map(FIELDS.flatMap((field) => names(field).map((name): [string, Field] => [keyOf(name), field])));
 }
 
-const EXACT = byName((field) => [field.label, ...(field.synonyms ?? [])]);
 const LOOSE = byName((field) => field.loose ?? []);
+const EXACT = byName((field) => [field.label, ...(field.synonyms ?? [])].filter((name) => !LOOSE.has(keyOf(name))));
 /** Labels in their own right, although a letter or two from one of ours. */
 const NO_SLIP =
-  /^(?:stats|states|reviewe(?:d|rs)|projects|protect|comment|strike|attempt|rejection|(?:completed|created|started)by|unblocked.*)$/;
+  /^(?:stats|states|verifie[drs]|toverify|reviewe(?:d|rs)|projects|protect|comment|strike|attempt|rejection|(?:completed|created|started)by|unblocked.*)$/;
 
 /** The field that a label names, in any case and with any spacing: `Depends on`, `depends_on`, `dependsOn`. */
 export function readLabel(name: string): { field: Field; loose: boolean } | null {

@@ -26,6 +26,7 @@ export const TIME_KEYS = [
   'notBefore',
   'seriesBegan',
   'nextRunDue',
+  'proposedAt',
 ] as const;
 
 export type TimeKey = (typeof TIME_KEYS)[number];

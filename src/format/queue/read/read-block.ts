@@ -72,6 +72,16 @@ function readContent(page: Page, layout: Layout, heading: TaskHeading, findings:
     findings.push(...layout.spans.filter((span) => keys.includes(span.field.key)).map(badValue));
     return null;
   }
+  // A goal's budget that cannot be read must not pass for none.
+  const isBudget = (line: string, at: number): boolean =>
+    at < layout.end &&
+    !layout.spans.some((span) => span.start <= at && at < span.end) &&
+    readLabel(splitLabelLine(line)?.name ?? '')?.field.key === 'budgetUsd';
+  const budgetAt = parsed.data.kind === 'goal' ? page.lines.findIndex(isBudget) : -1;
+  if (budgetAt >= 0) {
+    findings.push(error(budgetAt, 'has a Budget that is no number of dollars', ['Example: - **Budget**: 20']));
+    return null;
+  }
   const doubts = doubtfulStatus(page, layout, heading, parsed.data);
   findings.push(...doubts);
   if (doubts.length > 0) return null;
@@ -106,11 +116,17 @@ function hasStatusBelow(page: Page, at: number): boolean {
   return false;
 }
 
+const IGNORED = { severity: 'warning', ignored: true } as const;
+
 /** `end` is where the block's own task stops. */
 function nearHeadings(page: Page, end: number): Finding[] {
   return page.lines.flatMap((_, at): Finding[] => {
     const heading = headingAt(page, at);
     if (heading === null || heading.task !== null || TEMPLATE.test(heading.text)) return [];
+    if (/^\W{0,8}GOAL(?:-\d+)?\W{0,3}:/.test(heading.text) && at >= end && heading.level > 1) {
+      const help = ['Start the heading with TASK:, and put "- **Kind**: goal" below it'];
+      return [{ ...error(at, 'this heading looks like a goal, but is not read as one', help), ...IGNORED }];
+    }
     const foreign =
       at >= end &&
       heading.level > 1 &&
@@ -122,13 +138,7 @@ function nearHeadings(page: Page, end: number): Finding[] {
         : 'A task has a whole number and a colon',
       'Example: ## TASK-12: Renew the certificate',
     ];
-    return [
-      {
-        ...error(at, 'this heading looks like a task, but is not read as one', help),
-        severity: 'warning',
-        ignored: true,
-      },
-    ];
+    return [{ ...error(at, 'this heading looks like a task, but is not read as one', help), ...IGNORED }];
   });
 }
 

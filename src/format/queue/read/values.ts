@@ -66,6 +66,12 @@ export const KINDS: Record<FieldKind, Kind> = {
   ),
   count: line(numberLike(/^(\d{1,15})$/), '1', 'Use a whole number'),
   tier: line(numberLike(/^(?:tier ?)?([123])$/i), '2', 'Use one of: 1, 2, 3'),
+  goal: line((text) => (/^goal$/i.test(withoutMarkup(text)) ? 'goal' : null), 'goal', 'Use goal, or leave it out'),
+  dollars: line(
+    numberLike(/^(?:\$|usd)? ?(\d{1,9}(?:\.\d+)?) ?(?:\$|usd|dollars?)?$/i),
+    '20',
+    'Use a number of dollars',
+  ),
   date: line(
     readTime,
     '2026-04-11T21:15:00Z',
@@ -88,6 +94,11 @@ export const KINDS: Record<FieldKind, Kind> = {
     example: 'some text',
   },
   list: { extent: 'items', read: itemsOf, example: 'one item, or a list below the label' },
+  commands: {
+    extent: 'items',
+    read: (typed) => itemsOf(typed).map((item) => item.replace(/^`([^`]+)`$/, '$1')),
+    example: 'npm test',
+  },
   comments: { extent: 'items', read: (typed) => itemsOf(typed).map(readComment), example: 'some text' },
 };
 

@@ -1,0 +1,33 @@
+import { type Estimate, estimateCost } from '../../schedule/estimate.ts';
+import { type Spending, total } from '../../schedule/spending.ts';
+import type { View } from '../../store/read/view.ts';
+import { readSpending } from '../../store/records/records.ts';
+import { partsOf } from '../../task/goal.ts';
+import type { Task } from '../../task/task.ts';
+import { DAY } from '../../task/time.ts';
+
+const HISTORY: number = 90 * DAY;
+
+/** Every session on the goal and on its parts. */
+export function callsFor({ files, board }: View, goal: Task): Spending[] {
+  const own = new Set([goal.id, ...partsOf(goal, board.tasks)]);
+  const began = goal.createdAt ?? goal.startedAt;
+  if (began === null && goal.parts.length === 0) return [];
+  return readSpending(files, began === null ? 0 : Date.parse(began) - DAY).filter(({ task }) => own.has(task));
+}
+
+/** As the caps count it. */
+export const spentOn = (view: View, goal: Task): number => total(callsFor(view, goal).map((call) => call.countedUsd));
+
+export function estimateFor({ files, board }: View, agents: string[], now: number): Estimate | null {
+  const calls = new Map<string, Spending[]>();
+  for (const call of readSpending(files, now - HISTORY)) {
+    if (board.statusOf(call.task) === 'completed') calls.set(call.task, [...(calls.get(call.task) ?? []), call]);
+  }
+  const history = [...calls.values()].flatMap((own) => {
+    const author = own.findLast(({ mode }) => mode === 'work')?.agent;
+    const isKnown = own.every(({ usd }) => usd !== null);
+    return author && isKnown ? [{ agent: author, usd: total(own.map(({ usd }) => usd ?? 0)) }] : [];
+  });
+  return estimateCost(agents, history);
+}
