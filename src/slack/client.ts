@@ -1,5 +1,6 @@
 // notify/: telling people. It may import os/ and the pure layers. The client is heavy, so import this file lazily.
 import { LogLevel, WebClient } from '@slack/web-api';
+import { fetchThrough, type Network } from '../os/network.ts';
 import { SECOND } from '../task/time.ts';
 import { channelKey } from '../team/slack-settings.ts';
 import { BadToken, NO_THREAD, readFailure } from './failure.ts';
@@ -7,6 +8,7 @@ import { BadToken, NO_THREAD, readFailure } from './failure.ts';
 export interface SlackAccess {
   token: string;
   apiUrl: string;
+  network?: Network;
 }
 
 export interface SlackMessage {
@@ -26,10 +28,11 @@ const ESCAPES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;'
 const TOKEN = /^[!-~]+$/;
 
 /** Left to itself the client never times out, retries for half an hour, and sleeps through a 429. */
-export function connect({ token, apiUrl }: SlackAccess): WebClient {
+export function connect({ token, apiUrl, network }: SlackAccess): WebClient {
   if (!TOKEN.test(token)) throw new BadToken();
   return new WebClient(token, {
     slackApiUrl: apiUrl,
+    ...(network && { fetch: fetchThrough(network) }),
     timeout: TIMEOUT_MS,
     retryConfig: { retries: 0 },
     rejectRateLimitedCalls: true,

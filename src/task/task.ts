@@ -77,6 +77,10 @@ export const taskFields = z.object({
   /** Why submitted work is not merged yet. */
   waiting: text,
   pullRequest: text,
+  /** The address of the issue that it came from. */
+  source: text,
+  /** See task/github-seen.ts. */
+  githubSeen: text,
 });
 
 export type TaskFields = z.infer<typeof taskFields>;

@@ -46,6 +46,14 @@ function zoneFaults(timeZone: unknown): Fault[] {
   }
 }
 
+function issueAgentFaults(projects: unknown, members: string[]): Fault[] {
+  return Object.entries(isRecord(projects) ? projects : {}).flatMap(([name, project]) => {
+    const at = ['github', 'issues', 'agent'];
+    const agent = at.reduce((value, key) => (isRecord(value) ? value[key] : null), project);
+    return memberFaults(['projects', name, ...at], agent, members);
+  });
+}
+
 /** These read the unchecked values, so that a mistake elsewhere does not hide them. */
 function crossCheck(tidied: unknown): Fault[] {
   if (!isRecord(tidied)) return [];
@@ -56,6 +64,7 @@ function crossCheck(tidied: unknown): Fault[] {
     ...agentFaults(agents),
     ...memberFaults(['manager'], manager, names),
     ...memberFaults(['review', 'reviewer'], isRecord(review) ? review.reviewer : null, [...names, 'owner']),
+    ...issueAgentFaults(tidied.projects, names),
     ...zoneFaults(timezone),
   ];
 }

@@ -79,6 +79,15 @@ const publish = z.strictObject({
   env: about(z._default(variableNames, []), 'Variables that it gets from the environment or `.env`.', ['CMS_TOKEN']),
 });
 
+const issues = z.strictObject({
+  label: about(
+    z.string().check(z.regex(/^[^,]+$/, 'one label, with no comma')),
+    'Each open issue with this label becomes a task.',
+    'crewtab',
+  ),
+  agent: about(z.optional(agentName), 'Whose queue it goes to. Left out: the manager.', 'sage'),
+});
+
 const github = z.strictObject({
   repo: about(
     z.string().check(z.regex(/^[\w-]+\/[\w.-]+$/, 'an owner and a name, as in acme/site')),
@@ -91,7 +100,15 @@ const github = z.strictObject({
     'How a pull request is merged.',
     'squash',
   ),
-  ci_start: about(z.prefault(duration, '5m'), 'How long to wait for CI to appear on a commit that has none.', '5m'),
+  ci_start: about(
+    z.prefault(duration, '5m'),
+    'How long to wait for more CI on a commit that Actions has not begun on.',
+    '5m',
+  ),
+  ignore_jobs: about(z._default(strings, []), 'Jobs, workflows and statuses of CI whose results do not count.', [
+    'preview',
+  ]),
+  issues: about(z.optional(issues), 'Takes tasks from its issues.', { label: 'crewtab' }),
   api_url: about(
     z._default(z.url({ protocol: /^https?$/, error: 'an http or https address' }), 'https://api.github.com'),
     "Where GitHub's API is.",
@@ -255,6 +272,7 @@ export const settingsSchema = z.strictObject({
 export type Settings = z.infer<typeof settingsSchema> & { manager: string };
 export type Limits = z.infer<typeof limits>;
 export type ProjectSettings = z.infer<typeof project>;
+export type IssueSettings = z.infer<typeof issues>;
 export type GitHubSettings = z.infer<typeof github>;
 
 export type Price = z.infer<typeof price>;

@@ -1,16 +1,28 @@
 // GitHub on loopback. The emulator holds pull requests and reviews, and a bare repository the commits. The server in
-// front joins the two, and adds what the emulator lacks: git over HTTP, CI on real commits, small pages and refusals.
+// front joins the two, and adds what the emulator lacks: git and LFS over HTTP, CI on real commits, a branch's
+// protection and merge queue, issues, small pages and refusals. The token is an admin's.
 import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
 import { createEmulator } from '../tools/node_modules/emulate/dist/api.js';
+import { scriptedIssues } from './github-issues.ts';
 import { git, scratch } from './scratch.ts';
 
 export const TOKEN = 'made-up-github-token';
 const REPO = '/repos/acme/site';
+/** `triager` may give labels, and is a MEMBER of the organisation, but cannot write. */
+const PERMISSIONS = { acme: 'admin', bot: 'admin', dev: 'write', triager: 'read', stranger: 'read' };
+const REFUSE_MISSING_LFS = `#!/bin/sh
+while read old new ref; do
+  for oid in $(git grep -h '^oid sha256:' $new 2>/dev/null | cut -d: -f2); do
+    [ -e "uploads/$oid" ] || { echo "GH008: Your push referenced an unknown Git LFS object"; exit 1; }
+  done
+done
+`;
 
 export async function startGitHub() {
   const seed = {
@@ -36,10 +48,22 @@ export async function startGitHub() {
   git(folder, 'init', '--bare', '-b', 'main', bare);
   for (const setting of ['user.name=GitHub', 'user.email=github@example.com', 'http.receivepack=true'])
     git(bare, 'config', ...setting.split('='));
+  mkdirSync(join(bare, 'uploads'));
+  mkdirSync(join(bare, 'hooks'), { recursive: true });
+  writeFileSync(join(bare, 'hooks/pre-receive'), REFUSE_MISSING_LFS, { mode: 0o755 });
+  const issues = scriptedIssues(page);
   const state = {
     /** Check runs and statuses for a commit. */
     runs: (_commit: string) => [],
     statuses: (_commit: string) => [],
+    workflows: (_commit: string) => [],
+    /** A job's log, by its ID. */
+    logs: {},
+    lineComments: [],
+    protection: { approval: false, upToDate: false, signatures: false, queue: false },
+    /** The heads in the merge queue, and the last removal from it, by a pull request's number. */
+    queue: new Map(),
+    removals: new Map(),
     /** Answers the next API request in place of GitHub. */
     refusal: null,
     requests: [] as string[],
@@ -51,14 +75,60 @@ export async function startGitHub() {
     return { ...pull, head: { ...pull.head, sha: git(bare, 'rev-parse', ref) } };
   }
 
+  const reviewDecision = async (number) => {
+    if (!state.protection.approval) return null;
+    const reviews = await as('person', 'GET', `/pulls/${number}/reviews`);
+    return reviews.some((review) => review.state === 'APPROVED') ? 'APPROVED' : 'REVIEW_REQUIRED';
+  };
+  const isBehind = (head: string) => state.protection.upToDate && git(bare, 'rev-list', 'main', `^${head}`) !== '';
+
+  const asked = new Set();
+  async function mergeableState({ number, head: { sha } }) {
+    const question = `${number} ${sha}`;
+    if (!asked.has(question)) return asked.add(question) && 'unknown';
+    if (isBehind(sha)) return 'behind';
+    const isUnsigned = state.protection.signatures && !git(bare, 'cat-file', 'commit', sha).includes('\ngpgsig');
+    return isUnsigned || (await reviewDecision(number)) === 'REVIEW_REQUIRED' ? 'blocked' : 'clean';
+  }
+
+  async function graph({ query, variables: { id, head } }) {
+    if (query.includes('lastEditedAt'))
+      return {
+        data: { node: { lastEditedAt: issues.all.find(({ issue }) => issue.node_id === id).issue.lastEditedAt } },
+      };
+    const pull = withRealHead((await as('person', 'GET', '/pulls?state=all')).find(({ node_id }) => node_id === id));
+    const { number } = pull;
+    if (query.includes('enqueuePullRequest')) {
+      if (head !== pull.head.sha)
+        return { errors: [{ type: 'UNPROCESSABLE', message: 'Expected head oid does not match' }] };
+      state.queue.set(number, head);
+    }
+    if (query.includes('dequeuePullRequest')) state.queue.delete(number);
+    const node = {
+      merged: Boolean(pull.merged_at),
+      reviewDecision: await reviewDecision(number),
+      isMergeQueueEnabled: state.protection.queue,
+      isInMergeQueue: state.queue.has(number),
+      timelineItems: { nodes: [state.removals.get(number) ?? []].flat() },
+    };
+    return { data: { node } };
+  }
+
+  /** It lets an admin past a missing approval, a missing signature and the queue. */
   async function merge(token: string, number: string | number, { sha = '', merge_method = 'merge' } = {}) {
-    const { head } = withRealHead(await as(token, 'GET', `/pulls/${number}`));
+    const { head, body } = withRealHead(await as(token, 'GET', `/pulls/${number}`));
     if (sha && sha !== head.sha) return [409, { message: 'Head branch was modified' }];
+    if (isBehind(head.sha)) return [405, { message: 'Required status check "tests" is expected.' }];
+    if (merge_method === 'rebase' && git(bare, 'rev-list', '--merges', head.sha, '^main'))
+      return [405, { message: "This branch can't be rebased" }];
     const answer = await as(token, 'PUT', `/pulls/${number}/merge`, { merge_method });
     if (!answer.merged) return [405, answer];
     const parents = merge_method === 'merge' ? ['-p', 'main', '-p', head.sha] : ['-p', 'main'];
     const tree = git(bare, 'merge-tree', '--write-tree', 'main', head.sha);
     git(bare, 'update-ref', 'refs/heads/main', git(bare, 'commit-tree', tree, ...parents, '-m', `Pull ${number}`));
+    const closed = Number(/^Closes #(\d+)$/m.exec(body)?.[1]);
+    issues.all.find(({ issue }) => issue.number === closed)?.close('bot');
+    state.queue.delete(Number(number));
     return [200, { ...answer, sha: git(bare, 'rev-parse', 'main') }];
   }
 
@@ -68,14 +138,31 @@ export async function startGitHub() {
     return [200, wrap(items.slice(at * 2 - 2, at * 2)), at * 2 < items.length ? { link: `<${url}>; rel="next"` } : {}];
   }
 
-  async function api(method: string, url: URL, token: string, body: string) {
-    state.requests.push(`${method} ${url.pathname.replace(REPO, '')}`);
+  async function api(method: string, url: URL, token: string, body: string, etag: string) {
+    const path = url.pathname.replace(REPO, '');
+    state.requests.push(`${method} ${path}`);
     if (state.refusal) return state.refusal;
     if (token !== TOKEN) return [401, { message: 'Bad credentials' }];
     const [, commit, kind] = /commits\/(\w+)\/(check-runs|statuses)$/.exec(url.pathname) ?? [];
     if (kind === 'statuses') return page(url, state.statuses(commit));
+    const counted = (key: string, items) => page(url, items, (some) => ({ total_count: items.length, [key]: some }));
     if (kind)
-      return page(url, state.runs(commit), (some) => ({ total_count: state.runs(commit).length, check_runs: some }));
+      return counted(
+        'check_runs',
+        state.runs(commit).map((run, id) => ({ id, app: { slug: 'github-actions' }, ...run })),
+      );
+    if (path === '/actions/runs') return counted('workflow_runs', state.workflows(url.searchParams.get('head_sha')));
+    const job = /^\/actions\/jobs\/(\d+)\/logs$/.exec(path)?.[1];
+    if (job) return job in state.logs ? [302, undefined, { location: `${url.origin}/storage/${job}` }] : [404, {}];
+    const login = /^\/collaborators\/(.+)\/permission$/.exec(path)?.[1];
+    if (login) return login in PERMISSIONS ? [200, { permission: PERMISSIONS[login] }] : [404, {}];
+    if (path.startsWith('/rules/'))
+      return page(url, state.protection.signatures ? [{ type: 'required_signatures' }] : []);
+    if (path === '/branches/main') return [200, { commit: { sha: git(bare, 'rev-parse', 'main') } }];
+    if (/^\/pulls\/\d+\/comments$/.test(path)) return page(url, state.lineComments);
+    if (path === '/graphql') return [200, await graph(JSON.parse(body))];
+    const ofIssue = issues.answer(method, url, body, etag);
+    if (ofIssue) return ofIssue;
     const merging = /pulls\/(\d+)\/merge$/.exec(url.pathname)?.[1];
     if (merging) return merge(token, merging, JSON.parse(body));
     if (/"event":"(APPROVE|REQUEST_CHANGES)"/.test(body))
@@ -83,12 +170,12 @@ export async function startGitHub() {
     const isList = method === 'GET' && url.pathname.endsWith('/reviews');
     const answer = await ask(token, method, url.pathname + (isList ? '?per_page=100' : url.search), body);
     const data = await answer.json();
-    const association = { acme: 'OWNER', bot: 'COLLABORATOR', stranger: 'NONE' };
     if (isList)
       return page(
         url,
-        data.map((review) => ({ ...review, author_association: association[review.user.login] })),
+        data.map((review) => ({ ...review, author_association: 'MEMBER' })),
       );
+    if (data.head && method === 'GET') data.mergeable_state = await mergeableState(withRealHead(data));
     return [
       answer.status,
       data.head ? withRealHead(data) : url.pathname.endsWith('/pulls') && answer.ok ? data.map(withRealHead) : data,
@@ -99,10 +186,31 @@ export async function startGitHub() {
     const url = new URL(request.url, `http://${request.headers.host}`);
     const { authorization = '', 'content-type': type = '', 'content-encoding': encoding = '' } = request.headers;
     const input = await buffer(request);
-    if (!url.pathname.startsWith('/site.git')) {
-      const [status, data, headers] = await api(request.method, url, authorization.split(' ')[1], String(input));
+    const [, place, name] = url.pathname.split('/');
+    if (place === 'storage') response.writeHead(200, { 'content-type': 'text/plain' }).end(state.logs[name]);
+    else if (place === 'uploads') {
+      writeFileSync(join(bare, 'uploads', name), input);
+      response.end();
+    } else if (place !== 'site.git') {
+      const [status, data, headers] = await api(
+        request.method,
+        url,
+        authorization.split(' ')[1],
+        String(input),
+        request.headers['if-none-match'],
+      );
       response.writeHead(status, { 'content-type': 'application/json', ...headers }).end(JSON.stringify(data));
-    } else if (authorization === `Basic ${btoa(`x-access-token:${TOKEN}`)}`) {
+    } else if (authorization !== `Basic ${btoa(`x-access-token:${TOKEN}`)}`) {
+      response.writeHead(401, { 'www-authenticate': 'Basic realm="GitHub"' }).end();
+    } else if (url.pathname.includes('/info/lfs/')) {
+      const upload = ({ oid }) =>
+        existsSync(join(bare, 'uploads', oid)) ? undefined : { upload: { href: `${url.origin}/uploads/${oid}` } };
+      const objects = (JSON.parse(String(input)).objects ?? []).map((object) => ({
+        ...object,
+        actions: upload(object),
+      }));
+      response.writeHead(200, { 'content-type': 'application/vnd.git-lfs+json' }).end(JSON.stringify({ objects }));
+    } else {
       const cgi = {
         REQUEST_METHOD: request.method,
         PATH_INFO: url.pathname,
@@ -114,7 +222,7 @@ export async function startGitHub() {
       const output = execFileSync('git', ['http-backend'], { env, input });
       const end = output.indexOf('\r\n\r\n');
       response.writeHead(200, String(output.subarray(0, end)).split(/\r\n|: /)).end(output.subarray(end + 4));
-    } else response.writeHead(401, { 'www-authenticate': 'Basic realm="GitHub"' }).end();
+    }
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   onTestFinished(async () => {
@@ -123,5 +231,5 @@ export async function startGitHub() {
     await emulator.close();
   });
   const url = `http://127.0.0.1:${(server.address() as { port: number }).port}`;
-  return Object.assign(state, { url, bare, as, merge, settings: { repo: 'acme/site', api_url: url } });
+  return Object.assign(state, { url, bare, as, merge, issues, settings: { repo: 'acme/site', api_url: url } });
 }

@@ -63,6 +63,7 @@ export function taskPage(task: TaskDetail): string {
     ['Approved by', task.approvedBy],
     ['Returned', task.returned],
     ['Merge waits for', task.waiting],
+    ['Source', task.source],
     ['Pull request', task.pullRequest],
     ['Follows', task.parent],
     ['Next run', task.nextRun],

@@ -12,7 +12,7 @@ import { Refusal } from '../../task/problem.ts';
 export type ImportFormat = typeof import('../../format/import/index.ts');
 
 const TASK_MASTER_FILES: string[] = ['tasks.json', 'tasks/tasks.json', '.taskmaster/tasks/tasks.json'];
-const EXPECTED = 'Give a markdown file, a Backlog.md folder or a task-master tasks.json.';
+const EXPECTED = 'Give a markdown file, a Backlog.md folder, a task-master tasks.json or the JSON of gh issue list.';
 
 function readFile(path: string): string {
   if (statSync(path).size > LIMITS.queueCharacters) {
@@ -27,7 +27,8 @@ function readPath(format: ImportFormat, path: string): ForeignQueue {
   const name = basename(path);
   if (!statSync(path).isDirectory()) {
     const text = readFile(path);
-    return /\.json$/i.test(name) ? format.readTaskMaster(text, name) : format.readMarkdown(text, name);
+    const isJson = /\.json$/i.test(name) || /^\s*\[\s*\{\s*"/.test(text);
+    return isJson ? format.readJson(text, name) : format.readMarkdown(text, name);
   }
   const byNumber = new Intl.Collator('en', { numeric: true }).compare;
   for (const backlog of [join(path, 'backlog'), join(path, '.backlog'), name === 'tasks' ? dirname(path) : path]) {

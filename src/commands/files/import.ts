@@ -24,7 +24,7 @@ export interface ImportReport extends Pick<ImportPlan, 'skipped' | 'warnings'> {
 
 export const importTasks = command({
   name: 'import',
-  summary: 'Bring in tasks from a markdown file, a Backlog.md folder or a task-master tasks.json',
+  summary: 'Bring in tasks from a markdown file, Backlog.md, task-master or the JSON of gh issue list',
   callers: ['owner'],
   input: z.strictObject({
     file: described(text, 'The file or folder. It is only read'),

@@ -48,6 +48,7 @@ function Facts({ task, history }: { task: TaskPage['task']; history: TaskHistory
     ['Reviewer', task.reviewedBy],
     ['Tier', task.tier],
     ['Approved by', task.approvedBy],
+    ['Source', task.source],
     ['Pull request', task.pullRequest],
     ['Cost', history && costOf(history.cost)],
     ['Repeats', task.repeat],

@@ -82,7 +82,7 @@ async function round(pass: Pass): Promise<Round> {
   if (fault !== null) return pass.locked((tx, current) => dropApproval(tx, current, fault));
   const project = await localProjectFor(team, task);
   if (!project?.github) return localRound(pass, project);
-  return (await import('./github-round.ts')).githubRound(pass, project, project.github);
+  return (await import('./github/round.ts')).githubRound(pass, project, project.github);
 }
 
 /** Returns the last step, which the supervisor takes under the same lock as it starts what is then ready. */

@@ -22,6 +22,7 @@ import { crewtabFor } from '../../task/actor.ts';
 import { describeProblem } from '../../task/problem.ts';
 import { timestamp } from '../../task/time.ts';
 import { recoverDeadSessions } from '../close/recover.ts';
+import { attendToGitHub } from '../intake/at-heartbeat.ts';
 import { listenToSlack, sumUpYesterday } from '../slack/at-heartbeat.ts';
 import { startReady } from '../start/start-sessions.ts';
 import { applyActions } from '../triage/apply-actions.ts';
@@ -143,12 +144,15 @@ async function syncAndBeat(
 ): Promise<{ result: Heartbeat; view: View }> {
   const remote = await heartbeatRemote(runtime.root);
   const reached = remote !== null && (await syncQuietly(runtime.root, remote, true));
-  const { manager, slack } = (await openTeam(new Draft(runtime.root))).settings;
+  const { manager, slack, projects } = (await openTeam(new Draft(runtime.root))).settings;
   if (slack) {
     await listenToSlack(runtime, agent);
     await sumUpYesterday(runtime, agent);
   }
+  const usesGitHub = agent === manager && Object.values(projects).some(({ github }) => github);
+  const taken = usesGitHub ? await attendToGitHub(watched) : [];
   const { result, view } = await beatOnce(watched, agent, remote !== null);
+  result.changes.unshift(...taken.map(subjectOf));
   if (agent === manager) result.changes.push(...(await tidyUp(runtime, view)).map(subjectOf));
   if (reached && (result.changes.length > 0 || result.started.length > 0))
     await syncQuietly(runtime.root, remote, true);

@@ -25,6 +25,7 @@ export function describeTask(task: Task): string {
   const parts = [
     `${task.id} (priority ${task.priority}): ${task.title}`,
     task.description,
+    task.source && `Source: ${task.source}`,
     list('Acceptance criteria', task.criteria),
     list('Verify (commands that must pass)', task.verify),
     task.budgetUsd !== null && task.kind === null && `Budget: $${task.budgetUsd}`,

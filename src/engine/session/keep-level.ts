@@ -3,6 +3,7 @@ import { branchName, type Project } from '../../forge/project.ts';
 import { follow, push, upstreamOf } from '../../forge/upstream.ts';
 import { shellWord } from '../../os/shell-word.ts';
 import { readStanding, type Standing, updateStanding } from '../../store/local/upstream-notes.ts';
+import { fetchProject } from '../../store/read/projects.ts';
 import { type Team, teamRedactor } from '../../store/read/team.ts';
 import { oneLine } from '../../task/notices.ts';
 
@@ -12,6 +13,11 @@ import { oneLine } from '../../task/notices.ts';
  */
 export async function keepLevel({ root, settings }: Team, project: Project): Promise<string | null> {
   const { name } = project;
+  if (project.github) {
+    // Each session fetches for itself, so this is only to see a failure end.
+    if (readStanding(root, name).trouble) await fetchProject(root, project).catch(() => {});
+    return null;
+  }
   const record = (changes: Partial<Standing>): null => {
     updateStanding(root, name, changes);
     return null;
@@ -21,8 +27,8 @@ export async function keepLevel({ root, settings }: Team, project: Project): Pro
     return record({ trouble: { key: `${kind} (${name})`, text: oneLine(teamRedactor(root)(text), 500), action } });
   };
   const branch = `${branchName(project)} of ${name}`;
-  const owesPush = readStanding(root, name).owesPush && settings.projects[name]?.push === true && !project.github;
-  const upstream = project.github ? null : await upstreamOf(project);
+  const owesPush = readStanding(root, name).owesPush && settings.projects[name]?.push === true;
+  const upstream = await upstreamOf(project);
   if (upstream === null) {
     if (!owesPush) return record({ owesPush, trouble: null });
     return trouble('unpushed', `${branch} has no upstream to push to`, `push -u origin ${shellWord(project.branch)}`);

@@ -1,5 +1,6 @@
 // The one way to Slack. Without a channel and a token, nothing more is loaded or run.
 
+import { networkOf } from '../../os/network.ts';
 import type { Runtime } from '../../rules/runtime.ts';
 import type { TeamSettings } from '../../store/read/last-settings.ts';
 import { ownerEnvironment } from '../../store/read/team.ts';
@@ -18,7 +19,12 @@ export async function withSlack(
     const token = slack && ownerEnvironment(team.root).SLACK_BOT_TOKEN;
     if (!slack || !token) return;
     await (await import('./round.ts')).runRound(
-      { runtime, team, slack, access: { token, apiUrl: slack.api_url } },
+      {
+        runtime,
+        team,
+        slack,
+        access: { token, apiUrl: slack.api_url, network: networkOf(team.root, ownerEnvironment(team.root)) },
+      },
       work,
     );
   } catch (error) {

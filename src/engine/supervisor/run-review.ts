@@ -66,7 +66,8 @@ export async function runReview(run: Supervision<TaskSession>, view: View, task:
     setup: allowanceOf(team),
   });
   // A rejection does not come to the gate. Whatever cannot be posted now is posted by the task's next pass there.
-  if (project?.github) await (await import('../gate/verdicts.ts')).postVerdictsSoon(team.root, project.github, task);
+  if (project?.github)
+    await (await import('../gate/github/verdicts.ts')).postVerdictsSoon(team.root, project.github, task);
   // A script exits with the code of its refused approval. That is how its review ended, and no fault to retry.
   const refused = readSessionNote(team.root, run.session.id, 'incomplete-approval', z.unknown()) !== null;
   const isExcused = refused && runnerFor(agent.runner).exitsWithRefusal && result.ending.kind === 'failed';

@@ -26,10 +26,12 @@ async function runAgentOf(run: Supervision<TaskSession>, view: View): Promise<Re
     const task = liveTask(view, session.task);
     if (session.mode === 'review') return { ...(await runReview(run, view, task)), started: true };
     // A project that cannot be opened is the job's to report.
-    await localProjectFor(view.team, task)
-      .then((project) => project && keepLevel(view.team, project))
-      .catch(() => {});
-    const result = await (session.mode === 'plan' ? runPlan : runWork)(run, view, task);
+    const project = await localProjectFor(view.team, task).catch(() => null);
+    if (project) await keepLevel(view.team, project).catch(() => {});
+    const github = task.pullRequest !== null && project?.github;
+    if (github) await (await import('../intake/hear-pull.ts')).hearPullBeforeWork(runtime, github, task);
+    const current = github ? await openView(runtime.root) : view;
+    const result = await (session.mode === 'plan' ? runPlan : runWork)(run, current, liveTask(current, task.id));
     if (result.kind === 'ran') return { ...result, started: true };
     const reason = result.reason + tailOf(result.output, 300);
     return notStarted(result.ofProject ? 'unprepared' : 'failed', reason);

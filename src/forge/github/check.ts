@@ -1,13 +1,18 @@
 import * as z from 'zod/mini';
+import { tryGit } from '../../os/git.ts';
 import { fail, type Probe, pass } from '../../os/probe.ts';
+import type { Variables } from '../../os/redact.ts';
 import { messageOf } from '../../task/problem.ts';
-import type { GitHubSettings } from '../../team/settings.ts';
 import { connect, GitHubError, NEW_TOKEN } from './api.ts';
+import { checkRemote } from './check-remote.ts';
 import { readCi } from './ci.ts';
+import { requiresSignatures, SIGN } from './protection.ts';
+import type { Remote } from './remote.ts';
 
 const flag = z.optional(z.boolean());
 const repository = z.object({
   archived: flag,
+  has_issues: flag,
   permissions: z.optional(z.object({ push: flag })),
   allow_merge_commit: flag,
   allow_squash_merge: flag,
@@ -15,14 +20,16 @@ const repository = z.object({
 });
 const ALLOWED_BY = { merge: 'allow_merge_commit', squash: 'allow_squash_merge', rebase: 'allow_rebase_merge' } as const;
 
-/** For `doctor`: the token, the repository, its branch and its CI. Changes nothing, and never throws. */
-export async function checkGitHub(token: string | undefined, github: GitHubSettings, branch: string): Promise<Probe[]> {
-  const { repo, merge_method: method } = github;
+/** For `doctor`: the token, the repository, its branch, its CI and git's way there. Changes nothing. */
+export async function checkGitHub(remote: Remote, cronEnv: Variables): Promise<Probe[]> {
+  const { github, access, path } = remote;
+  const { repo, merge_method: method, base: branch } = github;
+  let tip: string | null = null;
   const findings: Probe[] = [];
   const fault = (detail: string, mend: string): number => findings.push(fail(detail, mend));
   let sought = `the repository ${repo}`;
   try {
-    const hub = connect(github, token);
+    const hub = connect(github, access);
     const found = await hub.call('GET', '', repository);
     findings.push(pass(`The token can see ${repo}`));
     if (found.archived) fault(`${repo} is archived`, 'Unarchive it in its settings.');
@@ -30,11 +37,21 @@ export async function checkGitHub(token: string | undefined, github: GitHubSetti
     if (found[ALLOWED_BY[method]] === false) {
       fault(`${repo} does not allow the method "${method}"`, 'Set github.merge_method to one that it allows.');
     }
+    if (github.issues && found.has_issues === false)
+      fault(`${repo} has no issues`, 'Turn them on, or remove github.issues.');
     sought = `the branch ${branch}`;
     const head = z.object({ commit: z.object({ sha: z.string() }) });
     const { commit } = await hub.call('GET', '/branches/{branch}', head, { branch });
+    tip = commit.sha;
+    if (await requiresSignatures(hub, branch)) {
+      const requires = `${branch} requires signed commits`;
+      const signs = (await tryGit(path, ['config', '--type=bool', 'commit.gpgSign'])).stdout.trim() === 'true';
+      if (!signs) fault(`${requires}, and git signs none here`, SIGN);
+      if (method === 'rebase')
+        fault(`${requires}, and GitHub signs none that it rebases`, 'Set github.merge_method to squash.');
+    }
     sought = 'the results of CI';
-    const jobs = await readCi(hub, commit.sha);
+    const { jobs } = await readCi(hub, tip, github.ignore_jobs);
     findings.push(pass(`CI jobs on ${branch}: ${jobs.length}`));
   } catch (error) {
     const status = error instanceof GitHubError ? error.status : 401;
@@ -47,5 +64,5 @@ export async function checkGitHub(token: string | undefined, github: GitHubSetti
         status === 401 || status === 403 ? NEW_TOKEN : 'Check the network and github.api_url, or try later.',
       );
   }
-  return findings;
+  return [...findings, await checkRemote(remote, cronEnv, tip)];
 }

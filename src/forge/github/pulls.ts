@@ -1,12 +1,16 @@
 import * as z from 'zod/mini';
-import type { GitHub } from './api.ts';
+import { byWriters, type GitHub, userSchema } from './api.ts';
 
 const pullSchema = z.object({
   number: z.number(),
+  node_id: z.string(),
   html_url: z.string(),
   state: z.string(),
   merged_at: z.nullish(z.string()),
   merge_commit_sha: z.nullish(z.string()),
+  draft: z.nullish(z.boolean()),
+  /** Not in a list, and `unknown` until GitHub has worked it out. */
+  mergeable_state: z.nullish(z.string()),
   head: z.object({ sha: z.string().check(z.regex(/^[0-9a-f]+$/)), ref: z.string() }),
   base: z.object({ ref: z.string() }),
 });
@@ -40,13 +44,16 @@ export async function mergePull(hub: GitHub, { number }: Pull, sha: string, meth
   return (await hub.call('PUT', `/pulls/${number}/merge`, merged, { sha, merge_method: method })).sha;
 }
 
+export async function closePull(hub: GitHub, number: number): Promise<void> {
+  await hub.call('PATCH', `/pulls/${number}`, z.unknown(), { state: 'closed' });
+}
+
 const reviewSchema = z.object({
   id: z.number(),
   state: z.string(),
   body: z.nullish(z.string()),
   commit_id: z.nullish(z.string()),
-  author_association: z.string(),
-  user: z.nullable(z.object({ login: z.string() })),
+  user: userSchema,
 });
 export type Review = z.infer<typeof reviewSchema>;
 
@@ -60,18 +67,45 @@ export async function postReview(hub: GitHub, number: number, body: string): Pro
   await hub.call('POST', `/pulls/${number}/reviews`, z.unknown(), { event: 'COMMENT', body });
 }
 
-/** The requests for changes that stand. Anyone can review a public repository, and a stranger instructs no agent. */
-export function standingRequests(reviews: Review[]): Review[] {
-  const decisive = reviews
-    .filter((review) => ['OWNER', 'MEMBER', 'COLLABORATOR'].includes(review.author_association))
-    .filter(({ state }) => ['APPROVED', 'CHANGES_REQUESTED', 'DISMISSED'].includes(state));
+/** The requests for changes that stand. Anyone can review a public repository. */
+export function standingRequests(hub: GitHub, reviews: Review[]): Promise<Review[]> {
+  const decisive = reviews.filter(({ state }) => ['APPROVED', 'CHANGES_REQUESTED', 'DISMISSED'].includes(state));
   const latest = new Map(decisive.map((review) => [review.user?.login, review]));
-  return [...latest.values()].filter(({ state }) => state === 'CHANGES_REQUESTED');
+  return byWriters(
+    hub,
+    [...latest.values()].filter(({ state }) => state === 'CHANGES_REQUESTED'),
+  );
+}
+
+const line = z.nullish(z.number());
+const lineComment = z.object({
+  id: z.number(),
+  pull_request_review_id: z.nullish(z.number()),
+  user: userSchema,
+  body: z.string(),
+  path: z.string(),
+  start_line: line,
+  line,
+  original_start_line: line,
+  original_line: line,
+  side: z.nullish(z.string()),
+});
+export type LineComment = z.infer<typeof lineComment>;
+
+/** The list under a review has positions in the diff, and no lines. */
+export function listLineComments(hub: GitHub, number: number): Promise<LineComment[]> {
+  return hub.list(`/pulls/${number}/comments`, lineComment);
+}
+
+/** `line` is null once a later commit has changed that line, and both are for a comment on a whole file. */
+export function describeLineComment(comment: LineComment): string {
+  const { path, body, line, start_line: start, original_line: was, original_start_line: wasStart, side } = comment;
+  const lines = (line ? [start, line] : [wasStart, was]).filter(Boolean).join('-');
+  const when = side === 'LEFT' ? ' (before the change)' : !line && was ? ' (in an earlier commit)' : '';
+  return `${path}${lines && `:${lines}`}${when}: ${body}`;
 }
 
 /** What a review says, with its comments on lines. */
-export async function reviewText(hub: GitHub, number: number, review: Review): Promise<string> {
-  const comment = z.object({ path: z.string(), body: z.string() });
-  const comments = await hub.list(`/pulls/${number}/reviews/${review.id}/comments`, comment);
-  return [review.body, ...comments.map(({ path, body }) => `${path}: ${body}`)].filter(Boolean).join('\n');
+export function reviewText({ body }: Review, lines: LineComment[]): string {
+  return [body, ...lines.map(describeLineComment)].filter(Boolean).join('\n');
 }

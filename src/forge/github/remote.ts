@@ -1,14 +1,18 @@
 // git's side of GitHub. crewtab keeps its own copy of the branch there, so the user's branch and checkout never move.
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import type { GitResult } from '../../os/git.ts';
 import { Refusal } from '../../task/problem.ts';
 import { MINUTE } from '../../task/time.ts';
 import type { GitHubTarget } from '../project.ts';
 import { gitIn, resolveNames } from '../project-git.ts';
+import type { GitHubAccess } from './access.ts';
 
 export interface Remote {
   /** The project's folder. */
   path: string;
   github: GitHubTarget;
-  token: string | undefined;
+  access: GitHubAccess;
 }
 
 const mirrorOf = ({ remote, base }: GitHubTarget): string => `crewtab/${remote}/${base}`;
@@ -25,24 +29,38 @@ export async function openMirror(path: string, github: GitHubTarget): Promise<st
 }
 
 /** The token is in git's environment only, is offered to GitHub's host only, and no other helper gets to store it. */
-function signIn({ github, token }: Remote): { args: string[]; env: Record<string, string> } {
-  if (token === undefined) return { args: [], env: {} };
+function signIn({ github, access: { token, variables } }: Remote): { args: string[]; env: Record<string, string> } {
+  if (token === undefined) return { args: [], env: variables };
   const key = `credential.${new URL(github.api_url).origin.replace('://api.', '://')}.helper`;
   const helper = '!f() { echo username=x-access-token; echo "password=$CREWTAB_GITHUB_TOKEN"; }; f';
-  return { args: ['-c', `${key}=`, '-c', `${key}=${helper}`], env: { CREWTAB_GITHUB_TOKEN: token } };
+  return { args: ['-c', `${key}=`, '-c', `${key}=${helper}`], env: { ...variables, CREWTAB_GITHUB_TOKEN: token } };
+}
+
+export type RunGit = (args: string[], env: Record<string, string>) => Promise<GitResult>;
+
+/** git can replace the certificates that it trusts, but not add to them, so the private CA has the second try. */
+export async function reachRemote(remote: Remote, command: string[], run: RunGit): Promise<GitResult> {
+  const { args, env } = signIn(remote);
+  const { certificates } = remote.access.network;
+  const result = await run([...args, ...command], env);
+  if (result.code === 0 || certificates === null || !/certificate/i.test(result.stderr)) return result;
+  return run([...args, ...command], { ...env, GIT_SSL_CAINFO: certificates, GIT_PROXY_SSL_CAINFO: certificates });
+}
+
+async function ask(remote: Remote, command: string[], timeoutMs: number): Promise<string> {
+  const run: RunGit = (args, env) => gitIn(remote.path).attempt(args, { env, timeoutMs });
+  for (let attempt = 1; ; attempt++) {
+    const { code, stdout, stderr } = await reachRemote(remote, command, run);
+    if (code === 0) return stdout;
+    // Two sessions may fetch in the same instant.
+    if (attempt === 3 || !/cannot lock ref|unable to update local ref/.test(stderr)) {
+      throw new Refusal(`git ${command[0]} failed for ${remote.github.remote}`, (stderr || stdout).trim().split('\n'));
+    }
+  }
 }
 
 async function transfer(remote: Remote, verb: 'fetch' | 'push', flags: string[], refspec: string): Promise<void> {
-  const { args, env } = signIn(remote);
-  const command = [...args, verb, '--quiet', ...flags, '--', remote.github.remote, refspec];
-  for (let attempt = 1; ; attempt++) {
-    const { code, stderr } = await gitIn(remote.path).attempt(command, { env, timeoutMs: 5 * MINUTE });
-    if (code === 0) return;
-    // Two sessions may fetch in the same instant.
-    if (attempt === 3 || !/cannot lock ref|unable to update local ref/.test(stderr)) {
-      throw new Refusal(`git ${verb} failed for ${remote.github.remote}`, stderr.trim().split('\n'));
-    }
-  }
+  await ask(remote, [verb, '--quiet', ...flags, '--', remote.github.remote, refspec], 5 * MINUTE);
 }
 
 const FETCH_FLAGS = ['--no-tags', '--no-write-fetch-head', '--refmap='];
@@ -58,17 +76,20 @@ export function fetchPull(remote: Remote, number: number): Promise<void> {
 }
 
 /** It replaces only the commit `over`, since a person may have added to the branch. */
-export function pushBranch(remote: Remote, commit: string, branch: string, over: string | null): Promise<void> {
+export async function pushBranch(remote: Remote, commit: string, branch: string, over: string | null): Promise<void> {
+  const common = await gitIn(remote.path).run(['rev-parse', '--path-format=absolute', '--git-common-dir']);
+  // Git LFS uploads from a hook, and no hook runs here. GitHub refuses a pointer to an object that it lacks.
+  if (existsSync(join(common, 'lfs/objects')))
+    await ask(remote, ['lfs', 'push', remote.github.remote, commit], 15 * MINUTE);
   const ref = `refs/heads/${branch}`;
   const lease = over === null ? [] : [`--force-with-lease=${ref}:${over}`];
   return transfer(remote, 'push', ['--no-follow-tags', ...lease], `${commit}:${ref}`);
 }
 
-/** Where GitHub has the branch. Null if it has none, or cannot be asked. */
+/** Where GitHub has the branch. Null if it has none. */
 export async function remoteBranchTip(remote: Remote, branch: string): Promise<string | null> {
-  const { args, env } = signIn(remote);
-  const command = [...args, 'ls-remote', '--', remote.github.remote, `refs/heads/${branch}`];
-  return /^\w+/.exec((await gitIn(remote.path).attempt(command, { env, timeoutMs: MINUTE })).stdout)?.[0] ?? null;
+  const listed = await ask(remote, ['ls-remote', '--', remote.github.remote, `refs/heads/${branch}`], MINUTE);
+  return /^\w+/.exec(listed)?.[0] ?? null;
 }
 
 /** Only if it is still at `commit`. */

@@ -21,6 +21,8 @@ export interface ForeignTask {
   completedAt: string | null;
   /** All that the source says of it besides its title. */
   text: string;
+  /** The address of the issue that it is. */
+  url?: string | undefined;
 }
 
 export interface ForeignQueue {

@@ -1,5 +1,6 @@
 // Turns foreign tasks into crewtab's: new IDs, dependencies remapped, and nothing ready that might not be.
 import { hash } from 'node:crypto';
+import { issueAt, withSeen } from '../../task/github-seen.ts';
 import { oneLine } from '../../task/notices.ts';
 import { isFinished, type NewTask, type Status, type Task, taskId } from '../../task/task.ts';
 import type { ForeignTask } from './foreign-task.ts';
@@ -40,13 +41,14 @@ const TITLE_LENGTH = 200;
 
 function numbered(foreign: ForeignTask[], { source, existing, firstNumber }: ImportOptions): Numbered[] {
   const byKey = new Map(existing.map((task) => [KEY.exec(task.description)?.[1], task]));
+  const bySource = new Map(existing.map((task) => [task.source, task]));
   const seen = new Map<string, number>();
   let next = firstNumber;
   return foreign.map((task) => {
-    const identity = JSON.stringify([task.oldId === null ? source : idKey(task.oldId), task.title]);
+    const identity = task.url ?? JSON.stringify([task.oldId === null ? source : idKey(task.oldId), task.title]);
     seen.set(identity, (seen.get(identity) ?? 0) + 1);
     const key = hash('sha1', `${identity} ${seen.get(identity)}`).slice(0, 12);
-    const earlier = byKey.get(key);
+    const earlier = (task.url ? bySource.get(task.url) : undefined) ?? byKey.get(key);
     return { ...task, key, earlier, id: earlier?.id ?? taskId(next++) };
   });
 }
@@ -89,6 +91,7 @@ export function planImport(foreign: ForeignTask[], options: ImportOptions): Impo
     const finished = isFinished({ status: stated });
     const reasons = finished ? [] : obstacles(task, waitsFor, missing);
     const waits = !finished && waitsFor.some((other) => statusNow(other) !== 'completed');
+    const issue = issueAt(task.url ?? null);
     const fields: PlannedTask['fields'] = {
       title: oneLine(task.title, TITLE_LENGTH) || 'Untitled',
       status: reasons.length > 0 || waits ? 'blocked' : stated,
@@ -102,6 +105,7 @@ export function planImport(foreign: ForeignTask[], options: ImportOptions): Impo
       description: describe(task, options.source),
       criteria: task.criteria,
       project: options.project ?? null,
+      ...(issue && { source: task.url ?? null, ...withSeen({ githubSeen: null }, 'imported', [issue.number]) }),
     };
     return { id: task.id, oldId: task.oldId, place: task.place, fields };
   };

@@ -1,6 +1,6 @@
 // task-master's tasks.json: `{ tag: { tasks } }`, or `{ tasks }` from before it had tags.
 import * as z from 'zod/mini';
-import { messageOf, Refusal } from '../../task/problem.ts';
+import { Refusal } from '../../task/problem.ts';
 import { readItems } from '../queue/read/items.ts';
 import { splitLines } from '../queue/read/lines.ts';
 import { readPriority } from '../queue/read/words/priority-words.ts';
@@ -61,16 +61,7 @@ function tagTasks(tag: string, { tasks }: z.infer<typeof list>, name: string): F
   });
 }
 
-function parseJson(text: string, name: string): unknown {
-  try {
-    return JSON.parse(text.trimStart());
-  } catch (error) {
-    throw new Refusal(`${name} is not valid JSON: ${messageOf(error)}`, ['Mend it, then import again.']);
-  }
-}
-
-export function readTaskMaster(text: string, name: string): ForeignQueue {
-  const json = parseJson(text, name);
+export function readTaskMaster(json: unknown, name: string): ForeignQueue {
   const isLegacy = z.object({ tasks: z.array(z.unknown()) }).safeParse(json).success;
   const tags = z
     .record(z.string(), list)

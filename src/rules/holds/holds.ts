@@ -7,6 +7,7 @@ import { messageOf } from '../../task/problem.ts';
 import { undeliveredMessages } from '../state/unread.ts';
 import { failureHold, failures } from './failures.ts';
 import { brokenFiles, lateSync, withheldEdits } from './files.ts';
+import { refusedIssues } from './issues.ts';
 import { caps, pauses, publishes, shortage } from './limits.ts';
 import { crashingSessions, deadSessions } from './sessions.ts';
 import { type Reading, readTeam } from './stoppages.ts';
@@ -27,6 +28,7 @@ const CAUSES: Cause[] = [
   publishes,
   lateSync,
   upstreams,
+  refusedIssues,
 ];
 
 export interface Holds extends Pick<Reading, 'team'> {

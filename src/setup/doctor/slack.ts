@@ -1,3 +1,4 @@
+import { NETWORK_VARIABLES, networkOf } from '../../os/network.ts';
 import { channelsOf, strayAgents } from '../../team/slack-settings.ts';
 import { onlyInShell } from './cron-environment.ts';
 import { type Finding, fault, fromProbe, note, type Patient } from './finding.ts';
@@ -10,9 +11,11 @@ export async function checkSlackAccess(patient: Patient): Promise<Finding[]> {
   if (slack && token) {
     const { checkSlack } = await import('../../slack/check.ts');
     const channels = channelsOf(slack, agents).map(({ name }) => name);
-    const findings = await checkSlack({ token, apiUrl: slack.api_url }, channels, slack.allow.length > 0);
+    const network = networkOf(patient.team.root, patient.cronEnv);
+    const findings = await checkSlack({ token, apiUrl: slack.api_url, network }, channels, slack.allow.length > 0);
     return [
       ...findings.map(fromProbe),
+      ...(findings.every(({ ok }) => ok) ? [] : onlyInShell(NETWORK_VARIABLES, patient)),
       ...strayAgents(slack, agents).map((name) =>
         fault(`slack.agent_channels has no agent "${name}"`, `Use one of: ${agents.join(', ')}`),
       ),

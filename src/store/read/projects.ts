@@ -1,12 +1,15 @@
 import { existsSync } from 'node:fs';
 import { changedPaths } from '../../forge/changes.ts';
+import { accessFrom, type GitHubAccess } from '../../forge/github/access.ts';
 import type { Project } from '../../forge/project.ts';
 import { projectOf } from '../../schedule/team-state.ts';
-import { Refusal } from '../../task/problem.ts';
+import { oneLine } from '../../task/notices.ts';
+import { messageOf, Refusal } from '../../task/problem.ts';
 import type { Task } from '../../task/task.ts';
 import { projectFolder } from '../files/project-folder.ts';
+import { updateStanding } from '../local/upstream-notes.ts';
 import { changeOf } from './task-work.ts';
-import { ownerEnvironment, type Team } from './team.ts';
+import { ownerEnvironment, type Team, teamRedactor } from './team.ts';
 
 /** It uses no network, so it may be called under the team's lock. */
 export async function openProject(team: Team, name: string): Promise<Project> {
@@ -19,14 +22,26 @@ export async function openProject(team: Team, name: string): Promise<Project> {
   return { ...entry, name, path, branch, github };
 }
 
-export function githubToken(root: string): string | undefined {
-  return ownerEnvironment(root).GITHUB_TOKEN?.trim() || undefined;
+export function githubAccess(root: string): GitHubAccess {
+  return accessFrom(root, ownerEnvironment(root));
 }
 
-/** Brings in what was merged on GitHub, for a project that merges there. */
-export async function fetchProject(root: string, { path, github }: Project): Promise<void> {
-  if (github)
-    await (await import('../../forge/github/remote.ts')).fetchBase({ path, github, token: githubToken(root) });
+/** Brings in what was merged on GitHub, for a project that merges there. A failure stays on the list of holds. */
+export async function fetchProject(root: string, { name, path, github }: Project): Promise<void> {
+  if (!github) return;
+  try {
+    await (await import('../../forge/github/remote.ts')).fetchBase({ path, github, access: githubAccess(root) });
+    updateStanding(root, name, { trouble: null });
+  } catch (error) {
+    const text = `${github.base} of ${name} cannot be fetched, so tasks start from an older copy: ${messageOf(error)}`;
+    const trouble = {
+      key: `unfetched (${name})`,
+      text: oneLine(teamRedactor(root)(text), 500),
+      action: 'crewtab doctor',
+    };
+    updateStanding(root, name, { trouble });
+    throw error;
+  }
 }
 
 export async function localProjectFor(team: Team, task: Task): Promise<Project | null> {

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { planImport, readBacklog, readMarkdown, readTaskMaster, writeTasks } from '../../../src/format/import/index.ts';
+import { planImport, readBacklog, readJson, readMarkdown, writeTasks } from '../../../src/format/import/index.ts';
 import { parseQueue } from '../../../src/format/queue/index.ts';
 
 const SAMPLE = readFileSync(new URL('../../fixtures/queues/foreign.md', import.meta.url), 'utf8');
@@ -144,7 +144,7 @@ describe('task-master', () => {
 
   it('links subtasks, and keeps tags apart', () => {
     const other = { tasks: [{ id: '2', title: 'Elsewhere', status: 'pending', dependencies: ['1'] }] };
-    const tagged = imported(readTaskMaster(JSON.stringify({ master: { tasks }, other }), 'tasks.json'));
+    const tagged = imported(readJson(JSON.stringify({ master: { tasks }, other }), 'tasks.json'));
     expect(brief(tagged)).toEqual([
       'Base | queued',
       'Top | blocked | TASK-1 | TASK-4',
@@ -155,8 +155,8 @@ describe('task-master', () => {
       'Elsewhere | blocked',
     ]);
     expect(tagged[0].description).toMatch(/details: How\n\ntestStrategy: Try it/);
-    expect(imported(readTaskMaster(`\uFEFF${JSON.stringify({ tasks })}`, 'tasks.json'))).toEqual(tagged.slice(0, 6));
-    expect(() => readTaskMaster('{"name":"site"}', 'package.json')).toThrow('not a task-master file: name');
+    expect(imported(readJson(`\uFEFF${JSON.stringify({ tasks })}`, 'tasks.json'))).toEqual(tagged.slice(0, 6));
+    expect(() => readJson('{"name":"site"}', 'package.json')).toThrow('not a task-master file: name');
   });
 
   it('keeps any text as text', () => {
@@ -174,7 +174,7 @@ describe('task-master', () => {
     const text = fc.array(fc.constantFrom(...pieces), { minLength: 1, maxLength: 8 }).map((parts) => parts.join(''));
     const property = fc.property(text, text, (title, description) => {
       const entries = [1, 2].map((id) => ({ id, title, description, status: 'pending' }));
-      const read = imported(readTaskMaster(JSON.stringify({ tasks: entries }), 'tasks.json'));
+      const read = imported(readJson(JSON.stringify({ tasks: entries }), 'tasks.json'));
       expect(read.map(({ status, claimedBy }) => [status, claimedBy])).toEqual(entries.map(() => ['queued', null]));
       expect(read[0].description).toContain(description.trim());
     });

@@ -17,6 +17,7 @@ export type FieldKind =
   | 'agent'
   | 'word'
   | 'project'
+  | 'issue'
   | 'id'
   | 'ids'
   | 'text'
@@ -91,6 +92,8 @@ export const FIELDS: Field[] = [
   { key: 'approvedBy', label: 'Approved By', kind: 'text' },
   { key: 'waiting', label: 'Merge Waits For', kind: 'text' },
   { key: 'pullRequest', label: 'Merge Request', kind: 'text' },
+  { key: 'source', label: 'Source', kind: 'issue', loose: ['source'] },
+  { key: 'githubSeen', label: 'Seen On GitHub', kind: 'text' },
   { key: 'description', label: 'Description', kind: 'text', synonyms: ['desc'] },
   {
     key: 'criteria',

@@ -1,4 +1,5 @@
 // How each kind of field is read, and what to tell someone whose value cannot be.
+import { issueAt } from '../../../task/github-seen.ts';
 import { type Comment, readTaskId, STATUSES } from '../../../task/task.ts';
 import { readComment, readItems } from './items.ts';
 import type { FieldKind } from './labels.ts';
@@ -81,6 +82,12 @@ export const KINDS: Record<FieldKind, Kind> = {
   word,
   // An empty Project is the team's only project, so `none` has a meaning of its own.
   project: { ...word, read: (typed) => (/^none$/i.test(withoutMarkup(textOf(typed))) ? 'none' : word.read(typed)) },
+  issue: {
+    extent: 'line',
+    // `Source: a customer's call` is the user's own note.
+    read: (typed) => (issueAt(textOf(typed)) ? textOf(typed) : undefined),
+    example: 'https://github.com/acme/site/issues/7',
+  },
   id: line((text) => readTaskId(withoutMarkup(text)), 'TASK-12', "Use a task's ID"),
   ids: {
     extent: 'items',

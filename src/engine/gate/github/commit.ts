@@ -1,14 +1,14 @@
 // A pull request shows the task's branch, so there the branch itself becomes the commit that keeps the project's customs.
 import * as z from 'zod/mini';
-import { openRepository, type Project } from '../../forge/project.ts';
-import { lastSaved, moveBranch, readBranch, withWorkId } from '../../forge/task-branch.ts';
-import { readNote, writeNote } from '../../store/local/notes.ts';
-import { offeredNote } from '../../store/local/task-notes.ts';
-import { branchOf } from '../../store/read/task-work.ts';
-import { draftOf } from './checks.ts';
-import { seal } from './customs.ts';
-import { type Pass, prepare } from './decide.ts';
-import type { Submission } from './submission.ts';
+import { openRepository, type Project } from '../../../forge/project.ts';
+import { lastSaved, moveBranch, readBranch, withWorkId } from '../../../forge/task-branch.ts';
+import { readNote, writeNote } from '../../../store/local/notes.ts';
+import { offeredNote } from '../../../store/local/task-notes.ts';
+import { branchOf } from '../../../store/read/task-work.ts';
+import { draftOf } from '../checks.ts';
+import { seal } from '../customs.ts';
+import { type Pass, prepare } from '../decide.ts';
+import type { Submission } from '../submission.ts';
 
 /** For work that has passed its checks. True if the branch has moved. `shown` is the pull request's commit, if any. */
 export async function finishBranch(

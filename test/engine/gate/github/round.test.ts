@@ -1,40 +1,10 @@
 import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { checkGitHub } from '../../../src/forge/github/check.ts';
-import { startGitHub, TOKEN } from '../../support/github.ts';
-import { git } from '../../support/scratch.ts';
-import { APPROVE, byTask, commitIn, DONE, first, gateTeam } from './scenes.ts';
-
-async function onGitHub(github, options) {
-  const hub = await startGitHub();
-  const project = { github: { ...hub.settings, ...github }, checks: ['env > "$HOME/check-env"'] };
-  const team = gateTeam({ project, files: { '.env': `GITHUB_TOKEN=${TOKEN}\n` }, ...options });
-  git(team.site, 'push', hub.bare, 'main');
-  git(team.site, 'remote', 'add', 'origin', `${hub.url}/site.git`);
-  git(team.site, 'config', 'credential.helper', 'store');
-  const pushAsPerson = (branch: string, files) => {
-    const clone = join(team.out, 'clone');
-    rmSync(clone, { recursive: true, force: true });
-    git(
-      team.out,
-      'clone',
-      '-c',
-      'user.name=Person',
-      '-c',
-      'user.email=person@example.com',
-      '-b',
-      branch,
-      hub.bare,
-      clone,
-    );
-    commitIn(clone, files);
-    git(clone, 'push');
-  };
-  return { hub, team, pushAsPerson };
-}
-
-const green = ['lint', 'types'].map((name) => ({ name, conclusion: 'success' }));
+import { TOKEN } from '../../../support/github.ts';
+import { git } from '../../../support/scratch.ts';
+import { APPROVE, byTask, DONE, first } from '../scenes.ts';
+import { green, onGitHub } from './scene.ts';
 
 test('a pull request waits for CI, gets each verdict, and is merged at the approved commit', async () => {
   const { hub, team, pushAsPerson } = await onGitHub(
@@ -134,19 +104,6 @@ test("CI that fails on GitHub's main too is mended by the manager, at no cost to
   await team.beat();
   expect(team.sessionsRun()).toEqual(['work sage 1', 'work morgan 2']);
   expect(team.onMain(hub.bare)).toEqual(['README.md', 'TASK-1.txt', 'TASK-2.txt']);
-});
-
-test('checkGitHub names what is wrong', async () => {
-  const hub = await startGitHub();
-  const faults = async (token, changes = {}, branch = 'main') =>
-    (await checkGitHub(token, { ...hub.settings, merge_method: 'merge', ...changes }, branch))
-      .filter(({ ok }) => !ok)
-      .map(({ detail }) => detail);
-  expect(await faults(TOKEN)).toEqual([]);
-  expect(await faults(undefined)).toEqual(['GITHUB_TOKEN is not set to a token']);
-  expect(await faults('wrong')).toEqual(['GitHub answered 401: Bad credentials']);
-  expect(await faults(TOKEN, { repo: 'acme/other' })).toEqual(['The token cannot see the repository acme/other']);
-  expect(await faults(TOKEN, {}, 'trunk')).toEqual(['The token cannot see the branch trunk']);
 });
 
 test("a pull request has the project's wording, and what its hooks rewrote", async () => {

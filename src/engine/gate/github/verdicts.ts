@@ -1,16 +1,16 @@
 // Reviews travel both ways: crewtab's verdicts to the pull request, and a person's request for changes to the author.
 
-import { connect, type GitHub } from '../../forge/github/api.ts';
-import { listReviews, postReview, pullNumber, type Review } from '../../forge/github/pulls.ts';
-import type { GitHubTarget } from '../../forge/project.ts';
-import { type GivenVerdict, readVerdicts } from '../../format/feedback.ts';
-import { fenced } from '../../format/sections.ts';
-import { hashOf } from '../../store/files/cache.ts';
-import { Draft } from '../../store/files/draft.ts';
-import { feedbackPath } from '../../store/files/layout.ts';
-import { githubToken } from '../../store/read/projects.ts';
-import { oneLine } from '../../task/notices.ts';
-import type { Task } from '../../task/task.ts';
+import { connect, type GitHub } from '../../../forge/github/api.ts';
+import { listReviews, postReview, pullNumber, type Review } from '../../../forge/github/pulls.ts';
+import type { GitHubTarget } from '../../../forge/project.ts';
+import { type GivenVerdict, readVerdicts } from '../../../format/feedback.ts';
+import { fenced } from '../../../format/sections.ts';
+import { hashOf } from '../../../store/files/cache.ts';
+import { Draft } from '../../../store/files/draft.ts';
+import { feedbackPath } from '../../../store/files/layout.ts';
+import { githubAccess } from '../../../store/read/projects.ts';
+import { oneLine } from '../../../task/notices.ts';
+import type { Task } from '../../../task/task.ts';
 
 const verdictsOn = (root: string, id: string): GivenVerdict[] => readVerdicts(new Draft(root).read(feedbackPath(id)));
 
@@ -42,6 +42,7 @@ export async function postVerdicts(hub: GitHub, root: string, id: string, number
 
 export async function postVerdictsSoon(root: string, github: GitHubTarget, task: Task): Promise<void> {
   const number = pullNumber(task.pullRequest);
-  const token = githubToken(root);
-  if (number !== null && token) await postVerdicts(connect(github, token), root, task.id, number).catch(() => {});
+  const access = githubAccess(root);
+  if (number !== null && access.token)
+    await postVerdicts(connect(github, access), root, task.id, number).catch(() => {});
 }

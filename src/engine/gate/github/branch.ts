@@ -1,13 +1,13 @@
 // Keeps a task's branch and its pull request's in step. A commit that this makes is checked and reviewed like any other.
 import * as z from 'zod/mini';
-import { openRepository, type Project } from '../../forge/project.ts';
-import { gitIn, isAncestor } from '../../forge/project-git.ts';
-import { rebasedTree } from '../../forge/rebase.ts';
-import { commitChange, lastSaved, moveBranch, readBranch } from '../../forge/task-branch.ts';
-import { readNote, writeNote } from '../../store/local/notes.ts';
-import { adoptedNote } from '../../store/local/task-notes.ts';
-import { branchOf, savingOf } from '../../store/read/task-work.ts';
-import type { Task } from '../../task/task.ts';
+import { openRepository, type Project } from '../../../forge/project.ts';
+import { gitIn, isAncestor } from '../../../forge/project-git.ts';
+import { rebasedTree } from '../../../forge/rebase.ts';
+import { commitChange, lastSaved, moveBranch, readBranch } from '../../../forge/task-branch.ts';
+import { readNote, writeNote } from '../../../store/local/notes.ts';
+import { adoptedNote } from '../../../store/local/task-notes.ts';
+import { branchOf, savingOf } from '../../../store/read/task-work.ts';
+import type { Task } from '../../../task/task.ts';
 
 /** Whether the task's branch, at `commit`, has all that `head` on GitHub has, or has deliberately changed it since. */
 export async function supersedes(

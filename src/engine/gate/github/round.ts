@@ -1,0 +1,146 @@
+// A round of the gate for a project that merges on GitHub. It never waits there: the next heartbeat looks again.
+
+import { connect, GitHubError } from '../../../forge/github/api.ts';
+import {
+  listLineComments,
+  type Pull,
+  pullNumber,
+  type Review,
+  readPull,
+  reviewText,
+  standingRequests,
+} from '../../../forge/github/pulls.ts';
+import { deleteRemoteBranch, fetchBase, fetchPull } from '../../../forge/github/remote.ts';
+import { type GitHubTarget, openRepository, type Project } from '../../../forge/project.ts';
+import { gitIn, isAncestor } from '../../../forge/project-git.ts';
+import { UNCHECKED } from '../../../rules/tasks/move.ts';
+import { rejectWork } from '../../../rules/tasks/send-back.ts';
+import { OVERRIDE } from '../../../schedule/gate.ts';
+import { isRateLimited, noteRateLimit } from '../../../store/local/github-notes.ts';
+import { githubAccess } from '../../../store/read/projects.ts';
+import { taskBranch } from '../../../store/read/task-work.ts';
+import { crewtabFor } from '../../../task/actor.ts';
+import { seen, withSeen } from '../../../task/github-seen.ts';
+import { Refusal } from '../../../task/problem.ts';
+import { hearPull } from '../../intake/hear-pull.ts';
+import { type CheckResult, NOTHING_TO_CHECK } from '../checks.ts';
+import { check, finish, type Pass, type Round, vet } from '../decide.ts';
+import { escalateAtGate } from '../outcomes.ts';
+import { readSubmission, type Submission } from '../submission.ts';
+import { adoptCommits, rebaseBranch, supersedes } from './branch.ts';
+import { ciResult } from './ci-result.ts';
+import { finishBranch } from './commit.ts';
+import { followQueue } from './follow-queue.ts';
+import { merge } from './merge.ts';
+import { offer } from './offer.ts';
+import { standsFor } from './stand-in.ts';
+import { postVerdicts, wasPassedOn } from './verdicts.ts';
+import { lookAgainLater, type Visit } from './visit.ts';
+
+async function rejectAsAsked({ hub, task, locked }: Visit, pull: Pull, request: Review): Promise<Round> {
+  const lines = (await listLineComments(hub, pull.number)).filter((one) => one.pull_request_review_id === request.id);
+  const reason = `${request.user?.login} requested changes on GitHub: ${reviewText(request, lines)}`;
+  return locked(async (tx, live, now) => {
+    const actor = crewtabFor('crewtab');
+    const heard = await tx.update(
+      task.id,
+      withSeen(live, 'line', [...seen(live, 'line'), ...lines.map(({ id }) => id)]),
+    );
+    await rejectWork(tx, actor, heard, reason, now, String(request.id));
+    await tx.commit({ actor, task: task.id, what: 'rejected on GitHub', body: reason });
+    return 'over';
+  });
+}
+
+/** For work that has passed the project's own checks. */
+async function throughPull(
+  visit: Visit,
+  open: Pull | null,
+  submission: Submission,
+  checks: CheckResult,
+): Promise<Round> {
+  const { run, team, task, project, hub, locked } = visit;
+  const overridden = task.approvedBy === OVERRIDE;
+  if (await finishBranch(visit, project, submission, open?.head.sha)) return 'again';
+  const { pull, head } = await offer(visit, open, submission);
+  const standing = await standingRequests(hub, await postVerdicts(hub, team.root, task.id, pull.number));
+  const fresh = overridden ? undefined : standing.find((request) => !wasPassedOn(team.root, task.id, request));
+  if (fresh) return rejectAsAsked(visit, pull, fresh);
+  if (open) await hearPull(run.runtime, hub, task, pull.number);
+  const ci = overridden ? NOTHING_TO_CHECK : await ciResult(visit, head);
+  if (ci === null) return lookAgainLater(visit);
+  // It waited, as for a repair of the branch, so the failure may be none of its own.
+  const mayBeMended = ci.kind === 'failed' && task.waiting !== null;
+  const { git, tip } = await openRepository(project);
+  if (mayBeMended && !(await isAncestor(git, tip, head))) return rebaseBranch(team.root, project, task);
+  const vetted = await locked((tx, live, now) => vet(tx, live, submission, ci.kind === 'passed' ? checks : ci, now));
+  if (typeof vetted === 'string') return vetted;
+  if (vetted.merge === null) return 'again';
+  if (standing[0] && !overridden) {
+    throw new Refusal(`${standing[0].user?.login} requested changes on ${pull.html_url}, and has not approved since`);
+  }
+  return merge(visit, pull.number, head, submission, vetted.merge.base);
+}
+
+async function visitGitHub(visit: Visit): Promise<Round> {
+  const { team, task, project, hub, remote, locked } = visit;
+  const number = pullNumber(task.pullRequest);
+  // Before the fetch, so that a merge which is seen here is in what is fetched.
+  const pull = number === null ? null : await readPull(hub, number);
+  await fetchBase(remote);
+  const submission = await readSubmission(team, task, project);
+  const { commit } = submission;
+  const git = gitIn(project.path);
+  if (pull?.merged_at && pull.base.ref === remote.github.base) {
+    if (pull.head.sha !== commit) await fetchPull(remote, pull.number);
+    if (seen(task, 'queued').includes(pull.head.sha))
+      await deleteRemoteBranch(remote, pull.head.sha, taskBranch(task.id)).catch(() => {});
+    const merged = { project, commit: pull.merge_commit_sha ?? commit, note: `Merged on GitHub: ${pull.html_url}` };
+    // Otherwise there is later work, which gets a pull request of its own.
+    if ((await isAncestor(git, commit, pull.head.sha)) || (await standsFor(project, submission.change, pull.head.sha)))
+      return locked((tx, _, now) => finish(tx, task.id, merged, now));
+  } else if (pull && (pull.state !== 'open' || pull.base.ref !== remote.github.base)) {
+    const reason = `${pull.html_url} was ${pull.state === 'open' ? 'aimed at another branch' : 'closed'} on GitHub`;
+    return locked(async (tx, _, now) => {
+      await escalateAtGate(tx, await tx.update(task.id, { ...UNCHECKED, pullRequest: null }), reason, now);
+      return 'over';
+    });
+  } else if (pull && seen(task, 'queued').length > 0) {
+    return followQueue(visit, pull, submission);
+  } else if (pull && !(await supersedes(team.root, project, task, commit, pull.head.sha))) {
+    await fetchPull(remote, pull.number);
+    return adoptCommits(team.root, project, task, pull.head.sha);
+  }
+  // GitHub would merge the base as well, which the project's branch has dropped.
+  const base = submission.hasCode ? submission.change?.base : undefined;
+  if (base && !(await isAncestor(git, base, `refs/heads/${project.branch}`)))
+    return rebaseBranch(team.root, project, task);
+
+  const checks = await check(visit, submission);
+  if (checks?.kind === 'passed') return throughPull(visit, pull?.state === 'open' ? pull : null, submission, checks);
+  return locked(async (tx, live, now) => {
+    const vetted = await vet(tx, live, submission, checks ?? NOTHING_TO_CHECK, now);
+    if (typeof vetted === 'string') return vetted;
+    return vetted.merge === null ? finish(tx, task.id, null, now) : 'again';
+  });
+}
+
+export async function githubRound(pass: Pass, project: Project, github: GitHubTarget): Promise<Round> {
+  const { root } = pass.team;
+  if (isRateLimited(root)) return lookAgainLater(pass);
+  const access = githubAccess(root);
+  try {
+    return await visitGitHub({
+      ...pass,
+      project,
+      hub: connect(github, access),
+      remote: { path: project.path, github, access },
+    });
+  } catch (error) {
+    // 409: the head is not the approved commit, or not yet.
+    if (error instanceof GitHubError && error.status === 409) return 'again';
+    if (!(error instanceof GitHubError) || error.retryAt === null) throw error;
+    noteRateLimit(root, error.retryAt);
+    return lookAgainLater(pass);
+  }
+}

@@ -1,0 +1,37 @@
+import { connect, GitHubError } from '../../forge/github/api.ts';
+import { noteRateLimit, readIntake, writeIntake } from '../../store/local/github-notes.ts';
+import { githubAccess } from '../../store/read/projects.ts';
+import { messageOf } from '../../task/problem.ts';
+import type { Task } from '../../task/task.ts';
+import { readIssues } from './read-issues.ts';
+import { issuesToTell, tellStatus } from './tell-status.ts';
+import type { Visit } from './visit.ts';
+import { withdrawPull } from './withdraw-pull.ts';
+
+export async function intakeRound(start: Omit<Visit, 'hub'>, withdrawn: Task[]): Promise<void> {
+  const { runtime, project, github } = start;
+  const visit = { ...start, hub: connect(github, githubAccess(runtime.root)) };
+  const note = readIntake(runtime.root, project, github);
+  const before = JSON.stringify(note);
+  /** One issue or task that cannot be dealt with holds up no other. False if it failed. */
+  const apart = (what: string, step: Promise<void>): Promise<boolean> =>
+    step.then(
+      () => true,
+      (error: unknown) => {
+        if (error instanceof GitHubError && (error.retryAt !== null || [0, 401].includes(error.status))) throw error;
+        runtime.warn(`${what}: ${messageOf(error)}`);
+        return false;
+      },
+    );
+  try {
+    if (github.issues) await readIssues(visit, github.issues, note, apart);
+    for (const { task, number } of github.issues ? issuesToTell(visit, note) : [])
+      await apart(`An issue of ${github.repo} was not told of its task`, tellStatus(visit, task, number, note));
+    for (const task of withdrawn) await apart(`The pull request of ${task.id} still stands`, withdrawPull(visit, task));
+  } catch (error) {
+    if (!(error instanceof GitHubError) || error.retryAt === null) throw error;
+    noteRateLimit(runtime.root, error.retryAt);
+  } finally {
+    if (JSON.stringify(note) !== before) writeIntake(runtime.root, project, note);
+  }
+}
