@@ -4,20 +4,8 @@ import type { Reports, ToAgent } from '../../job/sandbox/reports.ts';
 
 /** None of these opens a path of this machine or starts a program. Each still asks whether this session may use it. */
 const FOR_SESSIONS: string[] = [
-  ...[
-    'checkpoint',
-    'done',
-    'block',
-    'approve',
-    'reject',
-    'comment',
-    'add',
-    'edit',
-    'assign',
-    'unblock',
-    'cancel',
-    'reopen',
-  ],
+  ...['checkpoint', 'done', 'block', 'approve', 'reject', 'comment'],
+  ...['add', 'edit', 'assign', 'unblock', 'cancel', 'reopen'],
   ...['propose', 'tell', 'request', 'poll', 'polls', 'inbox', 'learn', 'reflect', 'insights', 'reconcile', 'rule'],
   ...['list', 'show', 'search', 'history', 'status', 'diff', 'mcp', 'help', '--help', '--version'],
 ];
