@@ -17,19 +17,26 @@ export interface Remark {
   text: string;
 }
 
+/** More could crowd the members' words out of a prompt, or fill the task. */
+const MOST_BY_STRANGERS: number = 10;
+
 /** crewtab's own words have the token's name on them, which may be the owner's. A quotation of them is not marked. */
 const isOwnWord = (body: string): boolean => /^<!-- crewtab \w+ -->\s*$/m.test(body);
 
 /** What anyone else said counts only if it was there, as it is now, when a member gave the label at `labelledAt`. */
 export async function remarksIn(hub: GitHub, comments: IssueComment[], labelledAt: number): Promise<Remark[]> {
   const remarks: Remark[] = [];
+  const strangers: Remark[] = [];
   for (const { id, user, body, updated_at: changed } of comments) {
     if (!user || !body || isOwnWord(body) || user.login.endsWith('[bot]')) continue;
     const isMember = await hub.canWrite(user);
     const by = `${user.login} on GitHub${isMember ? '' : ', not a member'}`;
-    if (isMember || Date.parse(changed) < labelledAt) remarks.push({ kind: 'comment', id: String(id), by, text: body });
+    if (!isMember && Date.parse(changed) >= labelledAt) continue;
+    const remark: Remark = { kind: 'comment', id: String(id), by, text: body };
+    remarks.push(remark);
+    if (!isMember) strangers.push(remark);
   }
-  return remarks;
+  return remarks.filter((one) => !strangers.slice(0, -MOST_BY_STRANGERS).includes(one));
 }
 
 const isNew = (task: Task, { kind, id }: Remark): boolean => !seen(task, kind).includes(id);

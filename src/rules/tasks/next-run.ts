@@ -64,6 +64,7 @@ export async function createNextRun(tx: Transaction, run: Task, now: number): Pr
   const { title, description, criteria, priority, reviewer, project, repeat, verify, kind, budgetUsd } = run;
   const nextTasks = run.nextTasks.map(declared);
   const kept = {
+    source: run.source,
     title,
     description,
     criteria,
