@@ -6,6 +6,7 @@ import { teamState } from '../../rules/state/team-state.ts';
 import { activePauses, pauseOn } from '../../schedule/pauses.ts';
 import { readyTasks } from '../../schedule/ready-tasks.ts';
 import { openView } from '../../store/read/view.ts';
+import { isGoal } from '../../task/goal.ts';
 import { oneLine } from '../../task/notices.ts';
 import { Refusal } from '../../task/problem.ts';
 import type { Task } from '../../task/task.ts';
@@ -51,7 +52,9 @@ export const brief = command({
         returned: returned && oneLine(returned, 120),
       };
     };
-    const begun = state.tasks.filter((task) => task.agent === agent && task.status === 'in-progress');
+    const begun = state.tasks.filter(
+      (task) => task.agent === agent && task.status === 'in-progress' && !(isGoal(task) && holder(task) === null),
+    );
     const active =
       begun.find((task) => holder(task) === agent) ?? begun.find((task) => holder(task) === null) ?? begun[0];
     const ready = pauseOn(agent, activePauses(state.pauses, state.now)) ? [] : (readyTasks(state).get(agent) ?? []);

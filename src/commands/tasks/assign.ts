@@ -36,6 +36,7 @@ export const assign = command({
       const fresh = {
         ...UNCHECKED,
         claimedBy: null,
+        proposedAt: null,
         // Or passing a task round would renew its cap.
         strikes: actor.kind === 'owner' ? 0 : task.strikes,
         reviewer: task.reviewer === agent ? null : task.reviewer,

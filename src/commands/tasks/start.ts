@@ -5,6 +5,7 @@ import { localProjectFor } from '../../store/read/projects.ts';
 import { setAsideEarlierBranch } from '../../store/read/task-work.ts';
 import { liveTask } from '../../store/read/view.ts';
 import { unmetDependencies } from '../../task/dependencies.ts';
+import { isGoal } from '../../task/goal.ts';
 import { Refusal } from '../../task/problem.ts';
 import type { Task } from '../../task/task.ts';
 import { timestamp } from '../../task/time.ts';
@@ -24,7 +25,9 @@ export const start = command({
       const task = liveTask(tx, input.id);
       const refuse = (cause: string, help: string): Refusal => new Refusal(`${task.id} ${cause}`, [help], 'conflict');
       const unmet = unmetDependencies(task, tx.board.statusOf);
-      const begun = tx.board.tasks.filter((other) => other.agent === task.agent && other.status === 'in-progress');
+      const begun = tx.board.tasks.filter(
+        (other) => other.agent === task.agent && other.status === 'in-progress' && !isGoal(other),
+      );
       if (sessionsOn(context.root, task.id).length > 0)
         throw refuse('is held by a session', `End it first: crewtab stop ${task.id}`);
       if (task.claimedBy !== null && task.status === 'in-progress') {

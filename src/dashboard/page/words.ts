@@ -14,7 +14,7 @@ export const STATUS_NAMES: Record<Status, string> = {
 export const DOING: Record<Session['mode'], string> = {
   work: 'Working',
   review: 'Reviewing',
-  plan: 'planning',
+  plan: 'Planning',
   gate: 'Checking',
   publish: 'Publishing',
   triage: 'Triage',

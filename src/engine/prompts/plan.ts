@@ -115,7 +115,7 @@ export function planPrompt(brief: PlanBrief): { system: string; prompt: string }
       latest(brief.feedback, 16_000),
     ],
     ['Your checkpoint: go on from here', abridged(brief.checkpoint, 24_000)],
-    ['Messages from the owner, shown once', describeMessages(brief.messages)],
+    ['Messages from the owner: use only what bears on this goal', describeMessages(brief.messages)],
   );
   const system = [systemPrompt(brief, duty(brief)), sections(['How to write a plan', planFormat(brief)])].join('\n');
   return { system, prompt };

@@ -13,7 +13,8 @@ export function deliverUnread({ runtime, session, log }: Supervision): Superviso
   async function deliver(): Promise<string | null> {
     const view = await openView(runtime.root);
     // After its `done` an agent may read no further, so the close of its session deals with what comes then.
-    if (session.mode === 'work' && view.board.statusOf(session.task) !== 'in-progress') return null;
+    const submits = session.mode === 'work' || session.mode === 'plan';
+    if (submits && view.board.statusOf(session.task) !== 'in-progress') return null;
     const words = peekUnread(view, session);
     if (words === null || words === pointedAt) return null;
     log.write('Told the agent of a comment, a message or an edit');

@@ -4,7 +4,7 @@ import type { View } from '../../store/read/view.ts';
 import type { Transaction } from '../../store/write/transaction.ts';
 import type { Actor } from '../../task/actor.ts';
 import { isGoal } from '../../task/goal.ts';
-import { escalationNotice } from '../../task/notices.ts';
+import { escalationNotice, reviewNotice } from '../../task/notices.ts';
 import { reviewerOf } from '../../task/review-policy.ts';
 import type { Task, TaskChanges } from '../../task/task.ts';
 import { timestamp } from '../../task/time.ts';
@@ -70,6 +70,7 @@ export async function moveAll(
 /** Back to where it was blocked from: the queue, or the gate if its submission still stands. */
 export function release(tx: Transaction, actor: Actor, task: Task, changes: TaskChanges = {}): Promise<Task> {
   if (whoHas(tx, task) === 'owner') keepOffOwnersBlock(tx, actor, task);
+  if (task.proposedAt !== null && tx.team.settings.plans === 'approve') tx.notify(reviewNotice(task));
   return move(tx, actor, isSubmitted(task) ? 'resubmit' : 'unblock', task, { ...UNBLOCKED, ...changes });
 }
 

@@ -14,6 +14,7 @@ import { done } from '../../../src/commands/tasks/done.ts';
 import { edit } from '../../../src/commands/tasks/edit.ts';
 import { reject } from '../../../src/commands/tasks/reject.ts';
 import { unblock } from '../../../src/commands/tasks/unblock.ts';
+import { performReports } from '../../../src/engine/session/perform-reports.ts';
 import { mergeClones } from '../../../src/format/queue/merge/merge-clones.ts';
 import { teamState } from '../../../src/rules/state/team-state.ts';
 import { planStarts } from '../../../src/schedule/plan.ts';
@@ -165,6 +166,7 @@ test('a rejected plan is planned again, and one that was blocked still waits for
   await team.proposed();
   await team.run(block, { id, reason: 'Later' });
   expect(await team.run(unblock, { id })).toMatchObject({ status: 'in-review' });
+  expect(team.notices().filter((notice) => notice.startsWith('PLAN: morgan TASK-1'))).toHaveLength(2);
   await team.run(reject, { id, reason: 'Smaller steps' });
   expect(await team.starts()).toEqual(['plan TASK-1 10']);
   await expect(team.run(approve, { id })).rejects.toThrow(/it is queued/);
@@ -248,3 +250,13 @@ test('a plan that two clones each approved has its parts once', () => {
   const clones = { base, host: side(5), guest: side(2), running: new Set(), now: timestamp(0), highestId: 6 };
   expect([...mergeClones(clones).texts.values()].join().match(/^## TASK-\d+/gm)).toHaveLength(3);
 });
+
+test.each([[['--file', 'crewtab.yaml']], [['--file=crewtab.yaml']], [['--file', '-', '--file', 'crewtab.yaml']]])(
+  'a supervisor opens no path for a session that proposes with %j',
+  (args) => {
+    const heard = [];
+    const say = performReports({ argv: ['false'], token: 'made-up' }, '.').open((message) => heard.push(message));
+    say({ type: 'run', args: ['propose', id, ...args] });
+    expect(heard).toMatchObject([{ text: expect.stringMatching(/Give the plan once/) }, { code: 2 }]);
+  },
+);
