@@ -7,10 +7,14 @@ import { rebasedTree } from './rebase.ts';
 import { type Change, commitChange, type Saving } from './task-branch.ts';
 
 /** From where the project's branch was to this commit. Null if the repository no longer has it. */
-export async function landedTrees(project: Project, commit: string): Promise<TwoTrees | null> {
+export async function landedTrees(
+  project: Project,
+  { commit, onto }: { commit: string; onto: string | null },
+): Promise<TwoTrees | null> {
   const { git } = await openRepository(project);
   const [parent] = await resolveNames(git, [`${commit}^`]);
   if (!parent) return null;
+  if (onto !== null) return { git, from: onto, to: commit };
   // Format 1 merged several commits by a fast-forward, and only the reflog knows where one began.
   const reflog = project.github
     ? ''

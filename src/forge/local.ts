@@ -8,15 +8,17 @@ import type { Change } from './task-branch.ts';
 export type ReadyMerge = { kind: 'ready'; base: string; candidate: string; tree: string };
 export type PreparedMerge = { kind: 'merged' } | { kind: 'conflict'; files: string[] } | ReadyMerge;
 
-/** The candidate is what the branch would become: one commit on top of it, with the change and nothing else. */
+/** The candidate is what the branch would become: one commit on top of it, or of `onto`, with the change and nothing else. */
 export async function prepareMerge(
   project: Project,
   change: Change,
   author: Author,
   message: string,
+  onto?: string,
 ): Promise<PreparedMerge> {
   const repository = await openRepository(project);
-  const { git, tip: base } = repository;
+  const { git, tip } = repository;
+  const base = onto ?? tip;
   const [{ tree, sides }, [present], isMerged] = await Promise.all([
     mergeChange(git, base, change),
     resolveNames(git, [`${base}^{tree}`]),

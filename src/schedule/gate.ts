@@ -35,8 +35,10 @@ export interface GateState {
   work: Work;
   /** What merging it into the project's branch, as that is now, would meet. */
   merge: { kind: 'nothing' | 'ready' } | { kind: 'conflict'; branch: string; files: string[] };
-  /** On the tree that the merge would make. */
-  checks: { kind: 'passed' | 'not-run' } | CheckFailure;
+  /** On the tree that the merge would make. `passed-earlier`: on this work, but the branch has moved since. */
+  checks: { kind: 'passed' | 'passed-earlier' | 'not-run' } | CheckFailure;
+  /** No other pass is about to move the project's branch. */
+  hasTurn: boolean;
   /** The task is the one that is to mend the failing check, or that one waits on it. */
   mendsMain: boolean;
   /** The earliest merge that the project's pace allows. */
@@ -52,6 +54,8 @@ export type GateStep =
   | { kind: 'record'; changes: TaskChanges }
   | { kind: 'await-review' }
   | { kind: 'wait'; until: number }
+  /** For the next batch. */
+  | { kind: 'queue' }
   | { kind: 'merge' }
   /** There is nothing to merge. */
   | { kind: 'complete' };
@@ -75,18 +79,22 @@ function isUnrecorded(task: Task, { commit, hasCode, tier }: Work): boolean {
 }
 
 export function nextGateStep(state: GateState): GateStep {
-  const { task, policy, work, merge, checks, dueAt, now } = state;
+  const { task, policy, work, merge, checks, hasTurn, dueAt, now } = state;
   const overridden = task.approvedBy === OVERRIDE;
   const refusal = turnAway(state, overridden);
   if (refusal !== null) return refusal;
   const last: GateStep = { kind: merge.kind === 'ready' ? 'merge' : 'complete' };
   if (overridden) return last;
-  if (merge.kind === 'ready' && checks.kind !== 'passed') return { kind: 'run-checks' };
-  if (policy !== null && isUnrecorded(task, work)) {
+  if (merge.kind === 'ready' && checks.kind === 'not-run') return { kind: 'run-checks' };
+  const queues = merge.kind === 'ready' && !hasTurn;
+  // With no review, only work that has to queue needs a record that it passed.
+  if (policy === null ? queues && work.commit !== task.commit : isUnrecorded(task, work)) {
     const { commit, tier } = work;
     return { kind: 'record', changes: { commit, tier, approvedBy: null, waiting: null, notBefore: null, strikes: 0 } };
   }
   if (awaitsReview(task, policy)) return { kind: 'await-review' };
   const isPaced = merge.kind === 'ready' && task.reverts === null;
-  return isPaced && dueAt > now ? { kind: 'wait', until: dueAt } : last;
+  if (isPaced && dueAt > now) return { kind: 'wait', until: dueAt };
+  if (queues) return { kind: 'queue' };
+  return merge.kind === 'ready' && checks.kind !== 'passed' ? { kind: 'run-checks' } : last;
 }

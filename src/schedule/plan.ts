@@ -5,11 +5,12 @@ import { awaitsReview, reviewerOf } from '../task/review-policy.ts';
 import type { Task } from '../task/task.ts';
 import { timestamp } from '../task/time.ts';
 import { admit } from './admit.ts';
-import { nextMergeAt, nextPublishAt, paceIn } from './pacing.ts';
+import { nextAtGate } from './merge-queue.ts';
+import { nextPublishAt, paceIn } from './pacing.ts';
 import { activePauses, type Engine, pauseOn } from './pauses.ts';
 import { isDue, readyTasks, stage } from './ready-tasks.ts';
 import { exhaustion } from './retries.ts';
-import { projectOf, reviewPolicy, type TeamState } from './team-state.ts';
+import { reviewPolicy, type TeamState } from './team-state.ts';
 
 export type SessionStart = { mode: 'work' | 'review' | 'plan'; agent: string; task: Task; budgetUsd: number } & Engine;
 export type GateStart = { mode: 'gate'; agent: string; task: Task; budgetUsd: 0 };
@@ -30,36 +31,16 @@ function byRank(a: Candidate, b: Candidate): number {
   return a.rank.map((value, at) => value - (b.rank[at] ?? 0)).find((difference) => difference !== 0) ?? 0;
 }
 
-function submittedTasks(state: TeamState): Task[] {
+/** Those that no session holds. */
+export function submittedTasks(state: TeamState): Task[] {
   return state.tasks
     .filter((task) => task.status === 'in-review' && !state.faulty.has(task.id) && state.roles.has(task.agent))
     .filter((task) => !isGoal(task) && !state.running.some((run) => run.task === task.id))
     .sort((a, b) => a.priority - b.priority);
 }
 
-function isEarlyForItsPace(task: Task, { paces, settings, now }: TeamState): boolean {
-  const project = projectOf(task, settings) ?? '';
-  return task.notBefore !== null && nextMergeAt(paceIn(paces, project), settings.projects[project]) > now;
-}
-
-/** One at a time for each project, which keeps its merges serial. Without a project, one for each agent. */
 function gateStarts(submitted: Task[], state: TeamState): GateStart[] {
-  const policy = reviewPolicy(state.settings, state.roles);
-  const lane = (task: Task): string => projectOf(task, state.settings) ?? `agent ${task.agent}`;
-  const atGate = new Set(state.running.filter((run) => run.mode === 'gate').map((run) => run.task));
-  const taken = new Set(state.tasks.filter((task) => atGate.has(task.id)).map(lane));
-  const pauses = activePauses(state.pauses, state.now);
-  // An owner who is to review a pull request may answer on GitHub, so each heartbeat looks there.
-  const mayBeAnswered = (task: Task): boolean =>
-    task.pullRequest !== null && policy !== null && awaitsReview(task, policy) && reviewerOf(task, policy) === 'owner';
-  const starts: GateStart[] = [];
-  for (const task of [...submitted.filter((one) => !awaitsReview(one, policy)), ...submitted.filter(mayBeAnswered)]) {
-    const waits = state.waitingAtGate.has(task.id) || isEarlyForItsPace(task, state) || pauseOn(task.agent, pauses);
-    if (waits || taken.has(lane(task))) continue;
-    taken.add(lane(task));
-    starts.push({ mode: 'gate', agent: task.agent, task, budgetUsd: 0 });
-  }
-  return starts;
+  return nextAtGate(submitted, state).map((task) => ({ mode: 'gate', agent: task.agent, task, budgetUsd: 0 }));
 }
 
 /** Why the project's publish cannot start now. Null if it can. */

@@ -43,7 +43,7 @@ function shippedEntry(shipped: Shipped, width: number): Entry {
   return [['  ', toned('green', task), ` ${name}`, toned('dim', facts)], ...(summary ? prose(summary, width) : [])];
 }
 
-function sectionsOf({ needsYou, shipped, remarks, stuck, unreadable }: Report, width: number): Section[] {
+function sectionsOf({ needsYou, shipped, remarks, stuck, flaky, unreadable }: Report, width: number): Section[] {
   const needs = needsYou.map(
     ({ text, action }): Entry => [...prose(text, width, '  ! '), ['    ', toned('cyan', action)]],
   );
@@ -64,6 +64,12 @@ function sectionsOf({ needsYou, shipped, remarks, stuck, unreadable }: Report, w
       entries: stuck
         .filter(({ task }) => !isNamed(task))
         .map(({ task, agent, why }) => prose(`${task} (${agent}): ${why}`, width, '  ')),
+    },
+    {
+      heading: 'Flaky checks',
+      entries: flaky.map(({ project, command, tasks }) =>
+        prose(`${project}: "${command}" failed and then passed, for ${tasks.join(', ')}`, width, '  '),
+      ),
     },
   ];
 }

@@ -18,6 +18,7 @@ import { Refusal } from '../../task/problem.ts';
 import type { Task } from '../../task/task.ts';
 import { DAY, MINUTE } from '../../task/time.ts';
 import { command } from '../command.ts';
+import { type MergeQueue, mergeQueues } from './merge-queue.ts';
 import { type AgentStatus, heartbeatNeeds, holdNeeds, slackNeeds } from './status-needs.ts';
 
 export type { Need } from '../../schedule/needs.ts';
@@ -25,6 +26,8 @@ export type { Need } from '../../schedule/needs.ts';
 export interface TeamStatus {
   needsYou: Need[];
   agents: AgentStatus[];
+  /** One for each project. */
+  mergeQueues: MergeQueue[];
   /** The last 24 hours. `usd` leaves out the calls whose cost is unknown. */
   spending: { usd: number; countedUsd: number; limitUsd: number; calls: number; unknownCalls: number };
   pauses: Pause[];
@@ -92,7 +95,15 @@ async function wholePicture(view: View, state: TeamState, held: Need[]): Promise
   });
   const needsYou = [...(elsewhere === null ? heartbeatNeeds(agents, state) : []), ...held, ...ownerNeeds(view)];
   const spending = spentOf(state.spending, state.now, settings.limits.usd_per_day);
-  return { needsYou, agents, spending, pauses, otherHost: elsewhere, unreadable: false };
+  return {
+    needsYou,
+    agents,
+    mergeQueues: mergeQueues(state),
+    spending,
+    pauses,
+    otherHost: elsewhere,
+    unreadable: false,
+  };
 }
 
 function readableSpending(root: string, now: number): Spending[] {
@@ -112,6 +123,7 @@ function brokenPicture({ root, now }: Runtime, needsYou: Need[]): Picture {
   return {
     needsYou,
     agents,
+    mergeQueues: [],
     spending,
     pauses: [],
     otherHost: null,

@@ -46,7 +46,7 @@ export async function workOf(team: Team, task: Task): Promise<TaskWork> {
   const [latest] = all;
   if (!latest) return { branch, merged: null, changes: change ? [await treesOf(project, change)] : [], output: [] };
   const merges = all.filter((merge) => merge === latest || !merge.reverted).reverse();
-  const changes = await Promise.all(merges.map(({ commit }) => landedTrees(project, commit)));
+  const changes = await Promise.all(merges.map((merge) => landedTrees(project, merge)));
   return { branch, merged: latest.commit, changes: changes.filter((trees) => trees !== null), output: [] };
 }
 

@@ -9,6 +9,7 @@ import { duration } from '../../team/values.ts';
 import { status } from '../board/status.ts';
 import { command } from '../command.ts';
 import { optional } from '../inputs.ts';
+import { type Flaky, flakyChecks } from './flaky.ts';
 import { type Remark, remarksOn } from './remarks.ts';
 import { describeShipped, type Shipped, shippedBetween } from './shipped.ts';
 import { type Stuck, stuckTasks } from './stuck.ts';
@@ -21,6 +22,7 @@ export interface Report {
   /** On what shipped, and on what is still open. */
   remarks: Remark[];
   stuck: Stuck[];
+  flaky: Flaky[];
   /** Of the calls that ended in that time. */
   cost: Cost;
   /** The settings or the records cannot be read, so all that is known is in `needsYou`. */
@@ -36,7 +38,7 @@ export const report = command({
     const from = Math.max(0, context.now() - since);
     const { needsYou, unreadable } = await status.run(context, {});
     const head = { since: timestamp(from), needsYou, unreadable };
-    if (unreadable) return { ...head, shipped: [], remarks: [], stuck: [], cost: costOf([]) };
+    if (unreadable) return { ...head, shipped: [], remarks: [], stuck: [], flaky: [], cost: costOf([]) };
     const view = await openView(context.root);
     const tasks = [...(await archivedTasks(view)), ...view.board.tasks];
     const landed = await shippedBetween(context.root, tasks, from, Infinity);
@@ -46,6 +48,7 @@ export const report = command({
       shipped: await describeShipped(view, landed),
       remarks: remarksOn(tasks, new Set([...landed.map(({ task }) => task.id), ...calls.map(({ task }) => task)])),
       stuck: stuckTasks(view.board),
+      flaky: await flakyChecks(context.root, from),
       cost: costOf(calls),
     };
   },

@@ -53,7 +53,7 @@ async function diffstatOf({ team }: View, { task, merge }: Landed): Promise<Diff
   ]);
   try {
     const trees = merge
-      ? await landedTrees(await openProject(team, merge.project), merge.commit)
+      ? await landedTrees(await openProject(team, merge.project), merge)
       : (await workOf(team, task)).changes[0];
     return trees ? await diffstat(trees) : null;
   } catch (error) {

@@ -14,7 +14,7 @@ import type { Task } from '../../task/task.ts';
  */
 export async function writeRevert(team: Team, revert: Task, task: Task, merges: Merge[]): Promise<string> {
   const project = await openProject(team, revert.project ?? '');
-  const landed = await Promise.all(merges.map(({ commit }) => landedTrees(project, commit)));
+  const landed = await Promise.all(merges.map((merge) => landedTrees(project, merge)));
   const [newest, ...older] = landed.filter((trees) => trees !== null);
   if (newest === undefined || landed.includes(null)) {
     const cause = `${project.name} no longer has ${merges[landed.indexOf(null)]?.commit}, which ${task.id} was merged as`;

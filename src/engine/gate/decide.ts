@@ -6,33 +6,21 @@ import { waitForHeartbeat } from '../../rules/state/waiting.ts';
 import { complete } from '../../rules/tasks/complete.ts';
 import { type GateState, nextGateStep, OVERRIDE } from '../../schedule/gate.ts';
 import { reviewPolicy } from '../../schedule/team-state.ts';
-import type { SessionOf } from '../../store/local/sessions.ts';
+import { ONTO_TRAILER } from '../../store/history/merges.ts';
 import { updateStanding } from '../../store/local/upstream-notes.ts';
 import { workMessage } from '../../store/read/task-work.ts';
-import type { Team } from '../../store/read/team.ts';
 import { liveTask } from '../../store/read/view.ts';
 import { mergeDueAt, recordMerge } from '../../store/records/pace.ts';
 import type { Transaction } from '../../store/write/transaction.ts';
 import { agentIdentity, crewtabFor } from '../../task/actor.ts';
 import type { Task } from '../../task/task.ts';
-import type { Supervision } from '../session/supervision.ts';
 import { type CheckResult, NOTHING_TO_CHECK, passOf, runChecks } from './checks.ts';
 import { resumeProject } from './customs.ts';
 import { isRepair, recordChecked, returnToAuthor, waitForRepair, waitQuietly } from './outcomes.ts';
+import type { Pass, Round } from './pass.ts';
 import type { Submission } from './submission.ts';
 
-/** `again`: something has moved, to code that the checks have not seen. */
-export type Round = 'again' | 'over';
-
-/** One round of a task's pass through the gate. */
-export interface Pass {
-  run: Supervision<SessionOf<'gate'>>;
-  team: Team;
-  /** As it was when the round began. */
-  task: Task;
-  /** Runs `step` under the lock, on the task as it is then, unless it has left the gate. */
-  locked<const T>(step: (tx: Transaction, task: Task, now: number) => Promise<T>): Promise<T | 'over'>;
-}
+export type { Pass, Round };
 
 /** Null if there is nothing to merge. */
 export async function prepare(task: Task, { project, change, hasCode }: Submission): Promise<PreparedMerge | null> {
@@ -41,15 +29,16 @@ export async function prepare(task: Task, { project, change, hasCode }: Submissi
 }
 
 /** Outside the lock. Null if the submission is not one to check: it is empty, in conflict or objected to. */
-export async function check({ run, team, task }: Pass, submission: Submission): Promise<CheckResult | null> {
+export async function check(pass: Pass, submission: Submission): Promise<CheckResult | null> {
+  const { task } = pass;
   const { project, objection } = submission;
   const overridden = task.approvedBy === OVERRIDE;
   const merge = objection === null || overridden ? await prepare(task, submission) : null;
   if (project === null || merge?.kind !== 'ready') return null;
-  return overridden ? NOTHING_TO_CHECK : runChecks(run, team, task, project, merge);
+  return overridden ? NOTHING_TO_CHECK : runChecks(pass, project, merge);
 }
 
-/** A pass counts only if it was on the code that the merge would make now. */
+/** Any pass will do for a review. Only one on the code that the merge would make now will do for that. */
 function checksOn(
   root: string,
   id: string,
@@ -59,7 +48,7 @@ function checksOn(
 ): GateState['checks'] {
   if ('command' in ran) return ran;
   const passed = project !== null && merge?.kind === 'ready' && passOf(root, project, id, merge.tree) !== null;
-  return { kind: passed ? 'passed' : 'not-run' };
+  return { kind: passed ? 'passed' : 'ran' in ran ? 'passed-earlier' : 'not-run' };
 }
 
 function describeMerge(project: Project | null, merge: PreparedMerge | null): GateState['merge'] {
@@ -77,6 +66,7 @@ export async function vet(
   work: Submission,
   ran: CheckResult,
   now: number,
+  hasTurn: boolean = true,
 ): Promise<Vetting> {
   if (ran.kind === 'stopped') return 'over';
   const { root, settings, roles } = tx.team;
@@ -86,6 +76,7 @@ export async function vet(
     task,
     work,
     now,
+    hasTurn,
     policy: reviewPolicy(settings, roles),
     merge: describeMerge(project, merge),
     checks: checksOn(root, task.id, project, merge, ran),
@@ -101,7 +92,7 @@ export async function vet(
     case 'record':
       if (project && work.hasCode) resumeProject(tx, project.name);
       await recordChecked(tx, task, work, step.changes, ran.output, now);
-      return vet(tx, liveTask(tx, task.id), work, ran, now);
+      return vet(tx, liveTask(tx, task.id), work, ran, now, hasTurn);
     case 'return':
       await returnToAuthor(tx, task, { ...step.objection, now });
       return 'over';
@@ -112,22 +103,29 @@ export async function vet(
       if (task.pullRequest !== null) waitForHeartbeat(root, task.id);
       await waitQuietly(tx, task, null);
       return 'over';
+    case 'queue':
+      await waitQuietly(tx, task, null);
+      return 'over';
     case 'wait':
       await waitQuietly(tx, task, step.until);
       return 'over';
   }
 }
 
+export interface Merged {
+  project: Project;
+  commit: string;
+  /** The commit before it, since a move of the branch may bring several tasks. */
+  onto?: string | undefined;
+  note?: string;
+}
+
 /** Completes a task whose work is on the project's branch. */
-export async function finish(
-  tx: Transaction,
-  id: string,
-  merged: { project: Project; commit: string; note?: string } | null,
-  now: number,
-): Promise<'over'> {
+export async function finish(tx: Transaction, id: string, merged: Merged | null, now: number): Promise<'over'> {
   const task = liveTask(tx, id);
   if (merged !== null) {
     tx.addTrailer('Merged', `${merged.project.name} ${merged.commit}`);
+    if (merged.onto) tx.addTrailer(ONTO_TRAILER, merged.onto);
     if (tx.team.settings.projects[merged.project.name]?.push)
       updateStanding(tx.team.root, merged.project.name, { owesPush: true });
     resumeProject(tx, merged.project.name);

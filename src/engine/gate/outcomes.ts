@@ -7,6 +7,7 @@ import { createTask } from '../../rules/tasks/create.ts';
 import { escalate, move, reviewerFor } from '../../rules/tasks/move.ts';
 import { type Feedback, recordFeedback, sendBack } from '../../rules/tasks/send-back.ts';
 import { reviewPolicy } from '../../schedule/team-state.ts';
+import { FLAKY_CHECK, FLAKY_IN } from '../../store/history/flakes.ts';
 import { authorsOf } from '../../store/history/provenance.ts';
 import { redactNew } from '../../store/read/secrets.ts';
 import { anyTask } from '../../store/read/view.ts';
@@ -93,6 +94,21 @@ const checkName = (command: string): string => oneLine(command, 500);
 
 function mends(task: Task, project: Project, command: string): boolean {
   return task.project === project.name && task.mends === checkName(command);
+}
+
+/** For `report`. It costs the task nothing. */
+export async function recordFlaky(
+  tx: Transaction,
+  task: Task,
+  project: Project,
+  { command, output }: { command: string; output: string },
+  now: number,
+): Promise<void> {
+  const headline = `The check "${checkName(command)}" is flaky: it failed, and then passed on the same code`;
+  recordFeedback(tx, task.id, { headline, detail: tailOf(output, 3000), now });
+  tx.addTrailer(FLAKY_CHECK, checkName(command));
+  tx.addTrailer(FLAKY_IN, project.name);
+  await tx.commit({ actor: crewtabFor(task.agent), task: task.id, what: 'flaky check', body: headline });
 }
 
 /** The task that is to mend a check, and any that it waits on, cannot wait for that. */

@@ -1,72 +1,69 @@
 // The gate: the only way from a submission to a project's branch. The checks and the network run outside the team's
 // lock, and each decision is made under it, from the task as it is then.
 
-import * as z from 'zod/mini';
 import { change } from '../../commands/change.ts';
-import { land, tidyAfterLanding } from '../../forge/land.ts';
-import { openRepository, type Project } from '../../forge/project.ts';
-import { isAncestor } from '../../forge/project-git.ts';
+import type { Project } from '../../forge/project.ts';
+import { isCleared } from '../../schedule/merge-queue.ts';
+import { reviewPolicy } from '../../schedule/team-state.ts';
 import { approvalFault, textHashOf } from '../../store/history/provenance.ts';
-import { readNote, writeNote } from '../../store/local/notes.ts';
 import type { SessionOf } from '../../store/local/sessions.ts';
 import { stopReason } from '../../store/local/sessions.ts';
-import { adoptedNote, checkedNote, landingNote, offeredNote, pushedNote } from '../../store/local/task-notes.ts';
 import { readStanding } from '../../store/local/upstream-notes.ts';
-import { localProjectFor, openProject } from '../../store/read/projects.ts';
+import { localProjectFor } from '../../store/read/projects.ts';
 import { openView, type View } from '../../store/read/view.ts';
 import type { Transaction } from '../../store/write/transaction.ts';
 import { crewtabFor } from '../../task/actor.ts';
 import { messageOf, Refusal } from '../../task/problem.ts';
 import type { Task } from '../../task/task.ts';
-import { clearAway } from '../session/clear-away.ts';
 import { keepLevel } from '../session/keep-level.ts';
 import type { Close, Supervision } from '../session/supervision.ts';
+import { leadBatch } from './batch.ts';
 import { draftOf, NOTHING_TO_CHECK } from './checks.ts';
-import { ProjectFault, pauseProject, seal } from './customs.ts';
-import { check, finish, type Pass, type Round, vet } from './decide.ts';
+import { ProjectFault, pauseProject } from './customs.ts';
+import { check, finish, vet } from './decide.ts';
+import { landAll, landedBefore } from './landing.ts';
+import { type MergeTurn, mergeTurn } from './merge-turn.ts';
 import { waitAtGate } from './outcomes.ts';
-import { readSubmission } from './submission.ts';
+import type { Pass, Round } from './pass.ts';
+import { readSubmission, type Submission } from './submission.ts';
 
 /** How often one pass runs the checks again for a branch that keeps moving. */
 const ROUNDS: number = 4;
 
-const landingSchema = z.object({ work: z.string(), candidate: z.string() });
-
-/** The commit that a pass which was killed has landed, whatever was made of those lines since. */
-async function landedBefore(root: string, project: Project, id: string, work: string): Promise<string | null> {
-  const note = readNote(root, landingNote(id), landingSchema);
-  if (note?.work !== work) return null;
-  const { candidate } = note;
-  const repository = await openRepository(project);
-  if (!(await isAncestor(repository.git, candidate, repository.tip))) return null;
-  await tidyAfterLanding(repository);
-  return candidate;
-}
-
-async function localRound(pass: Pass, project: Project | null): Promise<Round> {
-  const { root } = pass.team;
-  if (project) await keepLevel(pass.team, project);
-  const submission = await readSubmission(pass.team, pass.task, project);
-  const commit = project && (await landedBefore(root, project, pass.task.id, submission.commit));
-  if (commit) return pass.locked((tx, task, now) => finish(tx, task.id, { project, commit }, now));
+async function mergeAlone(
+  pass: Pass,
+  project: Project | null,
+  submission: Submission,
+  turn: MergeTurn,
+): Promise<Round> {
   const checks = (await check(pass, submission)) ?? NOTHING_TO_CHECK;
   // Again, because the checks may have taken long.
   const behind = project && (await keepLevel(pass.team, project));
-  const round = await pass.locked(async (tx, task, now) => {
-    const vetted = await vet(tx, task, submission, checks, now);
+  return pass.locked(async (tx, task, now) => {
+    const vetted = await vet(tx, task, submission, checks, now, project === null || turn.take());
     if (typeof vetted === 'string') return vetted;
     const { merge } = vetted;
     if (project === null || merge === null) return finish(tx, task.id, null, now);
     if (behind !== null) throw new Refusal(behind);
-    const { commit: candidate } = await seal(tx.team, project, await draftOf(tx.team, task, project, merge));
-    writeNote(root, landingNote(task.id), { work: submission.commit, candidate });
-    const landing = await land(project, merge.base, candidate);
-    if (landing.kind === 'moved') return 'again';
-    if (landing.kind === 'landed') return finish(tx, task.id, { project, commit: candidate }, now);
-    await waitAtGate(tx, tx.board.byId.get(task.id) ?? task, landing.reason);
+    const arrival = { id: task.id, work: submission.commit, draft: await draftOf(tx.team, task, project, merge) };
+    const landed = await landAll(tx, project, merge.base, [arrival], now);
+    if (typeof landed === 'string') return landed;
+    await waitAtGate(tx, tx.board.byId.get(task.id) ?? task, landed.waiting);
     return 'over';
   });
-  if (project && readStanding(root, project.name).owesPush) await keepLevel(pass.team, project);
+}
+
+async function localRound(pass: Pass, project: Project | null, turn: MergeTurn): Promise<Round> {
+  const { team, task } = pass;
+  if (project === null) return mergeAlone(pass, null, await readSubmission(team, task, null), turn);
+  if (isCleared(task, reviewPolicy(team.settings, team.roles))) await turn.wait(pass.run.signal);
+  await keepLevel(team, project);
+  const submission = await readSubmission(team, task, project);
+  const merged = await landedBefore(team.root, project, task.id, submission.commit);
+  if (merged) return pass.locked((tx, _, now) => finish(tx, task.id, merged, now));
+  const led = turn.isHeld() ? await leadBatch(pass, project, submission) : 'alone';
+  const round = led === 'alone' ? await mergeAlone(pass, project, submission, turn) : led;
+  if (readStanding(team.root, project.name).owesPush) await keepLevel(team, project);
   return round;
 }
 
@@ -76,12 +73,12 @@ async function dropApproval(tx: Transaction, task: Task, body: string): Promise<
   return 'again';
 }
 
-async function round(pass: Pass): Promise<Round> {
+async function round(pass: Pass, turn: MergeTurn): Promise<Round> {
   const { team, task } = pass;
   const fault = task.approvedBy === null ? null : await approvalFault(team.root, task);
   if (fault !== null) return pass.locked((tx, current) => dropApproval(tx, current, fault));
   const project = await localProjectFor(team, task);
-  if (!project?.github) return localRound(pass, project);
+  if (!project?.github) return localRound(pass, project, turn);
   return (await import('./github/round.ts')).githubRound(pass, project, project.github);
 }
 
@@ -116,31 +113,19 @@ export async function runGate(run: Supervision<SessionOf<'gate'>>): Promise<Clos
       if (task === null) return;
       await (typeof reason === 'string' ? waitAtGate(tx, task, reason) : pauseProject(tx, task, reason, runtime.now()));
     };
+  const turn = mergeTurn(runtime.root, session.project ?? '');
   try {
     for (let count = 0; count < ROUNDS; count++) {
       const view = await openView(runtime.root);
       const task = stillSubmitted(view);
-      if (task === null || (await round({ run, team: view.team, task, locked: lockedOn(task) })) === 'over') {
+      if (task === null || (await round({ run, team: view.team, task, locked: lockedOn(task) }, turn)) === 'over') {
         return async () => {};
       }
     }
     return wait("the project's branch keeps moving while the checks run");
   } catch (error) {
     return wait(error instanceof ProjectFault ? error : messageOf(error));
+  } finally {
+    turn.release();
   }
-}
-
-/** After the next sessions have started, since nothing waits for this. */
-export async function tidyAfterMerge(
-  { team, board }: View,
-  { task: id, project: name }: SessionOf<'gate'>,
-): Promise<void> {
-  if (name === null || board.statusOf(id) !== 'completed') return;
-  const project = await openProject(team, name);
-  const task = board.byId.get(id);
-  const landed = readNote(team.root, landingNote(id), landingSchema)?.work;
-  const isLanded = landed && (await landedBefore(team.root, project, id, landed)) !== null;
-  if (task) await clearAway(team.root, project, task, Date.now(), isLanded ? landed : null);
-  for (const note of [checkedNote, landingNote, pushedNote, adoptedNote, offeredNote])
-    writeNote(team.root, note(id), null);
 }

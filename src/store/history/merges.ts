@@ -5,17 +5,24 @@ import { SECOND } from '../../task/time.ts';
 /** Names a task whose merges until then are undone. */
 export const REVERTED_TRAILER: string = 'Reverted';
 
+/** The commit that a task's own was put on. */
+export const ONTO_TRAILER: string = 'Merged-Onto';
+
 export interface Merge {
   task: string;
   project: string;
   commit: string;
+  /** Null if it was merged on GitHub, or in format 1. */
+  onto: string | null;
   at: number;
   reverted: boolean;
 }
 
 /** Newest first. */
 export async function readMerges(root: string): Promise<Merge[]> {
-  const values = ['Task', 'Merged', REVERTED_TRAILER].map((key) => `%(trailers:key=${key},valueonly,separator=%x20)`);
+  const values = ['Task', 'Merged', REVERTED_TRAILER, ONTO_TRAILER].map(
+    (key) => `%(trailers:key=${key},valueonly,separator=%x20)`,
+  );
   const filter = ['--grep=^Merged: ', `--grep=^${REVERTED_TRAILER}: `];
   const commits = await git(root, ['rev-list', ...filter, 'HEAD', '--']);
   if (commits === '') return [];
@@ -24,12 +31,12 @@ export async function readMerges(root: string): Promise<Merge[]> {
   const log = await git(root, ['log', ...flags, '--', 'queues'], { input: `${commits}\n` });
   const undone = new Set<string>();
   return log.split('\n').flatMap((line): Merge[] => {
-    const [seconds, tasks = '', merged = '', reverted = ''] = line.split('\0');
+    const [seconds, tasks = '', merged = '', reverted = '', onto] = line.split('\0');
     undone.add(reverted);
     // The first Task trailer names the task that was merged, and the others those that it changed.
     const [task] = tasks.split(' ');
     const [, project, commit] = /^(.+) ([0-9a-f]{40,64})$/.exec(merged) ?? [];
     if (!task || !project || !commit) return [];
-    return [{ task, project, commit, at: Number(seconds) * SECOND, reverted: undone.has(task) }];
+    return [{ task, project, commit, onto: onto || null, at: Number(seconds) * SECOND, reverted: undone.has(task) }];
   });
 }
