@@ -3,6 +3,7 @@ import { dirname, join } from 'node:path';
 import Ajv from 'ajv';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
+import { readPlan } from '../../src/format/plan/read-plan.ts';
 import { parseQueue } from '../../src/format/queue/read/parse-queue.ts';
 import { readRole } from '../../src/format/role/read-role.ts';
 import { readSettings } from '../../src/team/read-settings.ts';
@@ -71,9 +72,10 @@ test('every example of settings or of a role loads, and the JSON Schema takes th
   });
 });
 
-test('every example of a queue lints clean', () => {
+test('every example of a queue or a plan lints clean', () => {
   const queues = blocks('markdown').filter(({ value }) => /^(## TASK|- \*\*)/m.test(value));
   expectSound(queues, ({ value }) => {
+    if (/^## STEP/m.test(value)) return readPlan(value, 'plan.md').problems.map(({ message }) => message);
     const text = /^## TASK/m.test(value) ? value : `## TASK-1: A task\n\n${value}`;
     return parseQueue(text, { path: 'TASK_QUEUE.md', agent: 'sage' }).problems.map(({ message }) => message);
   });

@@ -6,7 +6,7 @@ import { declareInputs, readInputs, TextProgram } from '../../src/cli/options.ts
 // The CLI itself has no use for a command's callers or its whole schema, so it does not keep them.
 vi.mock('../../src/cli/cli-command.ts', async (importOriginal) => {
   const real = await importOriginal();
-  const cliCommand = (command, how) => ({ ...real.cliCommand(command, how), definition: command });
+  const cliCommand = (command, how) => ({ ...real.cliCommand(command, how), definition: command, file: how.file });
   return { ...real, cliCommand };
 });
 
@@ -26,7 +26,11 @@ export function usageError(args: string[]) {
   program.configureOutput({ writeOut() {}, writeErr() {} });
   for (const command of GROUPS.flatMap(([, commands]) => commands)) {
     const sub = withGlobals(declared(command, program));
-    sub.action(() => void command.definition.input.parse(readInputs(sub, command)));
+    sub.action(() => {
+      const input = readInputs(sub, command);
+      const { file, ...rest } = input;
+      command.definition.input.parse(command.file ? { ...rest, [command.file]: file } : input);
+    });
   }
   try {
     program.parse(args, { from: 'user' });

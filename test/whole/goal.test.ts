@@ -69,10 +69,12 @@ test.skipIf(lacksSandbox())(
     );
     expect(await team.json('list')).toHaveLength(1);
 
-    await team.ok('approve', 'TASK-1');
+    await team.ok('approve', 'TASK-1', '--note', 'Count in cents');
     await team.runUntilIdle();
     const part = api.requests.findLast(({ system }) => system.includes('one task, TASK-3'));
-    expect(part.prompt).toMatch(/part 2 of 2 of the goal TASK-1.*The API first.*TASK-2 \(sage, completed\)/s);
+    expect(part.prompt).toMatch(
+      /part 2 of 2 of the goal TASK-1.*The API first.*Count in cents.*TASK-2 \(sage, completed\)/s,
+    );
     expect(part.results[0]).toMatch(/TASK-2.txt.*refused/s);
     expect(part.results[0]).not.toContain('unfinished.txt');
     expect(api.requests.at(-1).results[0]).toMatch(/TASK-3\nTASK-2/);

@@ -17,6 +17,7 @@ import { isGoal } from '../../task/goal.ts';
 import { Refusal } from '../../task/problem.ts';
 import { NO_COMMIT, unansweredItems } from '../../task/review-policy.ts';
 import type { Task } from '../../task/task.ts';
+import { timestamp } from '../../task/time.ts';
 import { statusAfter } from '../../task/transitions.ts';
 import { change } from '../change.ts';
 import { command } from '../command.ts';
@@ -41,6 +42,8 @@ export const approve = command({
       const task = liveTask(tx, id);
       if (isGoal(task)) {
         requireAsSeen(task, seen, tx.files.read(planPath(id)));
+        // As a comment, so that each part's agent reads it.
+        if (note) await tx.comment(id, { at: timestamp(now), by: nameOf(actor), text: note });
         const goal = await approvePlan(tx, task, { actor, now, note });
         stopSessionsOn(root, id, `The owner approved the plan of ${id}`);
         return goal;

@@ -53,16 +53,20 @@ function duty({ goal, projects, plansLeft, isApprovedByOwner, timeMs }: PlanBrie
   ];
   return [
     ...(goal.plansApproved === 0 ? first : closing),
+    ...(goal.returned === null
+      ? []
+      : [
+          '- The owner sent this goal back. Act on the reason. A new plan replaces the last one whole, so repeat the steps that still stand.',
+        ]),
     projects.length > 0
       ? '- You have throwaway copies of the projects, with all merged work. Read them, and run them if you have a shell. Nothing that you change there is kept.'
       : '- The team has no code project. Each step leaves its files in a folder of its own.',
-    '- Exiting without one of those calls wastes the session. In a long one, `checkpoint` what you have found.',
+    '- A session that ends with no plan, verdict or question is wasted. In a long one, `checkpoint` what you have found.',
     '- Use the crewtab MCP tools, or `crewtab` on your PATH, where a plan is given as `crewtab propose ID --file -` on stdin. Never edit team files.',
   ].join('\n');
 }
 
-function planFormat({ team, goal, projects, usualProject }: PlanBrief): string {
-  const agent = team.find(({ name }) => name !== goal.agent)?.name ?? goal.agent;
+function planFormat({ projects, usualProject }: PlanBrief): string {
   const project = usualProject === null && projects[0] ? [`- **Project**: ${projects[0].name}`] : [];
   const whenUnnamed = usualProject === null ? 'Every step must name one' : `Left out, it is ${usualProject}`;
   return [
@@ -71,13 +75,14 @@ function planFormat({ team, goal, projects, usualProject }: PlanBrief): string {
     '```markdown',
     '## STEP-2: Refuse a refund that exceeds its payment',
     '',
-    ...[`- **Agent**: ${agent}`, ...project, '- **Depends On**: STEP-1', '- **Verify**: npm test -- refunds'],
+    ...['- **Agent**: NAME', ...project, '- **Depends On**: STEP-1', '- **Verify**: npm test -- refunds'],
     '- **Description**: What to change and where, and the names that other steps rely on.',
     '- **Acceptance Criteria**:',
     '  - A refund of more than was paid is refused with status 422',
     '```',
     '',
     `- Use as few steps as the goal needs, and at most ${MOST_STEPS}. Each fits one session, includes its own tests, and is merged by itself, so it must leave the checks passing.`,
+    '- Agent is the member of the team whose role fits the step. Number the steps from 1.',
     "- A step's agent sees that step, the goal's text, your opening lines and the other steps' titles. It does not know what you found, so put that in the Description.",
     '- Steps run at the same time unless Depends On names earlier steps, or open tasks by their IDs. Order those that build on each other or change the same lines. One agent does one step at a time.',
     '- Verify is a shell command, or a list of them, run in the project. It should fail today and pass once the step is done. Leave it out if no command can tell.',
@@ -88,9 +93,10 @@ function planFormat({ team, goal, projects, usualProject }: PlanBrief): string {
   ].join('\n');
 }
 
-function describePart({ id, agent, status, title, summary, files }: PlanBrief['parts'][number]): string {
+function describePart({ id, agent, status, title, summary, unverified, files }: PlanBrief['parts'][number]): string {
   const said = summary === null ? '' : `\n  Its summary: ${oneLine(summary, 600)}`;
-  return `- ${id} (${agent}, ${status}): ${title}${said}${files === null ? '' : `\n  Its files: ${files}`}`;
+  const gaps = unverified.length === 0 ? '' : `\n  Its author could not verify: ${oneLine(unverified.join('; '), 600)}`;
+  return `- ${id} (${agent}, ${status}): ${title}${said}${gaps}${files === null ? '' : `\n  Its files: ${files}`}`;
 }
 
 export function planPrompt(brief: PlanBrief): { system: string; prompt: string } {
@@ -114,7 +120,7 @@ export function planPrompt(brief: PlanBrief): { system: string; prompt: string }
       wasRejected ? 'Why it came back: act on the last entry' : 'What the owner said of its plans',
       latest(brief.feedback, 16_000),
     ],
-    ['Your checkpoint: go on from here', abridged(brief.checkpoint, 24_000)],
+    ['Your notes from earlier sessions', abridged(brief.checkpoint, 24_000)],
     ['Messages from the owner: use only what bears on this goal', describeMessages(brief.messages)],
   );
   const system = [systemPrompt(brief, duty(brief)), sections(['How to write a plan', planFormat(brief)])].join('\n');
