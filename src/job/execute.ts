@@ -25,6 +25,7 @@ import type {
 import { withOthers } from './other-projects.ts';
 import { withShell } from './project-commands.ts';
 import { runCheckSteps } from './run-checks.ts';
+import { runVerify } from './run-verify.ts';
 import { workMark } from './runners/session-environment.ts';
 import { takeSlot, takeTurn } from './sandbox/slot.ts';
 import { setUpForReview } from './set-up.ts';
@@ -148,6 +149,7 @@ const MODES: { [Mode in Job['mode']]: (job: JobOf<Mode>, around: Running) => Pro
   plan,
   triage,
   checks,
+  verify: runVerify,
   publish,
 };
 

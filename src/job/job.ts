@@ -82,13 +82,23 @@ export interface ChecksJob extends Commands {
   hooks: HookStep | null;
 }
 
+/** A task's Verify commands by themselves. Each is run, whatever became of the one before. */
+export interface VerifyJob extends Allowance {
+  mode: 'verify';
+  task: string;
+  author: Author;
+  /** Null: in a copy of the task's plain folder. */
+  code: { project: Project; commit: string } | null;
+  commands: string[];
+}
+
 /** How a hook is named among the commands that can fail. */
 export const hookCommand = (hook: HookName): string => `${hook} hook`;
 
 export type PublishJob = Commands & { mode: 'publish' };
 
 /** Plain data that survives JSON. It names variables, and holds none of their values. */
-export type Job = WorkJob | ReviewJob | PlanJob | TriageJob | ChecksJob | PublishJob;
+export type Job = WorkJob | ReviewJob | PlanJob | TriageJob | ChecksJob | VerifyJob | PublishJob;
 
 export interface SavedWork extends Change {
   /** What the agent made and the commit lacks. */
@@ -117,6 +127,8 @@ export interface Results {
   checks:
     | (Extract<CommandsResult, { ok: true }> & { hooks?: { message: string; patch: string } })
     | (Extract<CommandsResult, { ok: false }> & { hook?: HookName });
+  /** `each` is empty if the setup failed. */
+  verify: { setup: CommandsResult; each: CommandsResult[] };
   publish: CommandsResult;
 }
 

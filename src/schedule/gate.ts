@@ -1,6 +1,8 @@
 // What the gate does next with a submission. The engine finds out the state and takes the step.
+
 import { awaitsReview, type ReviewPolicy, type Tier } from '../task/review-policy.ts';
 import type { Task, TaskChanges } from '../task/task.ts';
+import { isVerified } from '../task/verify.ts';
 
 /** In Approved By: the gate merges this work with no checks and no review. */
 export const OVERRIDE: string = 'owner (override)';
@@ -27,6 +29,8 @@ export interface CheckFailure {
   kind: 'failed' | 'fails-on-main';
   command: string;
   output: string;
+  /** It is the task's own command, and not one of the project's checks. */
+  ofVerify?: true;
 }
 
 export interface GateState {
@@ -67,6 +71,7 @@ function turnAway({ work, merge, checks, mendsMain }: GateState, overridden: boo
   });
   if (work.objection !== null && !overridden) return { kind: 'return', objection: work.objection };
   if (checks.kind === 'fails-on-main' && !mendsMain) return { kind: 'wait-for-repair', failure: checks };
+  if ('command' in checks && checks.ofVerify) return sendBack(`Verify failed: ${checks.command}`, checks.output);
   if ('command' in checks) return sendBack(`The check "${checks.command}" failed`, checks.output);
   if (merge.kind === 'conflict') return sendBack(`It conflicts with ${merge.branch} in ${merge.files.join(', ')}`, '');
   return null;
@@ -85,6 +90,7 @@ export function nextGateStep(state: GateState): GateStep {
   if (refusal !== null) return refusal;
   const last: GateStep = { kind: merge.kind === 'ready' ? 'merge' : 'complete' };
   if (overridden) return last;
+  if (!isVerified(task)) return { kind: 'run-checks' };
   if (merge.kind === 'ready' && checks.kind === 'not-run') return { kind: 'run-checks' };
   const queues = merge.kind === 'ready' && !hasTurn;
   // With no review, only work that has to queue needs a record that it passed.

@@ -18,6 +18,16 @@ export function isPicture(path: string): boolean {
   return /\.(?:png|jpe?g|gif|webp|avif)$/i.test(path);
 }
 
+const TEST_FOLDER =
+  /(?:^|\/)(?:tests?|specs?|e2e|cypress|testdata|(?:android|integration)Test|[^/]+\.Tests?|__(?:tests|snapshots|mocks|fixtures)__)\//i;
+const TEST_NAME =
+  /[._-](?:test|spec|cy|e2e)\.\w+$|(?:^|\/)(?:test[_-][^/]+|(?:tests?|conftest)\.\w+)$|[a-z\d](?:Tests?|Spec)\.\w+$|\.(?:feature|bats)$/;
+
+/** A test, or what only tests use, by the customs of the common languages. */
+export function isTest(path: string): boolean {
+  return TEST_FOLDER.test(path) || TEST_NAME.test(path);
+}
+
 /** Whoever writes these instructs every later agent, or says what is installed and what git does. */
 export const NEVER_UNREAD: string[] = [
   '**/{CLAUDE,CLAUDE.local,AGENTS,AGENTS.override,GEMINI}.md',

@@ -4,6 +4,7 @@ import type { Report } from '../../commands/report/report.ts';
 import type { Shipped } from '../../commands/report/shipped.ts';
 import { oneLine } from '../../task/notices.ts';
 import { describeDuration } from '../../task/time.ts';
+import { describeResult } from '../../task/verify.ts';
 import { type Line, type Screen, toned, wrapped } from '../screen.ts';
 
 /** The lines of one entry. On a full screen it gives up its last lines first, down to one. */
@@ -22,7 +23,17 @@ function prose(text: string, width: number, first: string = '    '): Line[] {
   return wrapped(oneLine(text, 2000), width - 4, 3).map((part, at) => [at === 0 ? first : '    ', part]);
 }
 
-function factsOf({ agent, merged, diffstat: stat, reviewer, status, cost }: Shipped): string {
+/** For the one line that a full screen leaves. */
+function proofOf({ verify }: Shipped): string | false {
+  if (verify.some(({ before }) => before === null)) return 'Verify not run';
+  if (verify.some(({ before }) => before === 'failed')) return 'verified';
+  return (
+    verify.length > 0 && (verify.every(({ before }) => before === 'passed') ? 'Verify proves nothing' : 'Verify passed')
+  );
+}
+
+function factsOf(shipped: Shipped): string {
+  const { agent, merged, diffstat: stat, reviewer, status, cost } = shipped;
   const review = reviewer === null ? 'no review' : `approved by ${reviewer}`;
   return [
     agent,
@@ -30,6 +41,7 @@ function factsOf({ agent, merged, diffstat: stat, reviewer, status, cost }: Ship
       ? `${stat.files} ${stat.files === 1 ? 'file' : 'files'} +${stat.added} -${stat.removed}`
       : !merged && 'no change',
     merged?.reverted ? 'REVERTED' : status === 'completed' ? review : 'reopened',
+    proofOf(shipped),
     cost.calls > 0 && (cost.usd === null ? 'cost unknown' : describeCost(cost)),
   ]
     .filter(Boolean)
@@ -40,7 +52,11 @@ function shippedEntry(shipped: Shipped, width: number): Entry {
   const { task, title, summary } = shipped;
   const facts = ` (${factsOf(shipped)})`;
   const name = oneLine(title, Math.max(12, Math.min(500, width - task.length - facts.length - 3)));
-  return [['  ', toned('green', task), ` ${name}`, toned('dim', facts)], ...(summary ? prose(summary, width) : [])];
+  return [
+    ['  ', toned('green', task), ` ${name}`, toned('dim', facts)],
+    ...(summary ? prose(summary, width) : []),
+    ...shipped.verify.flatMap((result) => prose(`Verify ${describeResult(result)}`, width)),
+  ];
 }
 
 function sectionsOf({ needsYou, shipped, remarks, stuck, flaky, unreadable }: Report, width: number): Section[] {

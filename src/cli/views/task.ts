@@ -4,6 +4,7 @@ import { awaitsApproval, isGoal } from '../../task/goal.ts';
 import { dollars } from '../../task/money.ts';
 import { oneLine } from '../../task/notices.ts';
 import type { Task } from '../../task/task.ts';
+import { describeResult, verifyResults } from '../../task/verify.ts';
 import { columns, indented } from '../terminal.ts';
 import { partsTable, planPage, progressLine } from './goal.ts';
 
@@ -79,7 +80,7 @@ export function taskPage(task: TaskDetail): string {
   const parts: [string, string | null][] = [
     ['Description', task.description],
     ['Acceptance criteria', bulleted(task.criteria)],
-    ['Verify', bulleted(task.verify)],
+    ['Verify', bulleted(task.verified.length > 0 ? verifyResults(task).map(describeResult) : task.verify)],
     ['Parts', goal && partsTable(goal)],
     ['Plan', goal?.plan ? planPage(task.id, goal.plan) : null],
     ['Next tasks', bulleted(task.nextTasks)],

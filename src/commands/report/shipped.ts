@@ -6,6 +6,7 @@ import { readSpending } from '../../store/records/records.ts';
 import { Refusal } from '../../task/problem.ts';
 import type { Task } from '../../task/task.ts';
 import { timestamp } from '../../task/time.ts';
+import { type VerifyResult, verifyResults } from '../../task/verify.ts';
 
 /** A merge, or a task that completed with nothing to merge. */
 export interface Landed {
@@ -23,6 +24,7 @@ export interface Shipped extends Pick<Task, 'agent' | 'title' | 'summary' | 'sta
   diffstat: Diffstat | null;
   /** Who approved it. Null if it needed no review, or is open again. */
   reviewer: string | null;
+  verify: VerifyResult[];
   /** Of all the task's sessions and reviews, whenever they ran. */
   cost: Cost;
 }
@@ -74,6 +76,7 @@ export async function describeShipped(view: View, landed: Landed[]): Promise<Shi
       merged: merge && { project: merge.project, commit: merge.commit, reverted: merge.reverted },
       diffstat: await diffstatOf(view, each),
       reviewer: status === 'completed' ? approvedBy : null,
+      verify: status === 'completed' ? verifyResults(each.task) : [],
       cost: costOf(calls.filter(({ task }) => task === id)),
     });
   }

@@ -15,6 +15,7 @@ import type { NewTask, Task } from '../../task/task.ts';
 import { change } from '../change.ts';
 import { command } from '../command.ts';
 import { anyId, described, longText, name, optional, priority, several, text, title } from '../inputs.ts';
+import { requireVerify, VERIFY_HELP, verifyCommand } from './verify-input.ts';
 
 function requireAgentMayAdd(
   caller: string,
@@ -43,6 +44,7 @@ export const add = command({
     priority: optional(priority, 'A lower number goes first (default 3)'),
     description: optional(longText, 'What the agent needs to know'),
     criterion: several(text, 'An acceptance criterion'),
+    verify: several(verifyCommand, VERIFY_HELP),
     dependsOn: several(anyId, 'A task that must complete first'),
     reviewer: optional(name, 'Who reviews it: an agent, or owner'),
     project: optional(text, 'A project from crewtab.yaml, or none. Needed if the team has several'),
@@ -65,6 +67,7 @@ export const add = command({
         ...(input.priority === undefined ? {} : { priority: input.priority }),
         description: input.description ?? '',
         criteria: withoutBullets(input.criterion ?? []),
+        verify: requireVerify(tx, actor, { verify: [], kind: null }, input.verify),
         dependsOn,
         repeat: input.repeat === undefined ? null : requireRepeat(tx, actor, { agent, id: null }, input.repeat),
         nextTasks: requireNextTasks(tx, input.nextTask ?? []),

@@ -43,6 +43,7 @@ const EDITABLE = [
   'priority',
   'description',
   'criteria',
+  'verify',
   'dependsOn',
   'reviewer',
   'project',

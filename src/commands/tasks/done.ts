@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
 import { requireGoalMayEnd } from '../../rules/goals/conclude.ts';
 import { logSession } from '../../rules/memory/notes.ts';
-import { refuseIfUnread } from '../../rules/messages/steering.ts';
+import { noteOwnEdit, refuseIfUnread } from '../../rules/messages/steering.ts';
 import { keepOutOfSession, sessionsOn, stopSessionsOn } from '../../rules/sessions/on-task.ts';
 import { stopWaiting } from '../../rules/state/waiting.ts';
 import { complete } from '../../rules/tasks/complete.ts';
@@ -19,6 +19,7 @@ import { statusAfter } from '../../task/transitions.ts';
 import { change } from '../change.ts';
 import { command } from '../command.ts';
 import { id, optional, several, text } from '../inputs.ts';
+import { requireVerify, VERIFY_HELP, verifyCommand } from './verify-input.ts';
 
 export const done = command({
   name: 'done',
@@ -29,9 +30,10 @@ export const done = command({
     summary: optional(text, 'What was done, and how it was tested'),
     unverified: several(text, 'Something that you could not check, and why'),
     noticed: several(text, 'A fault or a risk that you saw and left alone'),
+    verify: several(verifyCommand, `${VERIFY_HELP}, to add to the task's own`),
     override: optional(z.boolean(), 'Owner only: pass over the checks and the review'),
   }),
-  async run(context, { id, summary, unverified = [], noticed = [], override = false }): Promise<Task> {
+  async run(context, { id, summary, unverified = [], noticed = [], override = false, ...input }): Promise<Task> {
     if (context.actor.kind === 'agent' && context.actor.session?.task === id && context.actor.session.mode === 'work') {
       // Before the lock, since it reads all of the checkout.
       const view = await openView(context.root);
@@ -54,6 +56,7 @@ export const done = command({
         ...new Set(withoutBullets(texts).map((text) => oneLine(text, 2000))),
       ];
       const remarks = { unverified: lines(unverified), noticed: lines([...task.noticed, ...noticed]) };
+      const verify = requireVerify(tx, actor, task, input.verify);
       if (isGoal(task)) {
         requireGoalMayEnd(tx, actor, task);
         const summed = await tx.update(id, { summary: body, ...remarks });
@@ -62,12 +65,13 @@ export const done = command({
         return reached;
       }
       tx.include(taken?.output ?? []);
-      const unreviewed = override || tx.team.settings.review === 'none';
+      const unreviewed = override || (tx.team.settings.review === 'none' && verify.length === 0);
       const atWork = sessionsOn(context.root, id).some(({ mode }) => mode === 'work');
       if (isOwner && unreviewed && !atWork && (await unmergedCommit(tx.team, task)) === null) {
         if (!override) await (await import('./left-behind.ts')).requireWholeWork(tx.team, task);
         const summed = await tx.update(id, {
           summary: summary ?? task.summary,
+          verify,
           ...remarks,
           ...(unverified.length === 0 && { unverified: task.unverified }),
         });
@@ -79,6 +83,8 @@ export const done = command({
         ...FRESH_SUBMISSION,
         ...UNBLOCKED,
         ...remarks,
+        verify,
+        verified: [],
         summary: body,
         approvedBy: override ? OVERRIDE : null,
       };
@@ -87,6 +93,7 @@ export const done = command({
       stopWaiting(context.root, id);
       if (override) vouchFor(tx, submitted);
       await tx.commit({ actor, task: id, what: override ? 'in-review by override' : 'in-review', body });
+      noteOwnEdit(tx, actor, task, submitted);
       if (isOwner) stopSessionsOn(context.root, id, `The owner submitted ${id}`);
       return submitted;
     });

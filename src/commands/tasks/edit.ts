@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import { noteOwnEdit } from '../../rules/messages/steering.ts';
 import { move, release, standings, UNCHECKED } from '../../rules/tasks/move.ts';
 import { dueAfter, originOf } from '../../rules/tasks/next-run.ts';
 import {
@@ -25,10 +26,12 @@ import { change } from '../change.ts';
 import { command } from '../command.ts';
 import { anyId, budget, id, longText, name, optional, priority, several, text, title } from '../inputs.ts';
 import { earlierValues, requireUnchanged } from './as-seen.ts';
+import { requireVerify, VERIFY_HELP, verifyCommand } from './verify-input.ts';
 
 const clearable = z.enum([
   'description',
   'criteria',
+  'verify',
   'depends-on',
   'reviewer',
   'not-before',
@@ -41,6 +44,7 @@ const clearable = z.enum([
 const CLEARED: Record<z.infer<typeof clearable>, TaskChanges> = {
   description: { description: '' },
   criteria: { criteria: [] },
+  verify: { verify: [] },
   'depends-on': { dependsOn: [] },
   reviewer: { reviewer: null },
   'not-before': { notBefore: null },
@@ -64,6 +68,7 @@ const editInput = z.strictObject({
   priority: optional(priority, 'A lower number goes first'),
   description: optional(longText, 'A new description'),
   criterion: several(text, 'An acceptance criterion; those given replace the old ones'),
+  verify: several(verifyCommand, `${VERIFY_HELP}. The owner's replace the old ones, and an agent's are added`),
   dependsOn: several(anyId, 'A task that must complete first; those given replace the old ones'),
   reviewer: optional(name, 'Who reviews it: an agent, or owner'),
   project: optional(text, 'A project from crewtab.yaml, or none'),
@@ -80,6 +85,13 @@ function changesFrom(view: View, actor: Actor, before: Task, input: z.infer<type
   if (input.priority !== undefined) changes.priority = input.priority;
   if (input.description !== undefined) changes.description = input.description;
   if (input.criterion !== undefined) changes.criteria = withoutBullets(input.criterion);
+  if (input.verify !== undefined)
+    changes.verify = requireVerify(
+      view,
+      actor,
+      actor.kind === 'owner' ? { ...before, verify: [] } : before,
+      input.verify,
+    );
   if (input.dependsOn !== undefined) changes.dependsOn = [...new Set(input.dependsOn)];
   if (input.reviewer !== undefined) changes.reviewer = requireReviewer(view, before.agent, input.reviewer);
   if (input.project !== undefined) changes.project = requireProject(view, input.project);
@@ -92,8 +104,16 @@ function changesFrom(view: View, actor: Actor, before: Task, input: z.infer<type
 }
 
 function requireAgentMayEdit(agent: string, before: Task, changes: TaskChanges): void {
-  if (agent === before.agent && Object.keys(changes).some((field) => field !== 'priority')) {
-    throw new Refusal('An agent may change only the priority of its own task', [], 'forbidden');
+  if (changes.verify && !before.verify.every((command) => changes.verify?.includes(command))) {
+    const help = ['If it is wrong, block the task and say why.'];
+    throw new Refusal('Only the owner can remove or change a Verify command', help, 'forbidden');
+  }
+  if (agent === before.agent && Object.keys(changes).some((field) => field !== 'priority' && field !== 'verify')) {
+    throw new Refusal(
+      'An agent may change only the priority of its own task, or add a Verify command',
+      [],
+      'forbidden',
+    );
   }
   if (changes.budgetUsd !== undefined) throw new Refusal("Only the owner changes a goal's budget", [], 'forbidden');
   // A manager may have written part of it, and would then be choosing who judges that.
@@ -112,7 +132,9 @@ export const edit = command({
     change(context, async (tx) => {
       const { actor } = context;
       const before = liveTask(tx, input.id);
-      requireStanding(before, 'edit', standings(tx, actor, before), ['owner', 'manager']);
+      const held = standings(tx, actor, before);
+      const isAboutVerify = Object.keys(input).every((key) => key === 'id' || key === 'verify');
+      if (!isAboutVerify || !held.includes('assignee')) requireStanding(before, 'edit', held, ['owner', 'manager']);
       const changes = changesFrom(tx, actor, before, input);
       const fields = Object.keys(changes);
       if (fields.length === 0)
@@ -134,9 +156,12 @@ export const edit = command({
       }
       // The gate would find this too, but only when the merge is due.
       const lapses = task.status === 'in-review' && task.approvedBy !== null && textHashOf(task) !== textHashOf(before);
-      if (lapses) task = await tx.update(task.id, { ...UNCHECKED, notBefore: null });
+      // A reviewer is told how each command ended, so a new one is run first.
+      const isUntried = task.status === 'in-review' && task.verify.some((one) => !before.verify.includes(one));
+      if (lapses || isUntried) task = await tx.update(task.id, { ...UNCHECKED, notBefore: null });
       const after = lapses ? ', so its approval lapses' : '';
       await tx.commit({ actor, task: task.id, what: 'edited', after, body: `Changed: ${fields.join(', ')}` });
+      noteOwnEdit(tx, actor, before, task);
       return task;
     }),
 });

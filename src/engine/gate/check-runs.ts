@@ -18,10 +18,10 @@ export type Steps = Partial<Pick<ChecksJob, 'setup' | 'hooks' | 'commands'>>;
 export const STOPPED: Failure = { ok: false, command: '', output: '', stopped: true };
 
 /** With no sandbox, checks that run side by side share the machine's ports. */
-const PORT_TAKEN: RegExp = /EADDRINUSE|address already in use|port \S+ is (already )?in use/i;
+export const PORT_TAKEN: RegExp = /EADDRINUSE|address already in use|port \S+ is (already )?in use/i;
 
 /** A share of the machine for one run, or with `alone`, all of the project's. A run that waits to be alone goes next. */
-async function takeShares({ team, run }: Pass, { name }: Project, alone: boolean): Promise<Lock[]> {
+export async function takeShares({ team, run }: Pass, { name }: Project, alone: boolean): Promise<Lock[]> {
   const folder = join(team.root, RUN, 'checks', encodeURIComponent(name));
   const shares = Array.from({ length: checksAtOnce(team.settings, name) }, (_, at) => String(at));
   const door = await takeTurn(folder, 'door', run.signal);

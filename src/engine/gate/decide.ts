@@ -19,6 +19,7 @@ import { resumeProject } from './customs.ts';
 import { isRepair, recordChecked, returnToAuthor, waitForRepair, waitQuietly } from './outcomes.ts';
 import type { Pass, Round } from './pass.ts';
 import type { Submission } from './submission.ts';
+import { verifyWork } from './verify.ts';
 
 export type { Pass, Round };
 
@@ -34,8 +35,11 @@ export async function check(pass: Pass, submission: Submission): Promise<CheckRe
   const { project, objection } = submission;
   const overridden = task.approvedBy === OVERRIDE;
   const merge = objection === null || overridden ? await prepare(task, submission) : null;
-  if (project === null || merge?.kind !== 'ready') return null;
-  return overridden ? NOTHING_TO_CHECK : runChecks(pass, project, merge);
+  if (project === null || merge?.kind !== 'ready')
+    return overridden || objection || merge?.kind === 'conflict' ? null : verifyWork(pass, submission, null);
+  if (overridden) return NOTHING_TO_CHECK;
+  const ran = await runChecks(pass, project, merge);
+  return (ran.kind === 'passed' && (await verifyWork(pass, submission, merge))) || ran;
 }
 
 /** Any pass will do for a review. Only one on the code that the merge would make now will do for that. */

@@ -1,6 +1,7 @@
 import { describeMessages, type Message } from '../../format/inbox.ts';
 import { fenced } from '../../format/sections.ts';
 import type { Task } from '../../task/task.ts';
+import { describeResult, verifyResults } from '../../task/verify.ts';
 import { type Background, describeTask, latest, REPORTING, sections, systemPrompt } from './parts.ts';
 
 export interface ReviewBrief extends Background {
@@ -29,12 +30,23 @@ function duty({ task, checklist }: ReviewBrief): string {
   ].join('\n');
 }
 
+function describeVerify(task: Task): string {
+  const results = verifyResults(task);
+  if (results.length === 0) return '';
+  return [
+    'crewtab ran each command on the work, and "before": on the base plus only the test files of the change.',
+    ...results.map((result) => `- ${describeResult(result)}`),
+    'One that failed before is evidence only if it failed for want of this work, and its test asks what the task asks: read the test, and its earlier output below. Where none proves a criterion, check that one yourself.',
+  ].join('\n');
+}
+
 export function reviewPrompt(brief: ReviewBrief): { system: string; prompt: string } {
   const prompt = sections(
     [`The task to review (tier ${brief.task.tier})`, describeTask(brief.task)],
     ['Messages for you', describeMessages(brief.messages)],
     ["The author's summary", brief.task.summary],
     ['What the author could not verify', brief.task.unverified.map((line) => `- ${line}`).join('\n')],
+    ['What Verify shows', describeVerify(brief.task)],
     ['Checks that crewtab ran, and earlier verdicts', latest(brief.feedback, 12_000)],
     [
       'The work',

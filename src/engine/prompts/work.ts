@@ -1,4 +1,5 @@
 import { describeMessages, type Message } from '../../format/inbox.ts';
+import { hasShell } from '../../job/runners/tools.ts';
 import type { Task } from '../../task/task.ts';
 import { describeDuration } from '../../task/time.ts';
 import { abridged, type Background, describeTask, latest, REPORTING, sections, systemPrompt } from './parts.ts';
@@ -32,6 +33,16 @@ function duty({ task, project, timeMs, role }: WorkBrief): string {
     ...(role.paths ? [`- You may change only: ${role.paths.join(', ') || 'nothing'}.`] : []),
     '- `checkpoint` after each meaningful step: what is done, what is next, findings, decisions with their reasons, dead ends. It is all that a later session will know.',
     `- When every criterion is met, call \`done\` with a summary, and exit. Exiting without \`done\` submits nothing.${checks}`,
+    ...(task.verify.length > 0
+      ? [
+          "- Run the task's Verify commands before `done`. crewtab runs them on a fresh copy of your work, and sends it back if one fails. You cannot change or remove one: if one is wrong, `block` the task and say why.",
+        ]
+      : []),
+    ...(project && hasShell(role, 'work')
+      ? [
+          '- If a test of yours proves the work, and no Verify command runs it, give `done` its command as `verify`. The reviewer is told whether it fails without the rest of your change.',
+        ]
+      : []),
     '- In `done`, give as `unverified` each thing that you could not check, and as `noticed` each fault or risk that you saw and left alone. The owner reads both.',
     '- Before `done`, use `learn` for what a later session should know, and `reflect` on what hurt and what helped.',
     "- `request` work that is another agent's to do, and `tell` an agent, or `owner`, only what they must know.",

@@ -43,6 +43,12 @@ export function grants(tools: ToolRule[], ...names: string[]): boolean {
   return tools.some((tool) => names.includes(tool.name));
 }
 
+/** Whether it may run any command at all. */
+export function hasShell(role: Role, mode: Mode): boolean {
+  const isLimited = role.disallowedTools.some((rule) => readRule(rule).name === 'Bash');
+  return !isLimited && grantedTools(role, mode).some(({ name, pattern }) => name === 'Bash' && pattern === null);
+}
+
 /** The hosts that `WebFetch(domain:...)` names. A sandboxed shell can reach them too. */
 export function allowedHosts(tools: ToolRule[]): string[] {
   return tools.flatMap(({ name, pattern }) =>

@@ -13,9 +13,10 @@ import { allMessages, isAmong, readShown, type Shown, writeShown } from './shown
 
 const keyOf = ({ at, by, text }: Comment): string => hashOf(JSON.stringify([at, by, text])).slice(0, 12);
 
-function partsOf({ title, description, criteria, notes, comments }: Task): Pick<Shown, 'text' | 'comments'> {
-  const listed = criteria.map((criterion) => `- ${criterion}`).join('\n');
-  return { text: { title, description, 'acceptance criteria': listed, notes }, comments: comments.map(keyOf) };
+function partsOf({ title, description, criteria, verify, notes, comments }: Task): Pick<Shown, 'text' | 'comments'> {
+  const listed = (items: string[]): string => items.map((item) => `- ${item}`).join('\n');
+  const lists = { 'acceptance criteria': listed(criteria), 'Verify commands': listed(verify) };
+  return { text: { title, description, ...lists, notes }, comments: comments.map(keyOf) };
 }
 
 /** Notes what the session's prompt shows of its task. Returns the messages for that prompt. */
@@ -32,7 +33,7 @@ function findUnread(view: View, session: Session): { words: string; after: Shown
   const task = view.board.byId.get(session.task ?? '');
   if (shown === null || task === undefined || view.board.faulty.has(task.id)) return null;
   const parts = partsOf(task);
-  const edits = Object.entries(parts.text).filter(([name, text]) => text !== shown.text[name]);
+  const edits = Object.entries(parts.text).filter(([name, text]) => text !== (shown.text[name] ?? ''));
   // crewtab's own comments are for the owner, about the file.
   const comments = task.comments.filter(
     (one) => ![session.agent, 'crewtab'].includes(one.by ?? '') && !shown.comments.includes(keyOf(one)),
@@ -55,6 +56,16 @@ export function takeUnread(view: View, session: Session): string | null {
   const unread = findUnread(view, session);
   if (unread) writeShown(view.team.root, session.id, unread.after);
   return unread?.words ?? null;
+}
+
+/** What a session has changed in its own task is no news to it. Anyone else's change to that part still is. */
+export function noteOwnEdit({ team }: View, actor: Actor, before: Task, after: Task): void {
+  const session = actor.kind === 'agent' && actor.session?.task === after.id && actor.session;
+  const shown = session && readShown(team.root, session.id);
+  if (!shown) return;
+  const was = partsOf(before).text;
+  const known = Object.entries(partsOf(after).text).filter(([name]) => shown.text[name] === was[name]);
+  writeShown(team.root, session.id, { ...shown, text: { ...shown.text, ...Object.fromEntries(known) } });
 }
 
 /** Whatever the runner, nothing is submitted or approved over an unread word. */

@@ -40,7 +40,7 @@ export function textHashOf(
     notes,
     summary ?? '',
     ...criteria,
-    ...verify.map((command) => `Verify: ${command}`),
+    ...verify.map((command) => `Verify: ${hashOf(command)}`),
   ];
   if (plan !== null) parts.push(plan);
   return hashOf(JSON.stringify(parts.map((part) => part.replace(/\s+/g, ' ').trim()))).slice(0, 12);

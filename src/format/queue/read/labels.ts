@@ -102,6 +102,7 @@ export const FIELDS: Field[] = [
     synonyms: ['acceptance', 'criteria', 'done when', 'definition of done'],
   },
   { key: 'verify', label: 'Verify', kind: 'commands' },
+  { key: 'verified', label: 'Verify Passed', kind: 'list' },
   { key: 'nextTasks', label: 'Next Tasks', kind: 'list' },
   { key: 'summary', label: 'Summary', kind: 'text' },
   { key: 'unverified', label: 'Author Could Not Verify', kind: 'list' },

@@ -35,6 +35,13 @@ function itemsOf({ inline, below }: Typed): string[] {
   return meansNothing(inline) ? items : [inline.trim(), ...items];
 }
 
+/** A shell would run what backticks hold and then run its output, so a fence or a leading code span is markup. */
+function commandsIn(item: string): string[] {
+  const body = item.replace(/^(?:`{3,}|~{3,})[\w-]*$/gm, '').trim();
+  const spans = body.startsWith('`') ? [...body.matchAll(/(`+)(.+?)\1(?!`)/gs)].map(([, , code = '']) => code) : [];
+  return (spans.length > 0 ? spans : [body]).map((command) => command.trim().replace(/^\$ /, '')).filter(Boolean);
+}
+
 function line(read: (text: string) => Value, example: string, allowed: string): Kind {
   const readLine = (typed: Typed): Value | undefined => {
     const text = itemsOf(typed).join(' ');
@@ -103,7 +110,7 @@ export const KINDS: Record<FieldKind, Kind> = {
   list: { extent: 'items', read: itemsOf, example: 'one item, or a list below the label' },
   commands: {
     extent: 'items',
-    read: (typed) => itemsOf(typed).map((item) => item.replace(/^`([^`]+)`$/, '$1')),
+    read: (typed) => itemsOf(typed).flatMap(commandsIn),
     example: 'npm test',
   },
   comments: { extent: 'items', read: (typed) => itemsOf(typed).map(readComment), example: 'some text' },
