@@ -135,6 +135,7 @@ test('the REST API takes, releases, reports and reverts, the last for the owner 
   expect((await sage('POST /tasks/1/revert', { reason: 'No' })).status).toBe(403);
   expect((await owner('POST /tasks/1/revert', { reason: 'No' })).body.status).toBe('blocked');
   expect(team.onMain()).toEqual(['README.md']);
+  expect((await owner('GET /stats')).body.total.completed).toBe(0);
 });
 
 test('a revert that conflicts undoes nothing until the owner has taken it and decided', async () => {
@@ -150,4 +151,34 @@ test('a revert that conflicts undoes nothing until the owner has taken it and de
   await team.runUntilIdle();
   expect([git(team.site, 'show', 'main:README.md'), (await team.get(1)).status]).toEqual(['Decided', 'blocked']);
   expect(team.sessionsRun()).toEqual(['work sage 1']);
+});
+
+test.each([
+  [['assign', '1', 'kai']],
+  [['cancel', '1']],
+  [['edit', '1', '--clear', 'claim']],
+  [
+    ['block', '1', '--reason', 'Lunch'],
+    ['unblock', '1'],
+  ],
+])("the owner's files are saved when the claim ends by %j", async (...commands) => {
+  const team = gateTeam({ settings: UNREVIEWED, project: {} });
+  await team.add('sage', 'Build it');
+  const { dir } = await team.json('take', '1');
+  writeFiles(dir, { 'mine.txt': 'm\n' });
+  let said = '';
+  for (const command of commands) said += (await team.run(...command)).stderr;
+  expect(said).toContain('Your changes are saved');
+  expect([git(team.site, 'show', 'crewtab/TASK-1:mine.txt').trim(), existsSync(dir)]).toEqual(['m', false]);
+});
+
+test('status shows a task that is taken, and its folder if the claim is ended in the file', async () => {
+  const team = gateTeam({ settings: UNREVIEWED, project: {} });
+  await team.add('sage', 'Build it');
+  await team.ok('take', '1');
+  expect(await team.ok('status')).toMatch(/You have taken TASK-1.*crewtab release TASK-1/s);
+  team.retype('queues/sage/TASK_QUEUE.md', /.*Claimed By.*\n/, '');
+  expect(await team.ok('status')).toMatch(/TASK-1.taken is not on its branch/);
+  team.retype('queues/sage/TASK_QUEUE.md', 'in-progress', 'cancelled');
+  expect(await team.ok('status')).toMatch(/TASK-1.taken was not saved/);
 });

@@ -4,6 +4,7 @@ import { calculateStats, type Question, type Records, type Stats } from '../../s
 import { readSteps } from '../../store/history/steps.ts';
 import { archivedTasks, openView, type View } from '../../store/read/view.ts';
 import { readSpending } from '../../store/records/records.ts';
+import type { Task } from '../../task/task.ts';
 import { duration } from '../../team/values.ts';
 import { command } from '../command.ts';
 import { name, optional } from '../inputs.ts';
@@ -11,11 +12,16 @@ import { warnOfErrors } from './list.ts';
 
 export type { Cost, Figures, Stats } from '../../schedule/stats-figures.ts';
 
+/** A revert stands in an agent's queue, but is the owner's doing. */
+const ownWork = (tasks: Task[]): Task[] => tasks.filter(({ reverts }) => reverts === null);
+
 /** An archive at a time, so that the text of every task is never in memory at once. */
 async function archivedDates(view: View): Promise<Records['tasks']> {
   const dates: Records['tasks'] = [];
   for (const archive of view.board.archives) {
-    for (const { id, agent, status, startedAt, completedAt, blockedAt } of await archivedTasks(view, [archive]))
+    for (const { id, agent, status, startedAt, completedAt, blockedAt } of ownWork(
+      await archivedTasks(view, [archive]),
+    ))
       dates.push({ id, agent, status, startedAt, completedAt, blockedAt });
   }
   return dates;
@@ -25,7 +31,7 @@ async function archivedDates(view: View): Promise<Records['tasks']> {
 export async function teamStats(view: View, question: Omit<Question, 'timezone'>): Promise<Stats> {
   const { root, settings } = view.team;
   const [steps, archived] = await Promise.all([readSteps(root), archivedDates(view)]);
-  const tasks = [...archived.filter(({ id }) => !view.board.byId.has(id)), ...view.board.tasks];
+  const tasks = [...archived.filter(({ id }) => !view.board.byId.has(id)), ...ownWork(view.board.tasks)];
   const spending = readSpending(view.files, question.since ?? 0);
   if (question.agent !== undefined) {
     const past = [...tasks, ...spending].map(({ agent }) => agent);

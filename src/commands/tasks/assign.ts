@@ -7,9 +7,9 @@ import { liveTask } from '../../store/read/view.ts';
 import { Refusal } from '../../task/problem.ts';
 import { isFinished, type Task } from '../../task/task.ts';
 import { requireStanding } from '../../task/transitions.ts';
-import { change } from '../change.ts';
 import { command } from '../command.ts';
 import { described, id, name } from '../inputs.ts';
+import { changeEndingClaim } from './end-claim.ts';
 
 export const assign = command({
   name: 'assign',
@@ -17,7 +17,7 @@ export const assign = command({
   callers: ['owner', 'work', 'triage'],
   input: z.strictObject({ id, agent: described(name, 'The new assignee') }),
   run: (context, input): Promise<Task> =>
-    change(context, async (tx) => {
+    changeEndingClaim(context, input.id, async (tx) => {
       const { actor } = context;
       const task = liveTask(tx, input.id);
       const agent = requireAgent(input.agent, tx.team.settings);

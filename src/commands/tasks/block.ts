@@ -9,9 +9,9 @@ import { oneLine } from '../../task/notices.ts';
 import { Refusal } from '../../task/problem.ts';
 import type { Task } from '../../task/task.ts';
 import { timestamp } from '../../task/time.ts';
-import { change } from '../change.ts';
 import { command } from '../command.ts';
 import { anyId, id, optional, several, text } from '../inputs.ts';
+import { changeEndingClaim } from './end-claim.ts';
 
 export const block = command({
   name: 'block',
@@ -24,7 +24,8 @@ export const block = command({
     on: several(anyId, 'A task to wait for'),
   }),
   run: (context, { id, reason, need, on = [] }): Promise<Task> =>
-    change(context, async (tx) => {
+    // With a reason it stays the owner's, until `unblock` or `release`.
+    changeEndingClaim(context, reason === undefined ? id : null, async (tx) => {
       const { actor } = context;
       const now = context.now();
       if (reason === undefined && on.length === 0) {

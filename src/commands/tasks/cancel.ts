@@ -9,9 +9,9 @@ import { listIds } from '../../store/git/commit-message.ts';
 import { liveTask } from '../../store/read/view.ts';
 import { isGoal } from '../../task/goal.ts';
 import { isFinished, type Task } from '../../task/task.ts';
-import { change } from '../change.ts';
 import { command } from '../command.ts';
 import { id, optional, text } from '../inputs.ts';
+import { changeEndingClaim } from './end-claim.ts';
 
 export const cancel = command({
   name: 'cancel',
@@ -19,7 +19,7 @@ export const cancel = command({
   callers: ['owner', 'work', 'triage'],
   input: z.strictObject({ id, reason: optional(text, 'Why') }),
   run: (context, { id, reason }): Promise<Task> =>
-    change(context, async (tx) => {
+    changeEndingClaim(context, id, async (tx) => {
       const { actor } = context;
       const task = liveTask(tx, id);
       const now = context.now();

@@ -22,10 +22,10 @@ import { isGoal } from '../../task/goal.ts';
 import { Refusal } from '../../task/problem.ts';
 import { isFinished, type Task, type TaskChanges } from '../../task/task.ts';
 import { requireStanding } from '../../task/transitions.ts';
-import { change } from '../change.ts';
 import { command } from '../command.ts';
 import { anyId, budget, id, longText, name, optional, priority, several, text, title } from '../inputs.ts';
 import { earlierValues, requireUnchanged } from './as-seen.ts';
+import { changeEndingClaim } from './end-claim.ts';
 import { requireVerify, VERIFY_HELP, verifyCommand } from './verify-input.ts';
 
 const clearable = z.enum([
@@ -129,7 +129,7 @@ export const edit = command({
   callers: ['owner', 'work', 'triage'],
   input: editInput,
   run: (context, input): Promise<Task> =>
-    change(context, async (tx) => {
+    changeEndingClaim(context, input.clear?.includes('claim') ? input.id : null, async (tx) => {
       const { actor } = context;
       const before = liveTask(tx, input.id);
       const held = standings(tx, actor, before);

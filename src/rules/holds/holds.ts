@@ -11,6 +11,7 @@ import { refusedIssues } from './issues.ts';
 import { caps, pauses, publishes, shortage } from './limits.ts';
 import { crashingSessions, deadSessions } from './sessions.ts';
 import { type Reading, readTeam } from './stoppages.ts';
+import { takenFolders } from './taken.ts';
 import { upstreams } from './upstreams.ts';
 
 type Cause = (view: View, state: TeamState) => Hold[] | Promise<Hold[]>;
@@ -28,6 +29,7 @@ const CAUSES: Cause[] = [
   publishes,
   lateSync,
   upstreams,
+  takenFolders,
   refusedIssues,
 ];
 
