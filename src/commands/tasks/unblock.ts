@@ -1,5 +1,6 @@
 import * as z from 'zod/mini';
 import { keepOffOwnersBlock, recordFreed } from '../../rules/messages/blockers.ts';
+import { passOverComment } from '../../rules/messages/heard.ts';
 import { keepOutOfSession } from '../../rules/sessions/on-task.ts';
 import { release, standings } from '../../rules/tasks/move.ts';
 import { liveTask } from '../../store/read/view.ts';
@@ -8,10 +9,10 @@ import { Refusal } from '../../task/problem.ts';
 import type { Task } from '../../task/task.ts';
 import { timestamp } from '../../task/time.ts';
 import { statusAfter } from '../../task/transitions.ts';
-import { change } from '../change.ts';
 import { command } from '../command.ts';
 import { anyId, id, optional, several, text } from '../inputs.ts';
 import { signature } from '../signature.ts';
+import { changeEndingClaim } from './end-claim.ts';
 
 export const unblock = command({
   name: 'unblock',
@@ -23,7 +24,7 @@ export const unblock = command({
     reason: optional(text, 'What has changed. The next session reads it'),
   }),
   run: (context, { id, without = [], reason }): Promise<Task> =>
-    change(context, async (tx) => {
+    changeEndingClaim(context, id, async (tx) => {
       const { actor } = context;
       const before = liveTask(tx, id);
       // A task that was typed as queued waits on its dependencies too.
@@ -57,6 +58,7 @@ export const unblock = command({
       if (reason !== undefined)
         await tx.comment(id, { at: timestamp(context.now()), by: await signature(context), text: reason });
       const task = liveTask(tx, id);
+      if (reason !== undefined && task.status === 'in-review') await passOverComment(tx, before, task);
       await tx.commit({
         actor,
         task: id,

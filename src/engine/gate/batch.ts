@@ -1,6 +1,7 @@
 // Cleared work is checked together, each task's commit on top of those ahead of it. schedule/merge-queue.ts names the steps.
 import { prepareMerge } from '../../forge/local.ts';
 import { openRepository, type Project } from '../../forge/project.ts';
+import { saidSinceSubmission } from '../../rules/messages/heard.ts';
 import { nextGateStep } from '../../schedule/gate.ts';
 import { nextBatchStep, type TreeVerdict } from '../../schedule/merge-queue.ts';
 import { reviewPolicy } from '../../schedule/team-state.ts';
@@ -36,6 +37,7 @@ function needsOnlyChecks({ settings, roles }: Team, task: Task, work: Submission
 async function stack(pass: Pass, project: Project, task: Task, work: Submission, onto: string): Promise<Member | null> {
   const { team } = pass;
   if (work.change === null || !work.hasCode || !needsOnlyChecks(team, task, work, 0, 0)) return null;
+  if ((await saidSinceSubmission(team, task)) !== null) return null;
   const message = workMessage(task.id, task.title);
   const merge = await prepareMerge(project, work.change, agentIdentity(task.agent), message, onto);
   if (merge.kind !== 'ready') return null;
@@ -59,6 +61,7 @@ function stillStands(tx: Transaction, project: Project, { task: seen, work }: Me
     task.project === seen.project &&
     task.approvedBy === seen.approvedBy &&
     textHashOf(task) === textHashOf(seen) &&
+    JSON.stringify(task.comments) === JSON.stringify(seen.comments) &&
     needsOnlyChecks(tx.team, task, work, mergeDueAt(tx, project.name), now)
   );
 }

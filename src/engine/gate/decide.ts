@@ -16,7 +16,7 @@ import { agentIdentity, crewtabFor } from '../../task/actor.ts';
 import type { Task } from '../../task/task.ts';
 import { type CheckResult, NOTHING_TO_CHECK, passOf, runChecks } from './checks.ts';
 import { resumeProject } from './customs.ts';
-import { isRepair, recordChecked, returnToAuthor, waitForRepair, waitQuietly } from './outcomes.ts';
+import { isRepair, recordChecked, returnIfSpokenOf, returnToAuthor, waitForRepair, waitQuietly } from './outcomes.ts';
 import type { Pass, Round } from './pass.ts';
 import type { Submission } from './submission.ts';
 import { verifyWork } from './verify.ts';
@@ -92,6 +92,7 @@ export async function vet(
       return 'again';
     case 'merge':
     case 'complete':
+      if (await returnIfSpokenOf(tx, task, now)) return 'over';
       return { merge: merge?.kind === 'ready' ? merge : null };
     case 'record':
       if (project && work.hasCode) resumeProject(tx, project.name);

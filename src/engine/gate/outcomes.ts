@@ -2,6 +2,7 @@
 
 import { branchName, type Project } from '../../forge/project.ts';
 import { fenced } from '../../format/sections.ts';
+import { saidSinceSubmission } from '../../rules/messages/heard.ts';
 import { waitForHeartbeat } from '../../rules/state/waiting.ts';
 import { createTask } from '../../rules/tasks/create.ts';
 import { escalate, move, reviewerFor } from '../../rules/tasks/move.ts';
@@ -30,6 +31,14 @@ export async function returnToAuthor(tx: Transaction, task: Task, feedback: Feed
     what: back.status === 'blocked' ? 'returned and blocked' : 'returned',
     body: feedback.headline,
   });
+}
+
+/** The last step before a merge. True if the work went back, because a person has spoken of it since it was cleared. */
+export async function returnIfSpokenOf(tx: Transaction, task: Task, now: number): Promise<boolean> {
+  const detail = await saidSinceSubmission(tx.team, task);
+  if (detail !== null)
+    await returnToAuthor(tx, task, { headline: 'More was said of it after its submission', detail, now });
+  return detail !== null;
 }
 
 /** Says so once. The next heartbeat tries again. */

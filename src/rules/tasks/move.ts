@@ -10,6 +10,7 @@ import type { Task, TaskChanges } from '../../task/task.ts';
 import { timestamp } from '../../task/time.ts';
 import { type Standing, standingsOf, statusAfter, type TransitionName } from '../../task/transitions.ts';
 import { keepOffOwnersBlock, referToManager, whoHas } from '../messages/blockers.ts';
+import { recordHeard, refuseIfSaidSinceClaim } from '../messages/heard.ts';
 
 /** Nothing that was said of an earlier commit holds for the next. */
 export const UNCHECKED: TaskChanges = { commit: null, tier: null, approvedBy: null, waiting: null };
@@ -32,10 +33,13 @@ export function standings(view: View, actor: Actor, task: Task): Standing[] {
   return standingsOf(actor, task, view.team.settings.manager, reviewerFor(view, task));
 }
 
+/** Whoever makes one of these has the whole task before them. */
+const VOUCHING: TransitionName[] = ['submit', 'override', 'intercept', 'approve'];
+
 const isSubmitted = ({ commit, waiting, proposedAt }: Task): boolean => (commit ?? waiting ?? proposedAt) !== null;
 
 /** Every change of status goes through the transition table here. */
-export function move(
+export async function move(
   tx: Transaction,
   actor: Actor,
   name: TransitionName,
@@ -43,16 +47,21 @@ export function move(
   changes: TaskChanges,
 ): Promise<Task> {
   const status = statusAfter(name, task, standings(tx, actor, task));
+  const isOutside = actor.kind === 'agent' && actor.session === null;
+  if (name === 'submit' && isOutside) await refuseIfSaidSinceClaim(tx, task);
   if (name === 'start' || name === 'submit') creditWork(tx, actor, task.id);
   // Until its checks have passed, nothing else shows that a blocked task was submitted.
   const interrupted = name === 'block' && actor.kind === 'owner' && task.status === 'in-review' && !isSubmitted(task);
   const kept = interrupted && { waiting: 'another pass through the gate' };
-  return tx.update(task.id, {
+  const moved = await tx.update(task.id, {
     ...kept,
     ...changes,
     ...(name === 'start' && { keptIn: null, proposedAt: null }),
     status,
   });
+  const isOutsideClaim = name === 'start' && isOutside;
+  if (isOutsideClaim || VOUCHING.includes(name)) recordHeard(tx, moved, isOutsideClaim);
+  return moved;
 }
 
 /** The same move for many tasks. */
