@@ -1,17 +1,21 @@
 import { expect, test } from 'vitest';
 import { statusPage } from '../../src/cli/views/status.ts';
 import { status } from '../../src/commands/board/status.ts';
+import { poll } from '../../src/commands/polls/poll.ts';
 import { done } from '../../src/commands/tasks/done.ts';
 import { start } from '../../src/commands/tasks/start.ts';
 import { moment } from '../../src/dashboard/page/words.ts';
 import { heartbeat } from '../../src/engine/commands/heartbeat.ts';
+import { defer } from '../../src/engine/triage/defer.ts';
 import { writeTable } from '../../src/format/table.ts';
+import { readPolls } from '../../src/rules/messages/polls.ts';
 import { spendingRow } from '../../src/schedule/spending.ts';
 import { openView } from '../../src/store/read/view.ts';
 import { mergeDueAt, PACES } from '../../src/store/records/pace.ts';
 import { PAUSES } from '../../src/store/records/records.ts';
 import { driveAt } from '../support/at.ts';
 import { KAI } from '../support/in-process.ts';
+import { inProcess } from '../support/runtime.ts';
 import { makeTeam } from '../support/team.ts';
 
 const [NOW, AHEAD] = ['2026-03-02T08:00:00Z', '2027-03-02T08:00:00Z'];
@@ -66,4 +70,27 @@ test('a date in another year is shown with it', async () => {
 
 test('a row that could not be read back is not written', () => {
   expect(() => writeTable(SPENDING, [{ ...CALL, ...COST, inputTokens: 1e21 }])).toThrow('inputTokens cannot be read');
+});
+
+test('a poll and a deferral from that run do not wait for that year either', async () => {
+  const triage = { ...CALL, ...COST, mode: 'triage', task: '', outcome: 'exited' };
+  const team = makeTeam({
+    files: {
+      [KAI]: '## TASK-1: Deferred\n\n## TASK-2: Meant for next year\n- **Not Before**: 2027-03-02T09:00:00Z\n',
+      'records/spending/2027-03-02.md': writeTable(SPENDING, [triage]),
+    },
+  });
+  const { run, task, setClock } = driveAt(team, AHEAD);
+  await run(poll, { question: 'Move?', ask: 'sage', deadline: '4h' });
+  const kai = {
+    ...inProcess(team.root, { now: () => Date.parse(AHEAD) }).runtime,
+    actor: { kind: 'agent', name: 'kai', session: null },
+  };
+  await defer.run(kai, { id: 'TASK-1', minutes: 60 });
+  setClock(NOW);
+  await run(heartbeat, { agent: 'riley' });
+  expect([(await task('TASK-1')).notBefore, (await task('TASK-2')).notBefore]).toEqual([null, '2027-03-02T09:00:00Z']);
+  expect(readPolls(await openView(team.root))).toMatchObject([
+    { deadline: expect.stringMatching(/^2026-03-02T12:00/) },
+  ]);
 });

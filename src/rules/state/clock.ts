@@ -1,8 +1,12 @@
 // Undoes the waits that were set while the clock was far ahead. Each would otherwise last until that date really comes.
+
 import { isAhead } from '../../schedule/clock.ts';
+import type { PollRow } from '../../schedule/polls.ts';
 import type { TeamState } from '../../schedule/team-state.ts';
+import { wasDeferredUntil } from '../../store/history/deferrals.ts';
+import { POLLS } from '../../store/records/coordination.ts';
 import { updatePace } from '../../store/records/pace.ts';
-import { PAUSES, readSpending, writeRecords } from '../../store/records/records.ts';
+import { PAUSES, readRecords, readSpending, writeRecords } from '../../store/records/records.ts';
 import type { Transaction } from '../../store/write/transaction.ts';
 import { crewtabFor } from '../../task/actor.ts';
 import { isFinished, type Task } from '../../task/task.ts';
@@ -31,6 +35,24 @@ function redateRecords(tx: Transaction, { paces, pauses, now }: TeamState): bool
   return true;
 }
 
+function redatePolls(tx: Transaction, now: number): boolean {
+  const polls = readRecords(tx.files, POLLS);
+  const isEarly = ({ opened, closed }: PollRow): boolean => closed === '' && isAhead(opened, now);
+  const redate = (poll: PollRow): PollRow => {
+    const deadline = timestamp(now + Date.parse(poll.deadline) - Date.parse(poll.opened));
+    return isEarly(poll) ? { ...poll, opened: timestamp(now), deadline } : poll;
+  };
+  if (!polls.some(isEarly)) return false;
+  writeRecords(tx.files, POLLS, polls.map(redate));
+  return true;
+}
+
+/** Whether a triage that ran while the clock was ahead set the task's Not Before. */
+async function isDeferredAhead(tx: Transaction, { id, notBefore }: Task, now: number): Promise<boolean> {
+  if (!readSpending(tx.files, now).some(({ mode, ended }) => mode === 'triage' && isAhead(ended, now))) return false;
+  return notBefore !== null && wasDeferredUntil(tx.team.root, id, notBefore);
+}
+
 /** A Not Before that a person chose stays. One of crewtab's is a series' next turn, or at most a day after a call. */
 async function redateTask(tx: Transaction, task: Task, now: number): Promise<void> {
   const parent = tx.board.byId.get(task.parent ?? '');
@@ -46,8 +68,8 @@ async function redateTask(tx: Transaction, task: Task, now: number): Promise<voi
     await tx.update(parent.id, { seriesBegan: timestamp(origin), nextRunDue: notBefore });
     await tx.update(task.id, { notBefore, createdAt: timestamp(now) });
   } else if (
-    task.strikes > 0 &&
-    readSpending(tx.files, now).some((call) => call.task === task.id && follows(call.ended))
+    (task.strikes > 0 && readSpending(tx.files, now).some((call) => call.task === task.id && follows(call.ended))) ||
+    (await isDeferredAhead(tx, task, now))
   )
     await tx.update(task.id, { notBefore: null });
   else return;
@@ -58,6 +80,7 @@ async function redateTask(tx: Transaction, task: Task, now: number): Promise<voi
 export async function mendDatesAhead(runtime: Runtime, tx: Transaction, state: TeamState): Promise<boolean> {
   const { now, tasks, faulty } = state;
   const changed = redateRecords(tx, state) && (await tx.commit({ ...ENTRY, what: 'paces and pauses redated' }));
+  if (redatePolls(tx, now)) await tx.commit({ ...ENTRY, what: 'polls redated' });
   for (const task of tasks.filter((one) => isAhead(one.notBefore, now) && !isFinished(one) && !faulty.has(one.id)))
     await isolated(runtime, tx, `${task.id} was left as it is`, () => redateTask(tx, task, now));
   return changed;
