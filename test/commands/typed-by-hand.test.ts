@@ -179,3 +179,11 @@ test('mending a typo in one criterion changes only that word', async () => {
 test('a single line break is shown as one', () => {
   expect(renderMarkdown('One\nTwo')).toEqual([{ tag: 'p', children: ['One', { tag: 'br', children: [] }, 'Two'] }]);
 });
+
+test.each(['## Add a logout button\n\n- **Priority**: 1\n', '## TASK Write the post\n'])(
+  'a heading that just misses being a task is warned of: %j',
+  async (text) => {
+    const { owner } = typed(`## TASK-1: Old\n\n${text}`);
+    expect(await owner.run(lint)).toMatchObject([{ line: 3, message: expect.stringContaining('looks like a task') }]);
+  },
+);

@@ -107,11 +107,13 @@ function sectionsOf(page: Page, start: number): Block['sections'] {
 
 const TEMPLATE = /^\W{0,8}task-(?:x+|n+|id|#+|\?+|<\w+>)(?!\w)|\btemplate$/i;
 
-/** Whether a status is given between this heading and the next. */
-function hasStatusBelow(page: Page, at: number): boolean {
+/** Whether a status or a priority is given between this heading and the next. */
+function hasFieldBelow(page: Page, at: number): boolean {
   for (let next = at + 1; next < page.lines.length && headingAt(page, next) === null; next++) {
     const label = page.rows[next]?.kind === 'fence' ? null : splitLabelLine(page.lines[next] ?? '');
-    if (label && readLabel(label.name)?.field.key === 'status' && readStatus(label.value) !== null) return true;
+    const key = label && readLabel(label.name)?.field.key;
+    if (label && key === 'status' && readStatus(label.value) !== null) return true;
+    if (label && key === 'priority' && /^\W*P?\d+\W*$/i.test(label.value)) return true;
   }
   return false;
 }
@@ -130,7 +132,7 @@ function nearHeadings(page: Page, end: number): Finding[] {
     const foreign =
       at >= end &&
       heading.level > 1 &&
-      (/^\W{0,8}[A-Z]{1,9}-\d+ ?[:—–-] /.test(heading.text) || hasStatusBelow(page, at));
+      (/^\W{0,8}[A-Z]{1,9}-\d+ ?[:—–-] |^TASK \p{L}\p{Ll}/u.test(heading.text) || hasFieldBelow(page, at));
     if (!foreign && !/^\W{0,8}task\W{0,3}\d/i.test(heading.text)) return [];
     const help = [
       foreign
