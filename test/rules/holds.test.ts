@@ -5,6 +5,8 @@ import { status } from '../../src/commands/board/status.ts';
 import { lint } from '../../src/commands/files/lint.ts';
 import { pause } from '../../src/commands/sessions/pause.ts';
 import { resume } from '../../src/commands/sessions/resume.ts';
+import { add } from '../../src/commands/tasks/add.ts';
+import { cancel } from '../../src/commands/tasks/cancel.ts';
 import { writeTable } from '../../src/format/table.ts';
 import { spendingRow } from '../../src/schedule/spending.ts';
 import { writeNote } from '../../src/store/local/notes.ts';
@@ -12,8 +14,9 @@ import { openSession, removeSession } from '../../src/store/local/sessions.ts';
 import { PACES } from '../../src/store/records/pace.ts';
 import { PAUSES } from '../../src/store/records/records.ts';
 import { HOUR, timestamp } from '../../src/task/time.ts';
+import { commitIn } from '../engine/gate/scenes.ts';
 import { slackTeam } from '../engine/slack/scene.ts';
-import { until } from '../support/scratch.ts';
+import { git, until, writeFiles } from '../support/scratch.ts';
 
 /** Writes files, and returns how to put them back. */
 function edit({ team }, files) {
@@ -292,4 +295,33 @@ test('the command that cron runs tells of settings that cannot be read, with the
   expect(await slack.messages()).toEqual([
     expect.stringMatching(/^ALERT: Nothing starts .*crewtab\.yaml.* — crewtab lint$/),
   ]);
+});
+
+test('a branch that has diverged from its upstream is told too', async () => {
+  const scene = await stage({ project: { push: true } });
+  const { site, out } = scene.team;
+  git(out, 'clone', '--bare', site, 'origin.git');
+  git(site, 'remote', 'add', 'origin', join(out, 'origin.git'));
+  await expectToldOnce({ ...scene, beat: () => scene.beat('morgan') }, /have diverged/, async () => {
+    await scene.run(cancel, { id: 'TASK-1' });
+    commitIn(site, { 'theirs.txt': 'x' });
+    git(site, 'push', '-u', 'origin', 'main');
+    git(site, 'reset', '--hard', 'HEAD~');
+    commitIn(site, { 'mine.txt': 'x' });
+    await scene.run(add, { agent: 'sage', title: 'Work' });
+    await scene.team.runUntilIdle();
+    return () => git(site, 'pull', '--rebase');
+  });
+});
+
+test.skipIf(process.platform !== 'linux')('a sandbox that does not work is told too', async () => {
+  const scene = await stage({ project: undefined, settings: { sandbox: undefined } });
+  const { team } = scene;
+  await expectToldOnce(scene, /Install bubblewrap/, async () => {
+    writeFiles(team.out, { 'bin/bwrap': '#!/bin/sh\necho no namespaces >&2; exit 1' });
+    team.env.PATH = `${team.out}/bin:${team.env.PATH}`;
+    await team.ok('dispatch', 'kai');
+    await team.quiet();
+    return () => scene.run(resume);
+  });
 });
