@@ -81,3 +81,26 @@ test('a comment between done and the end of the session sends the work back, and
   expect(team.readOut('prompt-work-TASK-1')).toMatch(/came back.*In French/s);
   expect(await team.task('TASK-1')).toMatchObject({ status: 'completed', attempts: 2 });
 });
+
+test('a message that the manager reads and does nothing with is not lost in silence', async () => {
+  const team = scene();
+  await team.as('owner', tell, { agent: 'morgan', text: 'Ask me before touching billing' });
+  await team.beat('morgan');
+  await team.as('owner', tell, { agent: 'morgan', text: 'How is it going?' });
+  await team.beat('morgan', { type: 'reply', to: 'owner', text: 'Well' });
+  expect(await team.mail('owner')).toEqual([
+    expect.stringMatching(/touching billing", and took no action/),
+    expect.stringContaining('Well'),
+  ]);
+});
+
+test('what an agent told the owner is in the report after its task is over, and can be answered', async () => {
+  const team = scene({ work: `crewtab tell owner "May I drop the free plan?"; ${DONE}` });
+  await team.as('owner', add, { agent: 'sage', title: 'Write it' });
+  await team.runUntilIdle();
+  expect(await team.ok('report')).toMatch(/Noticed.*May I drop the free plan\? \(Q-1/s);
+  await team.ok('answer', 'Q-1', 'No');
+  expect(await team.mail('sage')).toEqual([expect.stringMatching(/No.*You had said: May I drop/s)]);
+  expect(await team.ok('report')).not.toContain('free plan');
+  expect((await team.run('comment', 'TASK-1', 'Redo it')).stderr).toMatch(/no agent will read this.*reopen TASK-1/);
+});

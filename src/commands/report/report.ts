@@ -1,5 +1,6 @@
 // commands/report/: what happened while the owner was away. Each part of the report has a file.
 import * as z from 'zod/mini';
+import { unansweredNotes } from '../../rules/messages/questions.ts';
 import type { Need } from '../../schedule/needs.ts';
 import { type Cost, costOf } from '../../schedule/stats-figures.ts';
 import { archivedTasks, openView } from '../../store/read/view.ts';
@@ -46,7 +47,11 @@ export const report = command({
     return {
       ...head,
       shipped: await describeShipped(view, landed),
-      remarks: remarksOn(tasks, new Set([...landed.map(({ task }) => task.id), ...calls.map(({ task }) => task)])),
+      remarks: remarksOn(
+        tasks,
+        new Set([...landed.map(({ task }) => task.id), ...calls.map(({ task }) => task)]),
+        unansweredNotes(view),
+      ),
       stuck: stuckTasks(view.board),
       flaky: await flakyChecks(context.root, from),
       cost: costOf(calls),

@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
 import { standings } from '../../rules/tasks/move.ts';
 import { liveTask } from '../../store/read/view.ts';
-import type { Task } from '../../task/task.ts';
+import { isFinished, type Task } from '../../task/task.ts';
 import { timestamp } from '../../task/time.ts';
 import { requireStanding } from '../../task/transitions.ts';
 import { change } from '../change.ts';
@@ -17,7 +17,7 @@ export const comment = command({
   run: async (context, input): Promise<Task> => {
     const { actor } = context;
     const by = await signature(context);
-    return change(context, async (tx) => {
+    const result = await change(context, async (tx) => {
       const task = liveTask(tx, input.id);
       if (by !== task.agent)
         requireStanding(task, 'comment on', standings(tx, actor, task), ['owner', 'manager', 'assignee', 'reviewer']);
@@ -25,5 +25,10 @@ export const comment = command({
       await tx.commit({ actor, task: task.id, what: 'comment', body: input.text });
       return commented;
     });
+    const { id, status } = result;
+    const instead = status === 'completed' ? `crewtab reopen ${id} --reason TEXT` : 'add a new task';
+    if (actor.kind === 'owner' && isFinished(result))
+      context.warn(`${id} is ${status}, so no agent will read this. To have something done: ${instead}`);
+    return result;
   },
 });

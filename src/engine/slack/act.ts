@@ -81,7 +81,8 @@ const rejectIt: Verb = (owner, id, reason, { seen }) => {
 async function answerIt(owner: Owner, request: Request, text: string): Promise<unknown> {
   const view = await openView(owner.root);
   const asked = unreadMessages(view, OWNER_INBOX).find(({ id }) => id === request.pin);
-  if (asked && !stands(request, view)) return perform(tell, owner, { agent: asked.from, text });
+  if (asked && asked.kind !== 'note' && !stands(request, view))
+    return perform(tell, owner, { agent: asked.from, text: `${text}\n\nIn reply to: ${oneLine(asked.text, 500)}` });
   return perform(answer, owner, { question: request.pin, text });
 }
 

@@ -1,6 +1,7 @@
 import { markTriaged } from '../../rules/messages/for-prompts.ts';
 import { passOver } from '../../rules/messages/polls.ts';
 import { askOwner } from '../../rules/messages/questions.ts';
+import { type Message, OWNER_INBOX, REPLY_TRAILER, sendMessage, unreadMessages } from '../../rules/messages/send.ts';
 import { keepTriageRecord, triageRecord } from '../../rules/state/unread.ts';
 import { isOutage } from '../../schedule/spending.ts';
 import { readNote } from '../../store/local/notes.ts';
@@ -9,7 +10,7 @@ import type { SessionOf } from '../../store/local/sessions.ts';
 import { readLiveLog, removeSession } from '../../store/local/sessions.ts';
 import type { Transaction } from '../../store/write/transaction.ts';
 import { crewtabFor } from '../../task/actor.ts';
-import { oneLine } from '../../task/notices.ts';
+import { oneLine, replyNotice } from '../../task/notices.ts';
 import type { TriageBrief } from '../prompts/triage.ts';
 import { account, isAccounted } from '../session/account.ts';
 import { describeEnding, type Result, readResult } from '../session/result.ts';
@@ -19,6 +20,18 @@ import { askedSchema, noteOf } from './asked.ts';
 /** An answer that was read and carried out, as far as it could be. */
 export interface Answered extends Applied {
   brief: TriageBrief;
+}
+
+/** For the owner's messages that led to nothing, and that no session will be shown either. */
+function tellOfNoAction(tx: Transaction, agent: string, read: Message[], now: number): void {
+  const kept = unreadMessages(tx, agent).map(({ text }) => text);
+  const spent = read.filter(({ from, text }) => from === 'owner' && !kept.includes(text));
+  if (spent.length === 0) return;
+  const quoted = spent.map(({ text }) => `"${oneLine(text, 200)}"`).join(', ');
+  const text = `I read ${quoted}, and took no action. I will not see it again: to have it kept, use crewtab learn or crewtab rule add.`;
+  sendMessage(tx, OWNER_INBOX, { from: agent, kind: 'reply', text, now });
+  for (const { at } of spent) if (at !== null) tx.addTrailer(REPLY_TRAILER, `${agent} ${at}`);
+  tx.notify(replyNotice(agent, text));
 }
 
 /** Messages are read only once an answer to them was used. An answer that was refused in full is none. */
@@ -36,6 +49,7 @@ async function recordReading(
   if (answered && (answered.done.length > 0 || answered.refused.length === 0)) {
     const { brief, refused } = answered;
     markTriaged(tx, agent, brief.messages, now);
+    if (answered.done.length === 0) tellOfNoAction(tx, agent, brief.messages, now);
     const polls = brief.polls.map(({ id }) => id);
     passOver(tx, agent, polls);
     if (brief.messages.length > 0 && refused.length > 0)

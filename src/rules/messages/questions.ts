@@ -26,11 +26,19 @@ export async function askOwner(
   tx.notify(questionNotice(question));
 }
 
+/** What agents have told the owner. It no longer waits once its task is finished, but can still be answered. */
+export function unansweredNotes(view: View): Question[] {
+  return unreadMessages(view, OWNER_INBOX).filter(
+    (message): message is Question =>
+      message.id !== undefined && message.kind === 'note' && view.team.settings.agents.includes(message.from),
+  );
+}
+
 export function requireOpenQuestion(view: View, spelling: string): Question {
   const number = questionNumber(spelling);
   const isIt = ({ id }: { id?: string }): boolean => number !== null && questionNumber(id) === number;
   const open = openQuestions(view);
-  const found = open.find(isIt);
+  const found = [...open, ...unansweredNotes(view)].find(isIt);
   if (found) return found;
   const help = open.map(({ id, from, text }) => `Open: ${id} from ${from}: ${oneLine(text, 100)}`);
   const closed = unreadMessages(view, OWNER_INBOX).find(isIt);
