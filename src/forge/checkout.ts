@@ -1,5 +1,5 @@
 // The user's own checkout of the project's branch: what a fast-forward would run into, and how to take half of one back.
-import { lstatSync, readFileSync, rmdirSync, rmSync, type Stats } from 'node:fs';
+import { existsSync, lstatSync, readFileSync, rmdirSync, rmSync, type Stats } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { hasCode, listFolder } from '../os/files.ts';
 import { type Git, gitIn, nulSeparated } from './project-git.ts';
@@ -10,12 +10,13 @@ interface Change {
   status: string;
   mode: string;
   object: string;
+  was: string;
 }
 
 async function changesBetween(git: Git, base: string, candidate: string): Promise<Change[]> {
   const raw = await git.run(['diff-tree', '-r', '-z', '--no-renames', base, candidate]);
-  return [...raw.matchAll(/:\d+ (\d+) \w+ (\w+) (\w)\0([^\0]+)\0/g)].map(
-    ([, mode = '', object = '', status = '', path = '']) => ({ path, status, mode, object }),
+  return [...raw.matchAll(/:\d+ (\d+) (\w+) (\w+) (\w)\0([^\0]+)\0/g)].map(
+    ([, mode = '', was = '', object = '', status = '', path = '']) => ({ path, status, mode, object, was }),
   );
 }
 
@@ -50,6 +51,21 @@ export async function collisions(folder: string, base: string, candidate: string
     return status === 'A' ? withFolders(path).filter(inTheWay) : [];
   });
   return [...new Set(found)];
+}
+
+/**
+ * A submodule that stayed at its old commit would be rewound by the user's next `git commit -a`. One that they have
+ * moved themselves stays, and so does one whose new commit they lack or whose edits are in the way.
+ */
+export async function followSubmodules(folder: string, base: string, candidate: string): Promise<void> {
+  if (!existsSync(join(folder, '.gitmodules'))) return;
+  for (const { path, mode, was, object } of await changesBetween(gitIn(folder), base, candidate)) {
+    if (mode !== '160000' || !existsSync(join(folder, path, '.git'))) continue;
+    const git = gitIn(join(folder, path));
+    if ((await git.attempt(['rev-parse', 'HEAD'])).stdout.trim() !== was) continue;
+    const { code } = await git.attempt(['checkout', '--quiet', '--detach', '--no-overwrite-ignore', object]);
+    if (code === 0) await followSubmodules(join(folder, path), was, object);
+  }
 }
 
 /** A write that is killed stops at the end of a page. */

@@ -5,7 +5,7 @@ import { readText, writeAtomically } from '../os/files.ts';
 import { tryLock, waitForLock } from '../os/lock.ts';
 import { gitRunsIn } from '../os/process-table.ts';
 import { Refusal } from '../task/problem.ts';
-import { collisions, undoFastForward } from './checkout.ts';
+import { collisions, followSubmodules, undoFastForward } from './checkout.ts';
 import { folderOf, gitDirOf, noteIn, worktreeGitDirs } from './git-folders.ts';
 import { openRepository, type Project, type Repository } from './project.ts';
 import { gitIn, isAncestor } from './project-git.ts';
@@ -124,6 +124,7 @@ async function moveBranch(project: Project, base: string, candidate: string): Pr
     : await git.attempt(['update-ref', '-m', 'crewtab: merge', `refs/heads/${branch}`, candidate, base]);
   if (code !== 0 && folder) await undoFastForward(folder, base, candidate, join(common, SPARE_INDEX));
   rmSync(join(common, NOTE));
+  if (code === 0 && folder) await followSubmodules(folder, base, candidate);
   if (code === 0) return { kind: 'landed' };
   if ((await openRepository(project)).tip !== base) return { kind: 'moved' };
   return waiting(`git could not move ${branch} in ${folder ?? common}: ${stderr.trim().replace(/\s+/g, ' ')}`);

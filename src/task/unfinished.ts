@@ -3,9 +3,9 @@
 export interface Loose {
   /** Files that the author made and git ignores. */
   ignored: string[];
-  /** Submodules with edits, or with commits that only the checkout has. */
+  /** Submodules with edits, or with commits that only the checkout has. A repository that is none ends in a slash. */
   submodules: string[];
-  /** The stash and the other branches in the author's clone. */
+  /** The stash and the branches with other commits, in the author's clone. */
   shelved: string[];
   /** The files that stand for conflicts which the author has yet to decide. */
   undecided: string[];
@@ -20,6 +20,8 @@ export interface Unfinished {
 
 const KEEP_IGNORED: string = 'To keep one, `git add -f` it, move it, or take it out of .gitignore.';
 const KEEP_SHELVED: string = 'Only the files in the folder are merged. Bring that work back into them, or delete it.';
+
+const isTaskBranch = (name: string): boolean => name.startsWith('crewtab/');
 
 function about(what: string, paths: string[], help: string): Unfinished | null {
   if (paths.length === 0) return null;
@@ -36,10 +38,16 @@ export function unfinished({ ignored, submodules, shelved, undecided, hasWork }:
     ) ??
     about(
       'Its changes inside a submodule would be left behind',
-      submodules,
+      submodules.filter((path) => !path.endsWith('/')),
       "A submodule is another project. Undo them, and request a task for that project's repository.",
     ) ??
+    about(
+      'It holds a clone or a worktree that is no submodule',
+      submodules.filter((path) => path.endsWith('/')),
+      'Delete it. If its files belong in the project, delete only its `.git`.',
+    ) ??
     about('It changes no file, and has work elsewhere in git', hasWork ? [] : shelved, KEEP_SHELVED) ??
+    about("Its files lack commits of the task's own branch", shelved.filter(isTaskBranch), KEEP_SHELVED) ??
     about('All that it made is ignored by git', hasWork ? [] : ignored, `${KEEP_IGNORED} Delete what is not work.`)
   );
 }
@@ -48,11 +56,7 @@ export function unfinished({ ignored, submodules, shelved, undecided, hasWork }:
 export function leftBehindWarning({ ignored, shelved }: Loose): string | null {
   const found = [
     about('git ignores these, so they will be left behind', ignored, KEEP_IGNORED),
-    about(
-      'This will be left behind',
-      shelved.filter((name) => name === 'stash'),
-      KEEP_SHELVED,
-    ),
+    about('This will be left behind', shelved, KEEP_SHELVED),
   ];
   return found.flatMap((each) => (each ? `${each.headline}. ${each.detail}` : [])).join('\n') || null;
 }

@@ -6,6 +6,7 @@ import type { Repository } from '../../forge/project.ts';
 import { type Git, gitIn, resolveNames } from '../../forge/project-git.ts';
 import { removeFolder } from '../../os/folders.ts';
 import { Refusal } from '../../task/problem.ts';
+import { addedStore } from './added-submodules.ts';
 import { cloneFolderOf, writeCloneFolder } from './clone-folder.ts';
 import { type Config, openTracker, type Store, type Tracker, trackerFolder, unlock } from './tracker.ts';
 
@@ -91,6 +92,8 @@ export interface CheckedOut {
   config: Config;
 }
 
+const noSubmodules = (): CheckedOut => ({ submodules: [], config: {} });
+
 /** Overwrites what differs from the commit, except in the submodules that are to be kept. */
 export async function checkOut(
   tracker: Tracker,
@@ -100,9 +103,13 @@ export async function checkOut(
   top: string = tracker.dir,
 ): Promise<CheckedOut> {
   await writeFiles(tracker, source, commit);
-  const result: CheckedOut = { submodules: [], config: {} };
+  const result = noSubmodules();
   if (!existsSync(join(tracker.dir, '.gitmodules'))) return result;
-  const [entries, known] = await Promise.all([tracker.git.list(['ls-files', '-z', '--stage']), declared(source)]);
+  const [entries, known, proposed] = await Promise.all([
+    tracker.git.list(['ls-files', '-z', '--stage']),
+    declared(source),
+    commit === source.tip ? null : declared({ ...source, tip: commit }),
+  ]);
   for (const entry of entries) {
     const [, tip, within] = /^160000 (\w+) 0\t(.+)$/s.exec(entry) ?? [];
     if (!tip || !within) continue;
@@ -110,20 +117,24 @@ export async function checkOut(
     const path = posix.relative(top, dir);
     const kept = keep.filter((each) => `${each.path}/`.startsWith(`${path}/`));
     result.submodules.push(...(kept.length > 0 ? kept : [{ path, commit: tip }]));
-    const { name, url } = known.get(within) ?? {};
+    const { name, url } = known.get(within) ?? proposed?.get(within) ?? {};
     if (!name || !url) continue;
     result.config[`submodule ${JSON.stringify(name)}`] = { url: withoutPassword(url), active: true };
     if (kept.length > 0) continue;
     const owners = [cloneFolderOf(join(source.top, within)), join(source.common, 'modules', name)].flatMap((folder) =>
       folder && existsSync(folder) ? folder : [],
     );
-    const common = await storeWith(tip, owners, url, join(dirname(top), '.modules', digest(url)));
+    const cache = join(dirname(top), '.modules', digest(url));
+    const trusted = known.has(within) ? await storeWith(tip, owners, url, cache) : null;
+    const common = trusted ?? addedStore(top, tip);
     if (common === null) continue;
     const folder = submoduleTrackerFolder(top, path);
     await Promise.all([dir, folder].map(removeFolder));
     const inner: Source = { common, tip, top: join(source.top, within), git: gitAt(common) };
     const innerTracker = openTracker(dir, folder, inner);
-    const { submodules, config } = await checkOut(innerTracker, inner, tip, [], top);
+    // Nobody has vouched for the addresses of an added submodule's own submodules.
+    if (trusted === null) await writeFiles(innerTracker, inner, tip);
+    const { submodules, config } = trusted ? await checkOut(innerTracker, inner, tip, [], top) : noSubmodules();
     const origin = { url: withoutPassword(url), fetch: '+refs/heads/*:refs/remotes/origin/*' };
     await writeCloneFolder(innerTracker, inner, {
       head: tip,

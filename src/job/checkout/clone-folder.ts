@@ -40,13 +40,23 @@ export function readRefs(folder: string): Map<string, string> {
   return new Map([...refs].filter(([, object]) => /^[0-9a-f]{40,64}$/.test(object)));
 }
 
+/** Plain files only, and no pointer to another repository's objects. */
+export function copyHistory(from: string, to: string, names: string[]): void {
+  const filter = (path: string): boolean => path !== join(from, 'objects/info') && (isFile(path) || isFolder(path));
+  for (const name of names.filter((each) => filter(join(from, each)))) {
+    cpSync(join(from, name), join(to, name), { recursive: true, filter });
+  }
+}
+
+/** A clone or a worktree of some repository, which a folder that a generator ran `git init` in is not. */
+export function isCopyOfRepository(dir: string): boolean {
+  return isFile(join(dir, '.git')) || /^\[remote /m.test(plainText(join(dir, '.git/config')));
+}
+
 /** An earlier session's commits, branches and stash stay. Its config, hooks and unfinished operations do not. */
 function carryOver(old: string, fresh: string): Map<string, string> {
   if (!isFolder(old)) return new Map();
-  const filter = (path: string): boolean => path !== join(old, 'objects/info') && (isFile(path) || isFolder(path));
-  for (const name of ['objects', 'logs'].filter((each) => isFolder(join(old, each)))) {
-    cpSync(join(old, name), join(fresh, name), { recursive: true, filter });
-  }
+  copyHistory(old, fresh, ['objects', 'logs']);
   const refs = readRefs(old);
   refs.delete('HEAD');
   return refs;

@@ -3,7 +3,8 @@ import { existsSync, lstatSync, readlinkSync, type Stats } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { hasCode, hashFile } from '../../os/files.ts';
 import { realPath } from '../../os/folders.ts';
-import { indexStamp, readRefs } from './clone-folder.ts';
+import { indexStamp, isCopyOfRepository } from './clone-folder.ts';
+import { shelvedIn } from './clone-history.ts';
 import type { LeftBehind, State } from './state.ts';
 import { submoduleChanges } from './submodule-changes.ts';
 import { type Differences, differences, isWithin, type Tracker } from './tracker.ts';
@@ -77,12 +78,12 @@ async function addedSubmodules({ git, dir }: Tracker, changed: string[]): Promis
   return repositories.filter((path) => stdout.includes(`\n${path}\0`));
 }
 
-/** The clone's stash, and its branches other than the one whose files are there. */
-function shelvedIn(dir: string, { saved }: State): string[] {
-  const refs = readRefs(join(dir, '.git'));
-  return [...refs]
-    .filter(([name, commit]) => /^refs\/(stash|heads\/)/.test(name) && ![refs.get('HEAD'), saved.base].includes(commit))
-    .map(([name]) => name.replace(/^refs\/(heads\/)?/, ''));
+/** The files in these ignored folders, less what nobody would miss. */
+export async function filesInIgnored({ git }: Tracker, ignored: string[]): Promise<string[]> {
+  const folders = ignored.filter((path) => path.endsWith('/') && !LITTER.test(path));
+  if (folders.length === 0) return [];
+  const files = await git.list(['ls-files', '-z', '--others', '--', ...folders]);
+  return files.filter((path) => !path.split('/').some((name) => LITTER.test(name)));
 }
 
 export async function findWork(tracker: Tracker, state: State): Promise<FoundWork> {
@@ -112,13 +113,16 @@ export async function findWork(tracker: Tracker, state: State): Promise<FoundWor
     if (movedTo !== null && isOutermost && state.made[path] !== movedTo) moved.push({ path, commit: movedTo });
     if (unpublished || changed.some(isWork)) edited.push(path);
   }
-  const ignored = seen.ignored.filter(
-    (path) =>
-      mayBeWork(path) &&
-      !LITTER.test(path) &&
-      !isIn(state.madeIgnored, path) &&
-      !forced.some((each) => isWithin(each, path)),
-  );
-  const changed = [...seen.changed.filter((path) => !isIn(paths, path) && isWork(path)), ...forced.filter(mayBeWork)];
-  return { changed, untracked, moved, left: { ignored, submodules: edited }, shelved: shelvedIn(dir, state) };
+  const unsaved = seen.ignored.filter((path) => mayBeWork(path) && !LITTER.test(path));
+  const bySetup = unsaved.filter((path) => isIn(state.madeIgnored, path));
+  const madeInside = new Set(state.madeInside);
+  const ignored = [
+    ...unsaved.filter((path) => !bySetup.includes(path)),
+    ...(await filesInIgnored(tracker, bySetup)).filter((path) => !madeInside.has(path) && mayBeWork(path)),
+  ].filter((path) => !forced.some((each) => isWithin(each, path)));
+  const own = seen.changed.filter((path) => !isIn(paths, path) && isWork(path));
+  const copies = own.filter((path) => path.endsWith('/') && isCopyOfRepository(join(dir, path)));
+  const changed = [...own.filter((path) => !copies.includes(path)), ...forced.filter(mayBeWork)];
+  const left = { ignored, submodules: [...edited, ...copies] };
+  return { changed, untracked, moved, left, shelved: await shelvedIn(tracker.git, dir, state) };
 }

@@ -7,6 +7,8 @@ import { rebasedTree } from '../../forge/rebase.ts';
 import { commitChange, moveBranch, readBranch, type Saving } from '../../forge/task-branch.ts';
 import { readText } from '../../os/files.ts';
 import type { SavedWork } from '../job.ts';
+import { keepAdded } from './added-submodules.ts';
+import { baseOfFiles } from './clone-history.ts';
 import { entryAt, type FoundWork, findWork, isReallyAt } from './find-work.ts';
 import { readState, type State, writeState } from './state.ts';
 import { openTracker, type Tracker, trackerFolder, unlock } from './tracker.ts';
@@ -66,16 +68,20 @@ export async function saveFiles(repository: Repository, dir: string, saving: Sav
   const tree = await stage(tracker, found);
   const before = state.saved;
   const isChanged = tree !== before.tree;
-  const saved = isChanged ? await commitChange(git, saving, before.base, tree) : before;
+  const added = found.moved.filter(({ path }) => !state.submodules.some((each) => each.path === path));
+  for (const { path, commit } of added) await keepAdded(dir, path, commit);
+  const saved = isChanged ? await commitChange(git, saving, await baseOfFiles(git, dir, state, tree), tree) : before;
   let change = branch.change === null || branch.at === before.commit ? saved : branch.change;
   if (isChanged && change !== saved) {
     // Someone has added to the branch. Both are kept, as conflicts where they disagree.
-    const since = await commitChange(git, saving, before.commit, tree);
+    const since = saved.base === before.base ? await commitChange(git, saving, before.commit, tree) : saved;
     change = await commitChange(git, saving, change.base, (await rebasedTree(repository, change.commit, since)).tree);
   }
   if (change.commit !== branch.at) await moveBranch(repository, saving.branch, branch, change.commit);
   const made = Object.entries(state.made).filter(([path]) => !found.changed.includes(path));
-  const next: State = { ...state, saved, left: found.left, made: Object.fromEntries(made) };
+  // The next session's `.git` is new, so an added submodule has to be checked out again.
+  const adopted = added.length > 0 && { submodules: [...state.submodules, ...added], inputs: '' };
+  const next: State = { ...state, ...adopted, saved, left: found.left, made: Object.fromEntries(made) };
   if (JSON.stringify(next) !== JSON.stringify(state)) writeState(dir, next);
   return {
     ...change,

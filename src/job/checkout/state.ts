@@ -20,6 +20,8 @@ const stateSchema = z.object({
   /** The ignored files and folders that setup made, and when it ended. */
   madeIgnored: paths,
   setUpAt: z.number(),
+  /** The files that were then in those folders. */
+  madeInside: paths,
   /** Copies, links and installed packages, which are not work whatever is done to them. */
   neverWork: paths,
   /** What the agent made and no commit holds. It is never cleared away. */
@@ -48,6 +50,6 @@ export function writeState(dir: string, state: State): void {
 export function firstState(workId: string | null, saved: State['saved']): State {
   return {
     ...{ workId, saved, ready: false, submodules: [], config: {}, inputs: '', openedAt: 0, index: '' },
-    ...{ made: {}, madeIgnored: [], setUpAt: 0, neverWork: [], left: { ignored: [], submodules: [] } },
+    ...{ made: {}, madeIgnored: [], madeInside: [], setUpAt: 0, neverWork: [], left: { ignored: [], submodules: [] } },
   };
 }

@@ -6,6 +6,7 @@ import { activePauses, describePause, type Pause } from '../../schedule/pauses.t
 import { planStarts, whyNoPublish } from '../../schedule/plan.ts';
 import { type CapUse, capUse, isOutage, lastDay } from '../../schedule/spending.ts';
 import { projectOf, type TeamState } from '../../schedule/team-state.ts';
+import { moveWait } from '../../store/migrate/wait.ts';
 import type { View } from '../../store/read/view.ts';
 import { DAY } from '../../task/time.ts';
 
@@ -28,10 +29,12 @@ export function caps(_: View, { spending, now, settings }: TeamState): Hold[] {
 }
 
 /** Low disk or memory, or a migration that waits. */
-export function shortage(_: View, state: TeamState): Hold[] {
+export function shortage({ team }: View, state: TeamState): Hold[] {
   if (state.shortage === null) return [];
   const quiet = planStarts({ ...state, shortage: null }, state.settings.agents).length === 0;
-  const action = 'crewtab run --until-idle (once that is over)';
+  const action = moveWait(team.root, team.settings)
+    ? 'crewtab migrate'
+    : 'crewtab run --until-idle (once that is over)';
   return [{ key: 'shortage', text: `${state.shortage}, so nothing starts`, action, quiet }];
 }
 

@@ -188,3 +188,72 @@ test('a progress file inside the checkout is the checkpoint, and is never merged
   await team.gate(id);
   expect(filesOf(team.site, 'main')).toEqual(['README.md', 'a.js']);
 });
+
+test.each([
+  ['a checkout of an older commit', 'git checkout HEAD~'],
+  ['a hard reset past its base', 'git reset --hard HEAD~'],
+  ['a soft reset past its base', 'git reset --soft HEAD~'],
+])("%s undoes none of the project's commits", async (_, command) => {
+  const team = steppedTeam({ project: {} });
+  commitFiles(team.site, { 'theirs.js': '' });
+  const id = await team.add();
+  await team.work(id, `${command}; touch mine.js; git add .; git commit -m Mine`);
+  expect(git(team.site, 'show', '--format=', '--name-status', `crewtab/${id}`)).toBe('A\tmine.js');
+  await team.submit(id);
+  expect(filesOf(team.site, 'main')).toEqual(['README.md', 'mine.js', 'theirs.js']);
+});
+
+test("files that lack the commits of the task's branch are refused, and another branch is named at done", async () => {
+  const team = steppedTeam({ project: {} });
+  const id = await team.add();
+  await team.work(id, 'touch first.js');
+  await team.work(id, `git switch main; touch second.js; ${DONE}; git branch -m crewtab/${id} side; ${DONE}`);
+  expect(team.readOut('told')).toMatch(/not submitted.*own branch: crewtab\/TASK-1.*left behind: side/s);
+});
+
+test('a clone or a worktree inside the checkout is refused, and a folder with only `git init` is plain files', async () => {
+  const team = steppedTeam({ project: {} });
+  const id = await team.add();
+  await team.work(id, 'git clone . copy; git worktree add --detach other; git init made; touch made/a.js');
+  expect(filesOf(team.site, `crewtab/${id}`)).toEqual(['README.md', 'made/a.js']);
+  expect((await team.submit(id)).returned).toContain('no submodule: copy/, other/');
+  await team.work(id, 'rm -rf other copy/.git');
+  await team.submit(id);
+  expect(filesOf(team.site, 'main')).toEqual(['README.md', 'copy/README.md', 'made/a.js']);
+});
+
+test('a new file in an ignored folder that setup made is named at done, and outlasts the next setup', async () => {
+  const setup = ['mkdir -p dist; test ! -e dist/built.js; touch dist/built.js'];
+  const team = steppedTeam({ project: { setup, files: { '.gitignore': 'dist/\n' } } });
+  const id = await team.add();
+  await team.work(id, `echo again > dist/built.js; echo mine > dist/mine.js; ${DONE}; touch a.js`);
+  expect(team.readOut('told')).toContain('ignored by git: dist/mine.js\n');
+  await team.work(id, 'cat dist/* > "$OUT/dist"; git add -f dist/mine.js');
+  await team.submit(id);
+  expect([team.readOut('dist'), filesOf(team.site, 'main')]).toEqual([
+    'mine\n',
+    ['.gitignore', 'a.js', 'dist/mine.js'],
+  ]);
+});
+
+test("an added submodule is whole in the next session and in the checks, with no visit to the agent's address", async () => {
+  const team = steppedTeam({ project: { checks: ['test ! -e .gitmodules || grep one lib/l'] } });
+  const lib = makeRepository(join(team.out, 'lib'), { l: 'one' });
+  const id = await team.add();
+  await team.work(id, `git -c protocol.file.allow=always submodule add ${lib} lib`);
+  rmSync(lib, { recursive: true });
+  await team.work(id, 'git -C lib show HEAD:l > "$OUT/seen"');
+  expect([team.readOut('seen'), (await team.submit(id)).status]).toEqual(['one', 'completed']);
+});
+
+test("a merge that moves a submodule moves the owner's too, so that their next commit does not rewind it", async () => {
+  const team = steppedTeam({ project: {} });
+  const lib = makeRepository(join(team.out, 'lib'), { l: 'one' });
+  commitFiles(lib, { l: 'two' });
+  gitAs(team.site, 'submodule', 'add', lib, 'lib');
+  gitAs(team.site, 'commit', '-m', 'Add lib');
+  const id = await team.add();
+  await team.work(id, 'git -C lib checkout HEAD~');
+  await team.submit(id);
+  expect([read(team.site, 'lib/l'), git(team.site, 'status', '-s')]).toEqual(['one', '']);
+});
