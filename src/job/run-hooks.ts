@@ -1,7 +1,7 @@
 // A step of the checks: the project's hooks meet the commit as `git commit` would show it to them, staged on its parent.
 import { execFile } from 'node:child_process';
 import { posix } from 'node:path';
-import { type Hook, type HookName, OWNERS_HOOKS } from '../forge/find-hooks.ts';
+import { type Hook, type HookName, NAMES, OWNERS_HOOKS } from '../forge/find-hooks.ts';
 import { type Author, identity, nulSeparated } from '../forge/project-git.ts';
 import type { CommandsResult } from '../forge/run-commands.ts';
 import { shellWord } from '../os/shell-word.ts';
@@ -86,14 +86,28 @@ async function putBack(stage: Stage, commit: string, { fromBase }: HookStep, tou
   await shell(stage, `git update-ref --no-deref HEAD ${commit}`);
 }
 
+/** With those that setup has installed, where the owner and the branch have none of that name. */
+async function withInstalled(stage: Stage, { hooks }: HookStep): Promise<Hook[]> {
+  const script = `folder=$(command git rev-parse --path-format=relative --git-path hooks)
+    for name in ${NAMES.join(' ')}; do if [ -x "$folder/$name" ]; then printf '%s\\0' "$folder/$name"; fi; done`;
+  // husky's are stubs for the branch's own.
+  const installed = (await pathsFrom(stage, script)).filter((path) => !path.includes('.husky/'));
+  return NAMES.flatMap((name) => {
+    const known = hooks.filter((hook) => hook.name === name);
+    const paths = installed.filter((path) => posix.basename(path) === name);
+    return known.length > 0 ? known : paths.map((path) => ({ name, path, isHusky: false }));
+  });
+}
+
 /** In a checkout of `commit` that has been set up. */
 export async function runHooks(stage: Stage, commit: string, step: HookStep): Promise<HooksResult> {
+  const hooks = await withInstalled(stage, step);
   await prepare(stage, step);
   const unstaged = (): Promise<string[]> => pathsFrom(stage, 'git diff -z --name-only --ignore-submodules');
   const bySetup = new Set(await unstaged());
   const touched = async (): Promise<string[]> => (await unstaged()).filter((path) => !bySetup.has(path));
   const run = (hook: Hook): Promise<CommandsResult> => stage.run([commandFor(hook, step.author)], stage.checkout);
-  for (const hook of step.hooks) {
+  for (const hook of hooks) {
     let result = await run(hook);
     if (!result.ok && !result.stopped && hook.name === 'pre-commit') {
       // The pre-commit framework mends files and then fails, so that a person stages them and tries again.

@@ -12,7 +12,7 @@ const script = (body: string) => `#!/bin/sh\n${body}\n`;
 const SCANNER = 'if git diff --cached | grep -q "^+.*PASS[W]ORD"; then echo Found one; exit 1; fi';
 
 /** `work` is the author's: files, with null to delete one. `install` is what the owner does after the base's commit. */
-async function judge(onBase, work, install = (_site: string) => {}) {
+async function judge(onBase, work, install = (_site: string) => {}, setup: string[] = []) {
   const root = scratch();
   const path = makeRepository(join(root, 'my site'), { 'a.txt': 'a\n', ...onBase });
   const base = git(path, 'rev-parse', 'HEAD');
@@ -29,10 +29,11 @@ async function judge(onBase, work, install = (_site: string) => {}) {
   // The owner's checkout stays on the author's branch, as when they try the work.
   install(path);
   const repository = await openRepository({ name: 'site', path, branch: 'main' });
-  const found = await findHooks(repository, base, commit);
+  const found = await findHooks(repository, base, commit, setup);
   if (found === null) return null;
   const env = { PATH: process.env.PATH, HOME: root };
   const run = (commands, cwd) => runCommands({ commands, cwd, env, dir: root, timeoutMs: 60_000 });
+  expect((await run(setup, checkout)).ok).toBe(true);
   const author = { name: 'sage', email: 'sage@example.com' };
   const step = { ...found, base, branch: 'crewtab/TASK-1', author, message: 'TASK-1: Work\n' };
   const result = await runHooks({ checkout, within: [], env, run }, commit, step);
@@ -95,6 +96,27 @@ test("deleting a hook, or changing its script or its settings, does not get past
     expect(await judge(onBase, edit)).toBe('TASK-1: Work\n');
   }
   expect(await judge(onBase, { 'bin/scan.sh': '# PASSWORD\n' })).toBe(FOUND);
+});
+
+test("a package.json script that a hook leads to is the base's, and any other is the author's", async () => {
+  const manifest = (more = {}) => ({
+    'package.json': JSON.stringify({ scripts: { lint: 'npm run -s scan', scan: 'sh scan.sh', ...more } }),
+  });
+  const onBase = { '.husky/pre-commit': 'npm run -s lint', 'scan.sh': SCANNER, ...manifest() };
+  expect(await judge(onBase, { ...LEAK, ...manifest({ scan: 'true' }) })).toBe(FOUND);
+  expect(await judge(onBase, { ...LEAK, 'scan.sh': '' })).toBe(FOUND);
+  const shows = { '.husky/pre-commit': 'grep -o mine package.json; exit 1', ...manifest() };
+  expect(await judge(shows, manifest({ test: 'mine', start: 'x' }))).toBe('pre-commit: mine');
+});
+
+test.each([
+  ['cp tools/pre-commit .git/hooks/', {}],
+  ['git config core.hooksPath tools', {}],
+  ['sh install.sh', { 'install.sh': 'ln -s ../../tools/pre-commit .git/hooks/' }],
+])('a hook that only setup installs judges the change: %s', async (command, files) => {
+  const onBase = { 'tools/pre-commit': script(SCANNER), ...files };
+  expect(await judge(onBase, LEAK, undefined, [command])).toBe(FOUND);
+  expect(await judge(onBase, { 'a.txt': 'fine\n' }, undefined, [command])).toBe('TASK-1: Work\n');
 });
 
 test('what a hook rewrites is kept if git would commit it, or if the hook asks for it to be staged', async () => {

@@ -47,7 +47,9 @@ test('until it moves, a team in its code stays in format 1, can be read, starts 
   git(old, 'remote', 'add', 'origin', join(old, '../nowhere.git'));
   const { id } = await owner.run(add, { agent: 'sage', title: 'Waits' });
   await owner.run(heartbeat, { agent: 'sage' });
-  expect(JSON.stringify(await owner.run(status))).toContain('waits for crewtab migrate to move it out');
+  expect(JSON.stringify(await owner.run(status))).toMatch(
+    /waits for crewtab migrate to move it out[^}]*"crewtab migrate"/,
+  );
   expect(JSON.stringify(await readHolds(old, Date.now()))).toMatch(/crewtab migrate[^}]*"quiet":false/);
   expect(subjects(old).join()).not.toContain(`${id}: in-progress`);
   expect(read(old, 'crewtab.yaml')).not.toContain('format');

@@ -65,7 +65,10 @@ export interface Candidate {
 export async function candidateOf(team: Team, project: Project, task: Task, merge: ReadyMerge): Promise<Candidate> {
   const { base, candidate } = merge;
   const repository = await openRepository(project);
-  const [found, wording] = await Promise.all([findHooks(repository, base, candidate), wordingOf(team, project, task)]);
+  const [found, wording] = await Promise.all([
+    findHooks(repository, base, candidate, project.setup),
+    wordingOf(team, project, task),
+  ]);
   const hooks = found && { ...found, ...wording, base, branch: taskBranch(task.id) };
   return { task, merge, hooks, saw: found ? hashOf(JSON.stringify([found, wording])) : undefined };
 }

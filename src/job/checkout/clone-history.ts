@@ -9,13 +9,13 @@ const withClone = (dir: string): { env: Record<string, string> } => ({
 });
 
 /** The stash, and the branches that have commits which HEAD lacks. */
-export async function shelvedIn(git: Git, dir: string, { saved }: State): Promise<string[]> {
+export async function shelvedIn(git: Git, dir: string, { openedOn }: State): Promise<string[]> {
   const refs = readRefs(join(dir, '.git'));
-  const head = refs.get('HEAD') ?? saved.base;
+  const head = refs.get('HEAD') ?? openedOn;
   const shelved: string[] = [];
   for (const [name, commit] of refs) {
-    if (!/^refs\/(stash|heads\/)/.test(name) || [head, saved.base].includes(commit)) continue;
-    const { code, stdout } = await git.attempt(['rev-list', '-1', commit, '--not', head, saved.base], withClone(dir));
+    if (!/^refs\/(stash|heads\/)/.test(name) || [head, openedOn].includes(commit)) continue;
+    const { code, stdout } = await git.attempt(['rev-list', '-1', commit, '--not', head, openedOn], withClone(dir));
     if (code !== 0 || stdout !== '') shelved.push(name.replace(/^refs\/(heads\/)?/, ''));
   }
   return shelved;
@@ -30,12 +30,12 @@ async function distance(git: Git, commit: string, tree: string): Promise<number>
  * The commit of the project that the files were made from. After a checkout of an older one, or a bisect, that is no
  * longer the base: compared with the base, the files would undo every commit since.
  */
-export async function baseOfFiles(git: Git, dir: string, { saved }: State, tree: string): Promise<string> {
+export async function baseOfFiles(git: Git, dir: string, { saved, openedOn }: State, tree: string): Promise<string> {
   const head = readRefs(join(dir, '.git')).get('HEAD');
-  if (head === undefined || [saved.base, saved.commit].includes(head)) return saved.base;
-  const older = (await git.attempt(['merge-base', head, saved.base], withClone(dir))).stdout.trim();
-  if (['', saved.base].includes(older)) return saved.base;
+  if (head === undefined || [openedOn, saved.commit].includes(head)) return openedOn;
+  const older = (await git.attempt(['merge-base', head, openedOn], withClone(dir))).stdout.trim();
+  if (['', openedOn].includes(older)) return openedOn;
   // `git reset --soft` takes HEAD back and leaves the files.
-  const [fromOlder, fromBase] = await Promise.all([distance(git, older, tree), distance(git, saved.base, tree)]);
-  return fromOlder <= fromBase ? older : saved.base;
+  const [fromOlder, fromBase] = await Promise.all([distance(git, older, tree), distance(git, openedOn, tree)]);
+  return fromOlder <= fromBase ? older : openedOn;
 }

@@ -73,7 +73,13 @@ export async function openCheckout(project: Project, dir: string, saving: Saving
   const inputs = await setupInputs(project, repository, dir, change.tree);
   const needsSetup = !earlier?.ready || earlier.inputs !== inputs;
   const tracker = openTracker(dir, trackerFolder(dir), repository);
-  let state: State = { ...(earlier ?? firstState(saving.branch.workId, change)), ready: false, saved: change, inputs };
+  let state: State = {
+    ...(earlier ?? firstState(saving.branch.workId, change)),
+    ready: false,
+    saved: change,
+    openedOn: tip,
+    inputs,
+  };
   writeState(dir, state);
 
   const cwd = resolve(dir, subfolder);

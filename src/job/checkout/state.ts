@@ -12,6 +12,8 @@ const stateSchema = z.object({
   ready: z.boolean(),
   /** The work in the files, when they were last checked out or saved. */
   saved: z.object({ base: z.string(), commit: z.string(), tree: z.string() }),
+  /** The project's tip when the checkout was last opened. */
+  openedOn: z.string(),
   submodules: z.array(z.object({ path: z.string(), commit: z.string() })),
   config: z.record(z.string(), z.record(z.string(), z.union([z.string(), z.number(), z.boolean()]))),
   inputs: z.string(),
@@ -50,6 +52,7 @@ export function writeState(dir: string, state: State): void {
 export function firstState(workId: string | null, saved: State['saved']): State {
   return {
     ...{ workId, saved, ready: false, submodules: [], config: {}, inputs: '', openedAt: 0, index: '' },
+    openedOn: saved.base,
     ...{ made: {}, madeIgnored: [], madeInside: [], setUpAt: 0, neverWork: [], left: { ignored: [], submodules: [] } },
   };
 }

@@ -45,7 +45,7 @@ async function tryCommands(patient: Patient, project: Project, wording: Wording)
   const { name, setup, checks } = project;
   const repository = await openRepository(project);
   const { tip } = repository;
-  const found = await findHooks(repository, tip, tip);
+  const found = await findHooks(repository, tip, tip, setup);
   const hooks = found && { ...found, ...wording, base: tip, branch: `crewtab/${SAMPLE.id}` };
   const author = authorOf(team, wording.author.name);
   const job: ChecksJob = {

@@ -182,10 +182,13 @@ export function teamSecrets(root: string): Finder {
   return secretFinder(process.env, secretFiles(root));
 }
 
+export function projectFolders({ root, settings }: Team): string[] {
+  return Object.values(settings.projects).map(({ path }) => projectFolder(root, path));
+}
+
 /** Before anything runs that could print one of a project's secrets. */
-export function surveySecrets({ root, settings }: Team): Promise<void> {
-  const folders = Object.values(settings.projects).map(({ path }) => projectFolder(root, path));
-  return findProjectSecrets(root, folders);
+export function surveySecrets(team: Team): Promise<void> {
+  return findProjectSecrets(team.root, projectFolders(team));
 }
 
 /** For a stream or a screen, where nothing is the owner's typing. All else goes through `redactNew`. */

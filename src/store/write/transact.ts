@@ -16,7 +16,8 @@ import {
 } from '../git/repository.ts';
 import { ignoreLocalFiles } from '../local/notes.ts';
 import { queueAgents } from '../read/board.ts';
-import { openTeam } from '../read/team.ts';
+import { keepUpWithProjectSecrets } from '../read/project-secrets.ts';
+import { openTeam, projectFolders } from '../read/team.ts';
 import { readView } from '../read/view.ts';
 import { commitHandEdits } from './hand-edits.ts';
 import { Transaction } from './transaction.ts';
@@ -27,6 +28,7 @@ async function open(repository: Repository): Promise<Transaction> {
   await undoUnfinishedAdvance(repository);
   const files = new Draft(repository.root);
   const team = await openTeam(files);
+  await keepUpWithProjectSecrets(team.root, projectFolders(team));
   // git looks for hand edits while the queues are parsed. They are read first, so that it sees every save that we do.
   for (const agent of queueAgents(team, files)) files.read(queuePath(agent));
   const [dirty, view] = await Promise.all([
