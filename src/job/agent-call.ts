@@ -5,12 +5,20 @@ import type { RunnerChoice } from '../team/values.ts';
 import type { Reports } from './sandbox/reports.ts';
 import type { Bounds } from './sandbox/sandbox.ts';
 
+/** What holds in a session, of the project's own set-up for agents. */
+export interface Guide {
+  deny: { name: string; pattern: string | null }[];
+  /** Instructions for some of its files, each also in a file that the agent can read. */
+  parts: { globs: string[]; file: string; text: string }[];
+}
+
 /** One run of an agent, whichever runner carries it out. */
 export interface AgentCall {
   mode: Mode;
   runner: RunnerChoice;
   model: string;
   role: Role;
+  guide?: Guide;
   task: string | null;
   auth: Settings['auth'];
   sandbox: Settings['sandbox'];
@@ -79,4 +87,6 @@ export interface AgentResult {
   usage: Usage;
   /** For triage: the answer, parsed as JSON but not validated. Undefined if there was none. */
   answer: unknown;
+  /** The last that the agent said, if it said anything. */
+  lastWords?: string;
 }

@@ -43,10 +43,14 @@ async function callAgent(
     (path) => !`${cwd}/`.startsWith(`${path}/`),
   );
   const bounds = await boundsOf(job.agent.sandbox, machine, site);
+  const { withGuide } = await import('./guide/guide.ts');
+  const warn = (text: string): void => supervisor.onEvent({ type: 'warning', text });
+  const guided = job.mode === 'triage' ? {} : await withGuide({ ...job.agent, root, dir }, project, warn);
   supervisor.onEvent({ type: 'starting', tree: tree ?? '' });
   const result = await runAgent(
     {
       ...job.agent,
+      ...guided,
       ...{ root, dir, ownerEnv, cwd, checkout, variables, bounds },
       ...(job.mode === 'triage'
         ? { task: null, reports: null }

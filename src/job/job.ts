@@ -9,7 +9,18 @@ import type { Reports } from './sandbox/reports.ts';
 /** The agent to run: who it is, what it is told, and its caps. */
 export type Agent = Omit<
   AgentCall,
-  'mode' | 'task' | 'root' | 'cwd' | 'checkout' | 'dir' | 'ownerEnv' | 'variables' | 'reports' | 'bounds' | 'protect'
+  | 'mode'
+  | 'task'
+  | 'root'
+  | 'cwd'
+  | 'checkout'
+  | 'dir'
+  | 'ownerEnv'
+  | 'variables'
+  | 'reports'
+  | 'bounds'
+  | 'protect'
+  | 'guide'
 >;
 
 /** Whose code a project's commands may run. They get no more freedom than that author had. */
@@ -167,6 +178,8 @@ export interface Supervisor {
   openReports(): Reports;
   /** What has been said to the agent since it was last asked, which the caller must pass on. Null if nothing has. */
   takeUnread(): Promise<string | null>;
+  /** What to ask of an agent that stops now. Null if it has reported. */
+  reminder?(): Promise<string | null>;
 }
 
 export interface Surroundings {

@@ -4,6 +4,8 @@ import { realPath, removeFolder } from '../os/folders.ts';
 import { runProcess } from '../os/run-process.ts';
 import { messageOf } from '../task/problem.ts';
 import type { AgentCall, AgentEvent, AgentResult, Ending } from './agent-call.ts';
+import { keepLastWords } from './last-words.ts';
+import { deniedMounts, MADE_BY_TOOLS } from './runners/denials.ts';
 import { deadlineNotice, type Run } from './runners/run.ts';
 import { runnerFor } from './runners/runner-for.ts';
 import { openShim } from './runners/scripts.ts';
@@ -18,6 +20,7 @@ export interface AgentHooks {
   onEvent(event: AgentEvent): void;
   signal?: AbortSignal;
   takeUnread?: Run['takeUnread'];
+  reminder?(): Promise<string | null>;
 }
 
 const WARNING_MS = 5 * 60_000;
@@ -30,6 +33,20 @@ function withRealPaths(call: AgentCall): AgentCall {
   const protect = { write: call.protect.write.map(realPath), read: call.protect.read.map(realPath) };
   const checkout = call.checkout && realPath(call.checkout);
   return { ...call, checkout, root: realPath(call.root), cwd: realPath(call.cwd), dir: realPath(call.dir), protect };
+}
+
+/** A tool that the project denies as a whole is one that the role lacks. */
+function withoutDeniedTools(call: AgentCall): AgentCall {
+  const denied = (call.guide?.deny ?? []).flatMap(({ name, pattern }) => (pattern === null ? name : []));
+  return { ...call, role: { ...call.role, disallowedTools: [...call.role.disallowedTools, ...denied] } };
+}
+
+function hideDeniedPaths({ call, sandbox, report }: Run): void {
+  const mounts = deniedMounts(call.guide?.deny ?? [], call.cwd, MADE_BY_TOOLS);
+  for (const [access, path] of mounts) sandbox?.show(access, path);
+  if (sandbox === null && mounts.length > 0) {
+    report({ type: 'warning', text: "With no sandbox, a shell can reach the paths that the project's settings deny." });
+  }
 }
 
 function shorten(event: AgentEvent): AgentEvent {
@@ -65,7 +82,7 @@ function warnOfDeadline({ call, warnAt, deadlineAt, report, defer }: Run): void 
 
 /** Never throws for an agent's or a runner's failure. When it returns, the whole process tree is gone. */
 export async function runAgent(given: AgentCall, hooks: AgentHooks): Promise<AgentResult> {
-  const call = withRealPaths(given);
+  const call = withoutDeniedTools(withRealPaths(given));
   const runner = runnerFor(call.runner);
   const result: AgentResult = {
     ending: { kind: 'stopped' },
@@ -80,7 +97,19 @@ export async function runAgent(given: AgentCall, hooks: AgentHooks): Promise<Age
     if (!hooks.signal?.aborted) verdict ??= ending;
     halt.abort();
   };
-  const report = bounded(hooks.onEvent);
+  const lastWords = keepLastWords();
+  const pass = bounded(hooks.onEvent);
+  const report: Run['report'] = (event) => {
+    lastWords.hear(event);
+    pass(event);
+  };
+  let wasReminded = false;
+  const takeReminder: Run['takeReminder'] = async () => {
+    const reminder = wasReminded ? null : ((await hooks.reminder?.()) ?? null);
+    wasReminded ||= reminder !== null;
+    if (wasReminded) lastWords.hold();
+    return reminder;
+  };
   const spend: Run['spend'] = (spent) => {
     const usage = priceUsage(spent, call.price);
     if (JSON.stringify(usage) === JSON.stringify(result.usage)) return;
@@ -92,7 +121,7 @@ export async function runAgent(given: AgentCall, hooks: AgentHooks): Promise<Age
   try {
     if (hooks.signal?.aborted) return result;
     if (call.budgetUsd <= 0 && runner.needsBudget) return { ...result, ending: { kind: 'budget' } };
-    const faults = call.mode === 'triage' ? [] : runner.unenforceable(call.role, call.sandbox);
+    const faults = call.mode === 'triage' ? [] : runner.unenforceable(given.role, call.sandbox);
     if (faults.length > 0) return { ...result, ending: { kind: 'unavailable', reason: faults.join(' ') } };
 
     mkdirSync(givenIn(call.dir), { recursive: true, mode: 0o700 });
@@ -108,7 +137,21 @@ export async function runAgent(given: AgentCall, hooks: AgentHooks): Promise<Age
     const token = sandbox ? undefined : call.reports?.direct?.token;
     const env = sessionEnvironment(call, runner.environment(call), temp, deadlineAt, token);
     const takeUnread = async (): Promise<string | null> => (await hooks.takeUnread?.()) ?? null;
-    const run: Run = { call, env, sandbox, temp, deadlineAt, warnAt, report, spend, end, defer, takeUnread };
+    const run: Run = {
+      call,
+      env,
+      sandbox,
+      temp,
+      deadlineAt,
+      warnAt,
+      report,
+      spend,
+      end,
+      defer,
+      takeUnread,
+      takeReminder,
+    };
+    hideDeniedPaths(run);
     if (call.reports) await openShim(run, call.reports);
     const agent = await runner.launch(run);
 
@@ -125,6 +168,7 @@ export async function runAgent(given: AgentCall, hooks: AgentHooks): Promise<Age
       dir: call.dir,
       deadlineMs: call.deadlineMs,
       stallMs: call.stallMs,
+      isBusy: agent.isBusy,
       signal: AbortSignal.any([halt.signal, ...(hooks.signal ? [hooks.signal] : [])]),
       onLine(stream, line) {
         if (!agent.isNoise?.(line)) transcript.add(stream, line);
@@ -133,6 +177,7 @@ export async function runAgent(given: AgentCall, hooks: AgentHooks): Promise<Age
     });
     const { ending, answer } = agent.finish(outcome);
     result.answer = answer;
+    result.lastWords = lastWords.text();
     if (outcome.ending === 'not-started') result.ending = { kind: 'unavailable', reason: outcome.reason };
     else if (outcome.ending === 'exited') result.ending = verdict ?? ending;
     else result.ending = (outcome.ending === 'stopped' && verdict) || { kind: outcome.ending };

@@ -24,6 +24,8 @@ export interface ProcessOptions {
   dir: string;
   deadlineMs: number;
   stallMs?: number;
+  /** While it is true, silence is no stall. */
+  isBusy?(): boolean;
   signal?: AbortSignal;
   onLine(stream: 'stdout' | 'stderr', line: string): void;
 }
@@ -113,7 +115,7 @@ function supervise(
   signal: AbortSignal,
   track: () => void,
 ): Promise<Cause> {
-  const { deadlineMs, stallMs = Number.POSITIVE_INFINITY } = limits;
+  const { deadlineMs, stallMs = Number.POSITIVE_INFINITY, isBusy } = limits;
   const clock = startAwakeClock();
   let lastOutput = 0;
   for (const stream of [child.stdout, child.stderr]) {
@@ -136,6 +138,7 @@ function supervise(
     };
     const tick = (): void => {
       if (timer === undefined) return;
+      if (isBusy?.()) lastOutput = clock.now();
       if (clock.now() >= deadlineMs) end('deadline');
       else if (clock.now() - lastOutput >= stallMs) end('stalled');
       else {

@@ -21,6 +21,19 @@ const directive = z.strictObject({
   every: about(cadence, 'How often.', '1w'),
 });
 
+const textByName = z.record(z.string(), z.string());
+
+/** As in Claude Code's .mcp.json. With no command and no url, it stands for the server of its name in that file. */
+export const mcpServer = z.object({
+  type: about(z.optional(z.string()), 'With a url: `http`, or `sse` for Claude Code only.', 'http'),
+  command: about(z.optional(z.string()), 'The program to start, in the sandbox.', 'npx'),
+  args: about(z.optional(strings), 'Its arguments.', ['docs-mcp']),
+  env: about(z.optional(textByName), 'Its variables.', { LOG: 'quiet' }),
+  url: about(z.optional(z.string()), 'In place of a command.', 'https://docs.example.com/mcp'),
+  headers: about(z.optional(textByName), 'Sent to the url.', { 'X-Team': 'site' }),
+});
+export type McpServer = z.infer<typeof mcpServer>;
+
 /** A role's frontmatter: Claude Code's agent-file keys, then crewtab's own. */
 export const roleSchema = z.object({
   description: about(z._default(z.string(), ''), 'What this agent is for, in a sentence.', 'Writes the articles.'),
@@ -28,6 +41,12 @@ export const roleSchema = z.object({
   disallowedTools: about(z._default(strings, []), 'Tools that it never has.', ['Bash']),
   model: about(z.optional(z.string()), "Left out, or `inherit`: the team's work model.", 'sonnet'),
   maxTurns: about(z.optional(whole), 'The most model turns in one session.', 40),
+  skills: about(z._default(strings, []), 'Skills whose whole text its sessions start with.', ['house-style']),
+  mcpServers: about(
+    z._default(z.record(z.string(), mcpServer), {}),
+    'MCP servers for its sessions. A bare name is looked up in `.mcp.json`.',
+    { docs: { command: 'npx', args: ['docs-mcp'] } },
+  ),
   level: about(
     z._default(z.enum(['junior', 'engineer', 'senior']), 'engineer'),
     'A junior never merges alone, an engineer merges tier 1 alone, and a senior also stands in as reviewer.',

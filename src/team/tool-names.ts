@@ -1,11 +1,35 @@
 import { nearest, respell } from './nearest.ts';
 import { splitList } from './tidy.ts';
 
+const because = (why: string, names: string): [string, string][] => names.split(' ').map((name) => [name, why]);
+
+/** Claude Code's tools that no session is given, each with the reason. */
+export const IDLE_TOOLS: Map<string, string> = new Map([
+  ...because('A session is offered the skills without it, and reads them as files.', 'Skill SlashCommand'),
+  ...because(
+    'Nobody watches a session. An agent asks with block or tell.',
+    'AskUserQuestion EnterPlanMode ExitPlanMode PushNotification SendUserMessage SendUserFile Artifact',
+  ),
+  ...because(
+    'A session ends with its task. Give a task a Repeat instead.',
+    'CronCreate CronDelete CronList ScheduleWakeup RemoteTrigger',
+  ),
+  ...because('A task already has a checkout of its own.', 'EnterWorktree ExitWorktree'),
+]);
+
 /** Claude Code's own. It ignores any other spelling in silence. */
-export const TOOLS: string[] =
-  `Agent AskUserQuestion Bash BashOutput Edit EnterPlanMode ExitPlanMode Glob Grep KillBash KillShell LS LSP Monitor
-  MultiEdit NotebookEdit NotebookRead PowerShell Read Skill SlashCommand Task TaskCreate TaskGet TaskList TaskOutput
-  TaskStop TaskUpdate TodoRead TodoWrite ToolSearch WebFetch WebSearch Write`.split(/\s+/);
+export const TOOLS: string[] = [
+  ...`Agent Bash BashOutput Edit Glob Grep KillBash KillShell ListAgents ListMcpResourcesTool LS LSP Monitor MultiEdit
+  NotebookEdit NotebookRead PowerShell Read ReadMcpResourceDirTool ReadMcpResourceTool ReadNotifications RefreshMcpTools
+  ReportFindings SendMessage Task TaskCreate TaskGet TaskList TaskOutput TaskStop TaskUpdate TeamCreate TeamDelete
+  TodoRead TodoWrite ToolSearch WaitForMcpServers WebFetch WebSearch Workflow Write`.split(/\s+/),
+  ...IDLE_TOOLS.keys(),
+];
+
+/** `docs`, for `mcp__docs` and `mcp__docs__search`. Null for a tool of no MCP server. */
+export function serverOf(tool: string): string | null {
+  return tool.startsWith('mcp__') ? (tool.split('__')[1] ?? '') : null;
+}
 
 const RULE = /^([\w.*-]+)(\(.*\))?$/s;
 

@@ -36,6 +36,10 @@ interface Closing {
   now: number;
 }
 
+function quoted({ lastWords }: Result, limit: number): string {
+  return lastWords ? `. Its last words: "${oneLine(lastWords, limit)}"` : '';
+}
+
 /** Counts the session against its task, and sets when the next may start or escalates. */
 async function countAgainstTask(tx: Transaction, task: Task, closing: Closing): Promise<void> {
   const { session, mode, result, work, now } = closing;
@@ -51,7 +55,7 @@ async function countAgainstTask(tx: Transaction, task: Task, closing: Closing): 
   }
   const counted = await tx.update(task.id, count.changes);
   if (count.exhausted === null) return;
-  const reason = `${count.exhausted}. In the last, ${oneLine(closing.ending, 400)}`;
+  const reason = `${count.exhausted}. In the last, ${oneLine(closing.ending, 400)}${quoted(result, 600)}`;
   const help = `read crewtab logs ${task.id}, mend or split the task, then crewtab unblock ${task.id}`;
   await escalate(tx, actor, counted, { reason, help, now });
 }
@@ -82,6 +86,14 @@ function writeMissingCheckpoint(tx: Transaction, task: Task, { session, work, en
   tx.files.write(path, updateCheckpoint(text, task.id, { done, finding }));
 }
 
+/** An agent often explains its obstacle and exits. The next session, and the owner, read it here. */
+function noteLastWords(tx: Transaction, task: Task, { session, result }: Closing): void {
+  const path = checkpointPath(task.id);
+  if (task.status !== 'in-progress' || !result.lastWords || !tx.files.isWritable(path)) return;
+  const finding = [`The session of ${session.startedAt} ended without a report${quoted(result, 2000)}`];
+  tx.files.write(path, updateCheckpoint(tx.files.read(path), task.id, { finding }));
+}
+
 /** What came between the agent's `done` and its exit would otherwise be merged over. */
 async function returnIfUnread(tx: Transaction, { session, now }: Closing): Promise<void> {
   const task = tx.board.byId.get(session.task);
@@ -96,12 +108,13 @@ async function returnIfUnread(tx: Transaction, { session, now }: Closing): Promi
     });
 }
 
-function actionsOf(task: Task | undefined, { mode, work, ending }: Closing): string {
+function actionsOf(task: Task | undefined, { mode, work, ending, result }: Closing): string {
   if (task?.status === 'blocked')
     return `Blocked ${task.id}: ${task.blockedReason ?? `waits on ${task.dependsOn.join(', ')}`}`;
   if (mode === 'plan' && task?.status === 'completed') return task.summary ?? `Reached ${task.id}`;
   if (mode === 'plan') return task?.proposedAt ? `Proposed a plan for ${task.id}` : `No plan waits: ${ending}`;
-  if (mode === 'review') return task?.approvedBy ? `Approved ${task.id}` : (task?.returned ?? `No verdict: ${ending}`);
+  if (mode === 'review')
+    return task?.approvedBy ? `Approved ${task.id}` : (task?.returned ?? `No verdict: ${ending}${quoted(result, 400)}`);
   if (task?.status === 'in-review') return task.summary ?? `Submitted ${task.id}`;
   return `${work.progress ? 'Made progress' : 'No progress'}, not submitted: ${ending}`;
 }
@@ -114,6 +127,7 @@ async function commitClose(tx: Transaction, closing: Closing): Promise<void> {
   if (before !== undefined && !tx.board.unreadable.has(before.agent)) {
     takeCheckpoint(tx, before, closing);
     if (mode === 'work') writeMissingCheckpoint(tx, before, closing);
+    noteLastWords(tx, before, closing);
     await countAgainstTask(tx, before, closing);
     if (mode === 'work') await returnIfUnread(tx, closing);
   }

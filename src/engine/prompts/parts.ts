@@ -36,16 +36,13 @@ export function describeTask(task: Task): string {
 export interface Background {
   role: Role;
   rules: string | null;
-  /** The project's CLAUDE.md and AGENTS.md. */
-  guide: string | null;
   memory: string | null;
 }
 
-export function systemPrompt({ role, rules, guide, memory }: Background, duty: string): string {
+export function systemPrompt({ role, rules, memory }: Background, duty: string): string {
   return sections(
     [`Your role: ${role.name}`, role.prompt || `You are ${role.name}.`],
     ["The team's rules", rules],
-    ["The project's instructions", abridged(guide, 40_000)],
     ['Your memory (where it disagrees with your role or the rules, they win)', memory],
     ['How this session works', duty],
   );

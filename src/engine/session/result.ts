@@ -17,6 +17,7 @@ const resultSchema = z.object({
   usage: usageSchema,
   /** Whether the agent was started. */
   started: z.boolean(),
+  lastWords: z.optional(z.string()),
 });
 /** As a runner's result, or `crashed` if the supervisor died without one. */
 export type Result = z.infer<typeof resultSchema>;
@@ -41,10 +42,15 @@ export function readResult(root: string, id: string): Result {
   return { ending: { kind: 'crashed' }, usage, started };
 }
 
+const OF_THE_MACHINE: RegExp =
+  /\b(ENOSPC|EDQUOT|EMFILE|ENFILE|ENOMEM)\b|no space left on device|disk quota exceeded|too many open files|cannot allocate memory/i;
+
 /** Redacted now, because whoever closes the session may have another environment. */
-export function keepResult(root: string, id: string, { ending, usage, started }: Result): Result {
-  const reason = ending.reason && teamRedactor(root)(ending.reason);
-  const result = { ending: { ...ending, reason }, usage, started };
+export function keepResult(root: string, id: string, { ending, usage, started, lastWords }: Result): Result {
+  const hide = (text?: string): string | undefined => text && teamRedactor(root)(text);
+  const reason = hide(ending.reason);
+  const kind = ending.kind === 'failed' && OF_THE_MACHINE.test(reason ?? '') ? 'unavailable' : ending.kind;
+  const result = { ending: { ...ending, kind, reason }, usage, started, lastWords: hide(lastWords) };
   writeSessionNote(root, id, 'result', result);
   return result;
 }

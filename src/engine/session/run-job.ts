@@ -10,6 +10,7 @@ import { surveySecrets, type Team } from '../../store/read/team.ts';
 import { deliverUnread } from './deliver-unread.ts';
 import { teamMachine } from './machine.ts';
 import { performReports } from './perform-reports.ts';
+import { reminderFor } from './reminder.ts';
 import { keepResult } from './result.ts';
 import type { Supervision } from './supervision.ts';
 
@@ -44,6 +45,7 @@ export async function runJob<Mode extends Job['mode']>(
     onEvent,
     openReports: () => crewtabOf(runtime, id),
     takeUnread: deliverUnread({ runtime, session, log, signal }),
+    reminder: () => reminderFor({ runtime, session, log, signal }),
   };
   return execute<Mode>(job, { machine: teamMachine(team, id), supervisor });
 }

@@ -27,7 +27,7 @@ export async function runPlan(run: Supervision<TaskSession>, view: View, goal: T
   await Promise.allSettled(projects.map((one) => fetchProject(root, one).then(() => keepLevel(team, one))));
   const parts = goal.plansApproved === 0 ? [] : await readParts(view, goal);
   const prompts = planPrompt({
-    ...(await background(view, goal.agent, project)),
+    ...background(view, goal.agent),
     goal,
     document: files.read(documentPath(goal.id)),
     team: [...team.roles.values()].map(({ name, description }) => ({ name, description: description || 'An agent' })),

@@ -41,7 +41,7 @@ export async function runReview(run: Supervision<TaskSession>, view: View, task:
   const { review } = team.settings;
   run.log.write(`Reviewing ${task.id} (tier ${task.tier}, by ${task.agent}): ${task.title}`);
   const project = await projectFor(team, task);
-  const known = await background(view, run.session.agent, project);
+  const known = background(view, run.session.agent);
   const checklist = task.tier === 3 && review !== 'none' ? review.checklist : [];
   const change = project && (await checkedChange(team.root, project, task));
   const code = project && change && { project, commit: change.commit };

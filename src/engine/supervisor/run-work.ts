@@ -50,7 +50,7 @@ export async function runWork(run: Supervision<TaskSession>, view: View, task: T
   const project = await projectFor(team, task);
   const checkpoint = files.read(checkpointPath(task.id));
   const prompts = workPrompt({
-    ...(await background(view, task.agent, project)),
+    ...background(view, task.agent),
     task,
     checkpoint,
     messages: beginSteering(view, run.session, task),

@@ -5,7 +5,7 @@ import { plainLines, readYaml, type Slip } from '../../team/read-yaml.ts';
 import { type Role, roleSchema } from '../../team/role.ts';
 import { isRecord } from '../../team/shape.ts';
 import { isBlank, splitList } from '../../team/tidy.ts';
-import { doubtTool, readTools } from '../../team/tool-names.ts';
+import { doubtTool, IDLE_TOOLS, readTools, serverOf } from '../../team/tool-names.ts';
 import { type Entry, splitRoleFile } from './frontmatter.ts';
 import { misnamedRestriction, strayRestrictions } from './lost-restrictions.ts';
 
@@ -13,8 +13,11 @@ import { misnamedRestriction, strayRestrictions } from './lost-restrictions.ts';
 export type RoleReading = { role: Role; problems: Problem[] } | { role: null; problems: Problem[] };
 
 const KEYS = Object.keys(roleSchema.shape);
-/** Claude Code acts on these and crewtab does not, which their author would want to know. */
-const UNUSED = ['hooks', 'mcpServers', 'skills'];
+/** Claude Code or its like act on these and crewtab does not. Other keys are labels, or lines of a description. */
+const UNUSED: string[] = [
+  ...['hooks', 'effort', 'permissionMode', 'memory', 'background', 'isolation', 'initialPrompt', 'omitClaudeMd'],
+  ...['experimental', 'temperature', 'thinking', 'max_tokens', 'timeout'],
+];
 
 /** Undefined if the entry is not valid YAML. */
 function strictValue({ text }: Entry): unknown {
@@ -50,6 +53,15 @@ const READERS: Record<string, (entry: Entry) => unknown> = {
   },
   disallowedTools: (entry) => readTools(listText(entry).replace(/^none$/i, '')),
   paths: (entry) => splitList(listText(entry)),
+  skills: (entry) => splitList(listText(entry)),
+  // Claude Code takes a list, of names and of names with their settings.
+  mcpServers: (entry) => {
+    const named = (item: unknown): [string, unknown][] =>
+      isRecord(item) ? Object.entries(item) : splitList(String(item)).map((name) => [name, {}]);
+    const value = looseValue(entry);
+    if (isBlank(value)) return null;
+    return strictValue(entry) === undefined ? value : Object.fromEntries([value].flat().flatMap(named));
+  },
   model: (entry) => {
     const value = looseValue(entry);
     const alias = typeof value === 'string' ? respell(value, ['inherit', 'opus', 'sonnet', 'haiku']) : null;
@@ -65,10 +77,24 @@ function toolProblems(key: string, line: number, rules: unknown): { errors: Slip
   return { errors: fatal.map(place), warnings: doubts.filter((doubt) => !fatal.includes(doubt)).map(place) };
 }
 
-function unknownKeyWarnings({ key, line }: Entry): Slip[] {
-  if (UNUSED.includes(key)) return [{ line, column: 1, message: `"${key}" has no effect in crewtab`, help: [] }];
+function unknownKeyWarnings({ key, line, text }: Entry): Slip[] {
+  if (respell(key, UNUSED) !== null) {
+    return text.trim() === 'default'
+      ? []
+      : [{ line, column: 1, message: `"${key}" has no effect in crewtab`, help: [] }];
+  }
   const near = nearest(key, KEYS);
   return near === null ? [] : [{ line, column: 1, message: `unknown key "${key}"`, help: [`Did you mean "${near}"?`] }];
+}
+
+function idleToolWarnings({ tools = [], mcpServers }: Pick<Role, 'tools' | 'mcpServers'>, line: number): Slip[] {
+  const servers = ['crewtab', ...Object.keys(mcpServers)];
+  return tools.flatMap((rule) => {
+    const name = rule.replace(/\(.*/s, '');
+    const server = serverOf(name);
+    const why = server === null || servers.includes(server) ? IDLE_TOOLS.get(name) : `Add ${server} to mcpServers.`;
+    return why === undefined ? [] : [{ line, column: 1, message: `"${name}" has no effect in crewtab`, help: [why] }];
+  });
 }
 
 /** Reads an agent file in Claude Code's format. The agent is `name`, whatever the file calls it. */
@@ -106,6 +132,7 @@ export function readRole(text: string, name: string, path: string): RoleReading 
   errors.push(
     ...faults.map(({ at, message, help }) => ({ line: lines.get(String(at[0])) ?? 1, column: 1, message, help })),
   );
+  if (data !== null) warnings.push(...idleToolWarnings(data, lines.get('tools') ?? 1));
   const problems = [
     ...errors.map((slip): Problem => ({ path, severity: 'error', ...slip })),
     ...warnings.map((slip): Problem => ({ path, severity: 'warning', ...slip })),

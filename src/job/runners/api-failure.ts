@@ -1,11 +1,23 @@
 import type { Ending } from '../agent-call.ts';
 
 /** No task is to blame for these: the sign-in, the account's credit, its rights, or the model's name. */
-const CANNOT_USE = [401, 402, 403, 404];
+const CANNOT_USE = [401, 402, 403, 404, 407, 426];
+
+/** The APIs answer these with 400, as they do a prompt that is too long, so only the words tell them apart. */
+const OF_THE_ACCOUNT: RegExp[] = [
+  /usage limits?|spend(ing)? (limit|cap)|credit balance|billing|quota/i,
+  /(organi[sz]ation|account|workspace|project)\b.{0,60}\b(disabled|deactivated|suspended|archived|verified|on hold)/i,
+  /disabled organi[sz]ation/i,
+  /accept\b.{0,60}\bterms|\bterms\b.{0,120}\baccept/is,
+  /(newer|latest|minimum|unsupported) version|version\b.{0,80}\b(too old|no longer supported|or (higher|later|newer))|needs an update|claude update/i,
+  /model\b.{0,80}\b(not supported|does not exist|is invalid)|invalid model|on-demand throughput|anthropic-beta/i,
+];
+
+export const isAccountFault = (reason: string): boolean => OF_THE_ACCOUNT.some((wording) => wording.test(reason));
 
 /** What a failed request to the model's API means for the session. A null status is no answer at all. */
 export function apiFailure(status: number | null, reason: string, resetsAt: number | null): Ending {
   if (status === null || CANNOT_USE.includes(status)) return { kind: 'unavailable', reason };
   if (status === 408 || status === 429 || status >= 500) return { kind: 'limited', reason, resetsAt };
-  return { kind: 'failed', reason };
+  return { kind: isAccountFault(reason) ? 'unavailable' : 'failed', reason };
 }

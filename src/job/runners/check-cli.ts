@@ -13,12 +13,17 @@ function ask(path: string, args: string[], env: Record<string, string>, cwd: str
 }
 
 function checkSignIn(cli: Cli, path: string, owner: Installation): RunnerCheck {
-  const { program, status, signIn } = cli;
+  const { program, status, signIn, personal } = cli;
   try {
     const env = cliEnvironment(cli, { ...owner, passEnv: [] });
+    const cloud = cli.cloud?.(env);
+    if (cloud) return pass(`${program} uses ${cloud.name}, whose credentials were not tried`);
     if (owner.auth === 'api-key') return pass(`${program} has an API key, which was not tried`);
     if (ask(path, status, env, owner.root) !== null) return pass(`${program} is signed in`);
-    return fail(`${program} is not signed in`, `${signIn} Or set auth: api-key.`);
+    return fail(
+      `${program} is not signed in`,
+      `${signIn} Or set auth: api-key.\nSessions do not load ${personal}: put a key, a gateway or a cloud that is set there in the team's .env.`,
+    );
   } catch (error) {
     const [detail = '', mend = ''] = messageOf(error).split('\n  ');
     return fail(detail, mend);

@@ -23,25 +23,31 @@ export interface Cli {
   /** The arguments with which it fails unless it is signed in. */
   status: string[];
   signIn: string;
+  /** The user's own settings, which no session loads. */
+  personal: string;
   /** The variables that may hold its API key, that may hold a sign-in, and that set it up. */
   keys: string[];
   tokens: string[];
   own: string[];
+  /** The cloud that these variables choose in place of its own API, with the variables that it then reads. */
+  cloud?(env: Access['ownerEnv']): { name: string; variables: string[] } | null;
   /** The variable that moves its API. */
   urlVariable: string;
   service(env: Record<string, string>, home: string): Service;
 }
 
-export function cliVariables({ keys, tokens, own }: Cli, auth: Access['auth']): string[] {
-  return [...(auth === 'api-key' ? keys : []), ...tokens, ...own];
+export function cliVariables({ keys, tokens, own, cloud }: Cli, { auth, ownerEnv }: Omit<Access, 'passEnv'>): string[] {
+  return [...(cloud?.(ownerEnv)?.variables ?? [...(auth === 'api-key' ? keys : []), ...tokens]), ...own];
 }
 
 /** With `auth: login` a CLI gets no key, even one that a role names: it would bill it. */
 export function cliEnvironment(
-  { keys, tokens, own }: Cli,
+  { keys, tokens, own, cloud }: Cli,
   { auth, ownerEnv, passEnv }: Access,
 ): Record<string, string> {
   const names = [...passEnv, ...tokens, ...own].filter((name) => !keys.includes(name));
+  const chosen = cloud?.(ownerEnv);
+  if (chosen) return allowedEnvironment(ownerEnv, [...names, ...chosen.variables]);
   if (auth === 'login') return allowedEnvironment(ownerEnv, names);
   const key = keys.find((name) => ownerEnv[name]);
   if (key === undefined) {

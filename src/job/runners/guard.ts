@@ -1,8 +1,9 @@
 // Decides each tool call before it runs, for what the CLIs have no setting: paths, the tool budget and the deadline.
 import { relative, resolve } from 'node:path';
 import { globMatcher } from '../../team/globs.ts';
+import { pathMatcher } from './denials.ts';
 import { deadlineNotice, type Run } from './run.ts';
-import { isCrewtabTool } from './tools.ts';
+import { EDIT_TOOLS, isCrewtabTool } from './tools.ts';
 
 export type Verdict = { refusal: string } | { notice: string };
 
@@ -17,6 +18,7 @@ export function isFree(tool: string): boolean {
 export function makeGuard({ call, warnAt, deadlineAt }: Run): (tool: string, changes: string[]) => Verdict {
   const { paths, tool_budget: budget } = call.role;
   const isInPaths = globMatcher(paths);
+  const isDenied = pathMatcher(call.guide?.deny ?? [], EDIT_TOOLS, call.cwd);
   let used = 0;
 
   function forbidden(file: string): string | null {
@@ -25,6 +27,7 @@ export function makeGuard({ call, warnAt, deadlineAt }: Run): (tool: string, cha
     if (parts[0] === '..') return `${file} is outside the working folder.`;
     const isProtected = call.protect.write.some((kept) => `${resolve(call.cwd, path)}/`.startsWith(`${kept}/`));
     if (isProtected || parts.some((part) => part.toLowerCase() === '.git')) return `${path} is protected.`;
+    if (isDenied?.(path)) return `The project's .claude/settings.json denies edits to ${path}.`;
     return isInPaths(path) ? null : `${path} is outside what this role may change: ${paths?.join(', ')}.`;
   }
 

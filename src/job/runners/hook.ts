@@ -8,6 +8,7 @@ import * as z from 'zod/mini';
 import { shellWord } from '../../os/shell-word.ts';
 import { serveOn } from '../sandbox/sockets.ts';
 import type { Verdict } from './guard.ts';
+import { makeGuidance } from './guidance.ts';
 import type { Run } from './run.ts';
 import { writeGiven } from './scripts.ts';
 
@@ -29,6 +30,8 @@ export interface Hook {
   /** What the CLI said when the session started. Null means that it does not run hooks. */
   started(): HookInput | null;
 }
+
+export const NOT_GRANTED: string = 'Your role does not allow this call, and nobody is there to ask.';
 
 // The CLIs let a call through when a hook fails or times out, unless it exits 2. So it gives up well before they do.
 const TIMEOUT_SECONDS = 120;
@@ -66,14 +69,36 @@ async function withUnread(run: Run, input: HookInput, verdict: Verdict): Promise
   return { notice: [verdict.notice, await run.takeUnread()].filter(Boolean).join('\n\n') };
 }
 
-/** `after` is the CLI's events for the end of a command. */
-export async function serveHook(run: Run, after: string[], decide: (input: HookInput) => Verdict): Promise<Hook> {
+export interface HookRules {
+  /** The CLI's events for the end of a command. */
+  after: string[];
+  decide(input: HookInput): Verdict;
+  /** Answers where the CLI would ask a person. */
+  permits?(input: HookInput): boolean;
+}
+
+function permission(isPermitted: boolean): string {
+  const decision = isPermitted ? { behavior: 'allow' } : { behavior: 'deny', message: NOT_GRANTED };
+  return JSON.stringify({ hookSpecificOutput: { hookEventName: 'PermissionRequest', decision } });
+}
+
+export async function serveHook(run: Run, { after, decide, permits }: HookRules): Promise<Hook> {
+  const guidanceFor = makeGuidance(run.call);
+  const guided = (input: HookInput, verdict: Verdict): Verdict =>
+    'refusal' in verdict || input.agent_id
+      ? verdict
+      : { notice: [verdict.notice, guidanceFor(input.tool_input)].filter(Boolean).join('\n\n') };
   let started: HookInput | null = null;
 
   async function reply(request: IncomingMessage): Promise<string> {
     const input = hookInput.parse(await json(request));
     const event = input.hook_event_name;
-    if (event === 'PreToolUse') return answer(event, await withUnread(run, input, decide(input)));
+    if (event === 'PreToolUse') return answer(event, await withUnread(run, input, guided(input, decide(input))));
+    if (event === 'PermissionRequest') return permission(permits?.(input) ?? false);
+    if (event === 'Stop') {
+      const reason = await run.takeReminder();
+      return reason === null ? '' : JSON.stringify({ decision: 'block', reason });
+    }
     if (after.includes(event)) return answer(event, await withUnread(run, input, refusalsOf(run, input)));
     started ??= input;
     return '';
@@ -90,11 +115,16 @@ export async function serveHook(run: Run, after: string[], decide: (input: HookI
 
   const script = writeGiven(run.call, 'hook.cjs', client(socket));
   const refuse = 'echo "crewtab could not check this call. Checkpoint and stop." >&2; exit 2';
-  const command = `NODE_OPTIONS= ${shellWord(process.execPath)} ${shellWord(script)} || { ${refuse}; }`;
-  const hooks = [{ hooks: [{ type: 'command', command, timeout: TIMEOUT_SECONDS }] }];
+  const orElse = (failure: string): object[] => {
+    const command = `NODE_OPTIONS= ${shellWord(process.execPath)} ${shellWord(script)} || { ${failure}; }`;
+    return [{ hooks: [{ type: 'command', command, timeout: TIMEOUT_SECONDS }] }];
+  };
+  const hooks = orElse(refuse);
+  // A refusal at Stop would keep the agent going.
+  const more = { ...(run.call.reports && { Stop: orElse('true') }), ...(permits && { PermissionRequest: hooks }) };
   const afterwards = run.sandbox ? after.map((event) => [event, [{ ...hooks[0], matcher: 'Bash' }]]) : [];
   return {
-    settings: { SessionStart: hooks, PreToolUse: hooks, ...Object.fromEntries(afterwards) },
+    settings: { SessionStart: hooks, PreToolUse: hooks, ...more, ...Object.fromEntries(afterwards) },
     started: () => started,
   };
 }

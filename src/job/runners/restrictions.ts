@@ -1,6 +1,6 @@
 import { closest } from 'fastest-levenshtein';
 import type { Role } from '../../team/role.ts';
-import { TOOLS } from '../../team/tool-names.ts';
+import { doubtTool, TOOLS } from '../../team/tool-names.ts';
 import { grantedTools, grants, isCrewtabTool, readRule, type ToolRule, writeRule } from './tools.ts';
 
 export type Entry = ToolRule & { key: 'tools' | 'disallowedTools' };
@@ -11,6 +11,8 @@ function misnamed({ key, name }: Entry): string | null {
     return "is one of crewtab's own tools, which every session has. Remove it: a role's level sets its rights.";
   }
   if (TOOLS.includes(name) || name.startsWith('mcp__') || (key === 'tools' && name === '*')) return null;
+  // It may be newer than the list, so it is only warned of.
+  if (doubtTool(name)?.kind === 'unknown') return null;
   const lower = TOOLS.map((tool) => tool.toLowerCase());
   const nearest = TOOLS[lower.indexOf(closest(name.toLowerCase().replace(/\(.*/s, ''), lower))];
   return `is not a tool, so it would be ignored. Did you mean ${nearest}? A pattern is written as in Bash(git diff:*).`;

@@ -20,6 +20,8 @@ export interface Run {
   spend(total: Spent): void;
   /** Comments, messages and edits for the agent. They are given once, so what is taken must be shown. */
   takeUnread(): Promise<string | null>;
+  /** What to ask of an agent that is about to stop without a report. It is given once. */
+  takeReminder(): Promise<string | null>;
   /** Ends the call now. The first reason stands. */
   end(ending: Ending): void;
   /** Runs when the call has ended, however it ended. */
@@ -38,6 +40,8 @@ export interface Reader {
   read(stream: 'stdout' | 'stderr', line: string): void;
   /** Lines that are left out of the transcript. */
   isNoise?(line: string): boolean;
+  /** While a command of the agent's runs, silence is no stall. */
+  isBusy?(): boolean;
   /** Called once the processes are gone. The ending counts only if the agent exited by itself. */
   finish(exit: Exit): Finish;
 }

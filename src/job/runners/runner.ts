@@ -23,7 +23,7 @@ export interface Runner {
   /** Whether a call that ends in good order always has a cost in dollars. */
   tellsDollars(modelHasPrice: boolean): boolean;
   /** The owner's variables that it reads. */
-  variables(auth: Access['auth']): string[];
+  variables(access: Omit<Access, 'passEnv'>): string[];
   /** What its process gets of the owner's environment. */
   environment(access: Access): Record<string, string>;
   /** Each restriction of the role that it cannot enforce, as a sentence with the way out. */

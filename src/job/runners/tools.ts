@@ -2,6 +2,7 @@
 
 import type { Mode } from '../../task/actor.ts';
 import type { Role } from '../../team/role.ts';
+import { IDLE_TOOLS } from '../../team/tool-names.ts';
 
 export const READ_TOOLS = ['Read', 'Glob', 'Grep', 'LS', 'NotebookRead'];
 export const EDIT_TOOLS = ['Edit', 'Write', 'MultiEdit', 'NotebookEdit'];
@@ -36,7 +37,7 @@ export function grantedTools(role: Role, mode: Mode): ToolRule[] {
   return (role.tools ?? ['*'])
     .flatMap((text) => (text === '*' ? DEFAULT_TOOLS : text))
     .map(readRule)
-    .filter(({ name }) => !removed.includes(name) && !isCrewtabTool(name));
+    .filter(({ name }) => !removed.includes(name) && !isCrewtabTool(name) && !IDLE_TOOLS.has(name));
 }
 
 export function grants(tools: ToolRule[], ...names: string[]): boolean {

@@ -7,6 +7,8 @@ import { removeFolder } from '../../os/folders.ts';
 
 /** The part of a job's private folder that it can read. */
 export const givenIn = (dir: string): string => join(dir, 'given');
+/** Its copies of the project's skills and instructions. */
+export const guideIn = (dir: string): string => join(givenIn(dir), 'guide');
 /** The part of its temporary folder that it can write. */
 export const tempIn = (temp: string): string => join(temp, 'tmp');
 

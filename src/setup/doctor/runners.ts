@@ -3,6 +3,7 @@ import type { RunnerCheck } from '../../job/runners/runner.ts';
 import { runnerFor } from '../../job/runners/runner-for.ts';
 import { SANDBOX_MEND } from '../../job/sandbox/availability.ts';
 import { proveSandbox } from '../../job/sandbox/proof.ts';
+import { CA_FILES } from '../../job/sandbox/upstream.ts';
 import { fallbackEngine, usualEngine } from '../../schedule/pauses.ts';
 import type { Team } from '../../store/read/team.ts';
 import { type RunnerChoice, runnerName } from '../../team/values.ts';
@@ -45,7 +46,8 @@ export async function checkRunners(patient: Patient): Promise<Finding[]> {
   const runtime = { root, auth: settings.auth, ownerEnv: cronEnv };
   const checks = await Promise.all(runners.map((runner) => runner.check(runtime)));
   const variables = [
-    ...runners.flatMap((runner) => runner.variables(settings.auth)),
+    ...runners.flatMap((runner) => runner.variables({ ...runtime, ownerEnv: { ...process.env, ...cronEnv } })),
+    ...['HTTPS_PROXY', 'https_proxy', ...CA_FILES],
     ...settings.env,
     ...[...team.roles.values()].flatMap((role) => role.env),
   ];

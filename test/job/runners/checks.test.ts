@@ -12,10 +12,13 @@ import { makeRole, PATH } from './harness.ts';
 const command = { command: ['./agent'] };
 
 describe('unenforceable', () => {
-  test.each(['TodoRead', 'Monitor', 'KillBash', 'Task'])('agrees with the role reader that %s is a tool', (tool) => {
-    const { role, problems } = readRole(`---\ntools: Read, ${tool}\n---\n`, 'sage', 'agents/sage.md');
-    expect([...problems, ...runnerFor('claude-code').unenforceable(role, 'auto')]).toEqual([]);
-  });
+  test.each(['TodoRead', 'Monitor', 'KillBash', 'Task', 'SendMessage'])(
+    'agrees with the role reader that %s is a tool',
+    (tool) => {
+      const { role, problems } = readRole(`---\ntools: Read, ${tool}\n---\n`, 'sage', 'agents/sage.md');
+      expect([...problems, ...runnerFor('claude-code').unenforceable(role, 'auto')]).toEqual([]);
+    },
+  );
 
   test.each([
     ['claude-code', { tools: ['Read', 'Edit', 'Bash(git diff:*)', 'mcp__docs__search', 'Task'], maxTurns: 4 }, 'auto'],
@@ -64,6 +67,21 @@ describe('checkRunner', () => {
   test("takes a subscription's token as a sign-in", async () => {
     const env = { CLAUDE_CODE_OAUTH_TOKEN: 'made-up', ...(await scriptedMessagesApi(inTurn())).env };
     expect(await failures('claude-code', 'login', env)).toEqual([]);
+  });
+
+  test.each([
+    { apiKeyHelper: 'echo made-up' },
+    { env: { ANTHROPIC_BASE_URL: 'http://127.0.0.1:9', ANTHROPIC_AUTH_TOKEN: 'made-up' } },
+    { env: { CLAUDE_CODE_USE_BEDROCK: '1', CLAUDE_CODE_SKIP_BEDROCK_AUTH: '1' } },
+  ])('takes %j in the settings, which sessions never load, for no sign-in', async (settings) => {
+    const root = scratch();
+    writeFiles(root, { '.claude/settings.json': JSON.stringify(settings) });
+    expect(await failures('claude-code', 'login', {}, root)).toEqual([expect.stringContaining('Sessions do not load')]);
+  });
+
+  test.each(['login', 'api-key'])('takes Bedrock and Vertex as they are set in .env, with auth %s', async (auth) => {
+    expect(await failures('claude-code', auth, { CLAUDE_CODE_USE_BEDROCK: '1' })).toEqual([]);
+    expect(await failures('claude-code', auth, { CLAUDE_CODE_USE_VERTEX: 'true' })).toEqual([]);
   });
 
   test('says how to mend a CLI that is missing or old', async () => {

@@ -3,19 +3,21 @@ import { tempIn } from '../../sandbox/folders.ts';
 import { makeGuard } from '../guard.ts';
 import { serveHook } from '../hook.ts';
 import { withLimits } from '../limits.ts';
+import { roleServers, serverGrants, serverUrls } from '../mcp-servers.ts';
 import { openModelAccess } from '../model-access.ts';
 import type { Launch, Run } from '../run.ts';
 import { shimOf, writeGiven } from '../scripts.ts';
 import { EDIT_TOOLS, grantedTools } from '../tools.ts';
 import { CLAUDE_CODE } from './cli.ts';
 import { readClaudeCode } from './output.ts';
+import { permitsEdit } from './permit.ts';
 import { claudeCodeSettings } from './settings.ts';
 import { shellVariables } from './shell.ts';
 
-// No settings, MCP servers or commands of the user's or the project's: a session has what its role says, and no more.
+// It loads nothing of the user's or the checkout's: a session has what its role and job/guide/ give it, and no more.
 const FLAGS = [
   ...['-p', '--output-format', 'stream-json', '--verbose', '--include-partial-messages', '--no-session-persistence'],
-  ...['--permission-mode', 'dontAsk', '--strict-mcp-config', '--setting-sources', '', '--disable-slash-commands'],
+  ...['--strict-mcp-config', '--setting-sources', '', '--disable-slash-commands'],
 ];
 
 const SWITCHES = {
@@ -40,16 +42,17 @@ function triageFlags({ call }: Run): string[] {
   // Claude Code rejects the draft that zod names.
   const { $schema: _, ...schema } = call.answerSchema ?? { type: 'object' };
   return [
-    ...['--tools', '', '--max-turns', '3', '--json-schema', JSON.stringify(schema)],
+    ...['--permission-mode', 'dontAsk', '--tools', '', '--max-turns', '3', '--json-schema', JSON.stringify(schema)],
     ...['--system-prompt-file', writeGiven(call, 'system.md', call.system)],
   ];
 }
 
 /** Claude Code runs this before each shell command, after the user's shell profile has had its say. */
-function shellPreamble({ env, sandbox }: Run): string {
+function shellPreamble({ call, env, sandbox }: Run): string {
+  const secrets = CLAUDE_CODE.service(env, '/').secrets.filter((name) => !call.passEnv.includes(name));
   const exported = { PATH: env.PATH ?? '', ...(sandbox && { HOME: sandbox.home }) };
   return [
-    `unset ${[...CLAUDE_CODE.keys, ...CLAUDE_CODE.tokens].join(' ')}`,
+    `unset ${[...CLAUDE_CODE.keys, ...CLAUDE_CODE.tokens, ...secrets].join(' ')}`,
     ...Object.entries(exported).map(([name, value]) => `export ${name}=${shellWord(value)}`),
   ].join('\n');
 }
@@ -60,7 +63,9 @@ export async function launchClaudeCode(run: Run): Promise<Launch> {
   const { call, sandbox } = run;
   const granted = grantedTools(call.role, call.mode);
   const fetchesAnything = granted.some(({ name, pattern }) => name === 'WebFetch' && pattern === null);
-  const access = sandbox?.nests ? await openModelAccess(run, sandbox, CLAUDE_CODE, fetchesAnything ? ['*'] : []) : null;
+  const servers = roleServers(run);
+  const hosts = [...(fetchesAnything ? ['*'] : []), ...serverUrls(servers)];
+  const access = sandbox?.nests ? await openModelAccess(run, sandbox, CLAUDE_CODE, hosts) : null;
   const isOutside = sandbox !== null && access === null;
   const argv = ['claude', ...FLAGS, `--model=${call.model}`, '--max-budget-usd', String(call.budgetUsd)];
   const env = {
@@ -72,20 +77,32 @@ export async function launchClaudeCode(run: Run): Promise<Launch> {
   if (call.reports === null) return { ...launch, argv: [...argv, ...triageFlags(run)], ...readClaudeCode(run, null) };
 
   const guard = makeGuard(run);
-  const hook = await serveHook(run, ['PostToolUse', 'PostToolUseFailure'], ({ tool_name: tool, tool_input: input }) =>
-    guard(tool, EDIT_TOOLS.includes(tool) ? [String(input.file_path ?? input.notebook_path)] : []),
-  );
+  const hook = await serveHook(run, {
+    after: ['PostToolUse', 'PostToolUseFailure'],
+    decide: ({ tool_name: tool, tool_input: input }) =>
+      guard(tool, EDIT_TOOLS.includes(tool) ? [String(input.file_path ?? input.notebook_path)] : []),
+    permits: (input) => permitsEdit(call, input),
+  });
   const tools = [...new Set(granted.map((tool) => tool.name))];
   const foreign = tools.filter((name) => name.startsWith('mcp__'));
-  if (foreign.length > 0) {
-    run.report({ type: 'warning', text: `Sessions have no MCP server but crewtab's, so no ${foreign.join(', ')}.` });
+  const grants = serverGrants(run, servers);
+  const lacking = foreign.filter((name) => !grants.includes(name));
+  if (lacking.length > 0) {
+    run.report({ type: 'warning', text: `The role's mcpServers has no server for ${lacking.join(', ')}.` });
   }
-  const mcpServers = { crewtab: { command: shimOf(call), args: ['mcp'], alwaysLoad: true } };
-  const settings = { ...claudeCodeSettings(run, access?.signIns ?? []), hooks: hook.settings };
+  const mcpServers = Object.fromEntries(
+    [...servers, { name: 'crewtab', command: shimOf(call), args: ['mcp'] }].map(({ name, ...server }) => [
+      name,
+      { ...server, alwaysLoad: true },
+    ]),
+  );
+  const settings = { ...claudeCodeSettings(run, access?.signIns ?? [], grants), hooks: hook.settings };
   return {
     ...launch,
     argv: [
       ...argv,
+      // It asks the hook about whatever no rule allows. Under dontAsk it would refuse .npmrc and its like unasked.
+      ...['--permission-mode', 'manual'],
       ...['--tools', tools.filter((name) => !foreign.includes(name)).join(',')],
       ...['--append-system-prompt-file', writeGiven(call, 'system.md', withLimits(run, SHELL_ADVICE))],
       ...['--settings', writeGiven(call, 'settings.json', JSON.stringify(settings))],

@@ -1,7 +1,7 @@
 import { relative, resolve } from 'node:path';
 import type { Ending } from '../../agent-call.ts';
-import { apiFailure } from '../api-failure.ts';
-import type { Hook } from '../hook.ts';
+import { apiFailure, isAccountFault } from '../api-failure.ts';
+import { type Hook, NOT_GRANTED } from '../hook.ts';
 import { findAnswer, readJsonLine } from '../json.ts';
 import { describeExit, type Exit, type Finish, keepEnd, type Reader, type Run } from '../run.ts';
 import { EDIT_TOOLS } from '../tools.ts';
@@ -45,6 +45,10 @@ export function readClaudeCode(run: Run, session: { hook: Hook; isSandboxed: boo
   function onSystem(line: Line<'system'>): void {
     if (line.subtype === 'init') {
       hasStarted = true;
+      for (const { name, status } of line.mcp_servers.filter((server) => server.status !== 'connected')) {
+        if (name !== 'crewtab')
+          run.report({ type: 'warning', text: `The MCP server ${name} did not start (${status}).` });
+      }
       const reason = session && startFault(line, session.isSandboxed);
       if (reason) run.end({ kind: 'unavailable', reason });
     } else if (line.retry_delay_ms > LONGEST_RETRY_MS) {
@@ -87,7 +91,7 @@ export function readClaudeCode(run: Run, session: { hook: Hook; isSandboxed: boo
       const tool = pending.get(id);
       if (!tool) continue;
       pending.delete(id);
-      const isRefused = notes.some((note) => note.id === id && note.refused_by !== '');
+      const isRefused = content.includes(NOT_GRANTED) || notes.some((note) => note.id === id && note.refused_by !== '');
       if (failed && (isRefused || content.includes('No such tool available'))) run.report({ type: 'denied', ...tool });
       if (!failed && EDIT_TOOLS.includes(tool.name)) {
         run.report({ type: 'file', path: relative(run.call.cwd, resolve(run.call.cwd, tool.detail)) });
@@ -112,13 +116,15 @@ export function readClaudeCode(run: Run, session: { hook: Hook; isSandboxed: boo
     if (result.subtype === 'error_max_budget_usd') return { kind: 'budget' };
     if (!result.is_error) return { kind: 'exited' };
     const reason = result.result || result.errors.join(' ') || result.subtype;
-    if (!hasStarted || ACCOUNT_ERRORS.includes(apiError)) return { kind: 'unavailable', reason };
+    if (!hasStarted || ACCOUNT_ERRORS.includes(apiError) || (apiError !== '' && isAccountFault(reason)))
+      return { kind: 'unavailable', reason };
     if (apiError === 'rate_limit') return { kind: 'limited', reason, resetsAt };
     const isApi = result.api_error_status !== null || apiError === 'server_error';
     return isApi ? apiFailure(result.api_error_status, reason, resetsAt) : { kind: 'failed', reason };
   }
 
   return {
+    isBusy: () => [...pending.values()].some(({ name }) => name === 'Bash'),
     isNoise: (text) => text.startsWith('{"type":"stream_event"'),
     read(stream, text): void {
       if (stream === 'stderr') lastWords = keepEnd(lastWords, text);

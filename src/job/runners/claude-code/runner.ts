@@ -25,7 +25,7 @@ export const claudeCode: Runner = {
   needsBudget: true,
   exitsWithRefusal: false,
   tellsDollars: () => true,
-  variables: (auth) => cliVariables(CLAUDE_CODE, auth),
+  variables: (access) => cliVariables(CLAUDE_CODE, access),
   environment: (access) => cliEnvironment(CLAUDE_CODE, access),
   unenforceable: (role, sandbox) =>
     toolFaults(role, (entry, hasShell) => beyondClaudeCode(entry, hasShell && sandbox === 'off')),

@@ -1,6 +1,7 @@
 // A role as Claude Code's permission rules and sandbox. The grants share one file with the denials and the hook, so if
 // Claude Code ever ignores that file, the session is left with less and not with more.
 import { join } from 'node:path';
+import { guideIn } from '../../sandbox/folders.ts';
 import type { Access } from '../../sandbox/mounts.ts';
 import type { Sandbox } from '../../sandbox/sandbox.ts';
 import { MAC_WRITABLE } from '../../sandbox/seatbelt.ts';
@@ -46,22 +47,26 @@ function ownSandbox({ bounds, rules }: Sandbox, sockets: string): Record<string,
 }
 
 /** `signIns` is where the CLI has its sign-in inside the sandbox. Its file tools are not in the shell that hides those. */
-export function claudeCodeSettings({ call, sandbox, temp }: Run, signIns: string[]): Record<string, unknown> {
+export function claudeCodeSettings(
+  { call, sandbox, temp }: Run,
+  signIns: string[],
+  serverGrants: string[],
+): Record<string, unknown> {
   const { HOME = '/', CLAUDE_CONFIG_DIR = join(HOME, '.claude') } = call.ownerEnv;
   const hidden = [...call.protect.read, ...signIns, join(CLAUDE_CONFIG_DIR, '.credentials.json'), '/proc'];
-  const readable = [temp, ...(sandbox ? [...call.bounds.read, ...call.bounds.write] : [call.root])];
+  const readable = [temp, guideIn(call.dir), ...(sandbox ? [...call.bounds.read, ...call.bounds.write] : [call.root])];
   const allow = grantedTools(call.role, call.mode).flatMap((tool) => {
     if (tool.pattern !== null) return byFamily(tool);
     if (EDIT_TOOLS.includes(tool.name)) return 'Edit(./**)';
     return READ_TOOLS.includes(tool.name) ? readable.flatMap((path) => under('Read', path)) : tool.name;
   });
   const deny = [
-    ...call.role.disallowedTools.map(readRule).map(byFamily),
+    ...[...call.role.disallowedTools.map(readRule), ...(call.guide?.deny ?? [])].map(byFamily),
     ...hidden.flatMap((path) => under('Read', path)),
     ...[...hidden, ...call.protect.write].flatMap((path) => under('Edit', path)),
   ];
   return {
-    permissions: { allow: [...new Set(allow), 'mcp__crewtab'], deny },
+    permissions: { allow: [...new Set([...allow, ...serverGrants]), 'mcp__crewtab'], deny },
     sandbox: sandbox === null || sandbox.nests ? { enabled: false } : ownSandbox(sandbox, temp),
   };
 }

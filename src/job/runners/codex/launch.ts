@@ -1,11 +1,14 @@
+import { denialOf } from '../denials.ts';
 import { isFree, makeGuard, type Verdict } from '../guard.ts';
 import { type HookInput, serveHook } from '../hook.ts';
 import { withLimits } from '../limits.ts';
+import { coversTool, roleServers, serverGrants, serverUrls } from '../mcp-servers.ts';
 import { openModelAccess } from '../model-access.ts';
 import type { Launch, Run } from '../run.ts';
-import { EDIT_TOOLS, grantedTools, grants, READ_TOOLS } from '../tools.ts';
+import { EDIT_TOOLS, grantedTools, grants, READ_TOOLS, writeRule } from '../tools.ts';
 import { CODEX } from './cli.ts';
 import { readCodex } from './output.ts';
+import { codexServers } from './servers.ts';
 import { codexFlags } from './settings.ts';
 
 /** Codex's tools, and which of a role's tools grant each. Any other is refused, whatever a model or version adds. */
@@ -26,14 +29,23 @@ const SHELL_ADVICE: string =
 export async function launchCodex(run: Run): Promise<Launch> {
   const { call, sandbox } = run;
   const tools = grantedTools(call.role, call.mode);
-  const access = sandbox?.nests ? await openModelAccess(run, sandbox, CODEX, []) : null;
-  const env = access ? { ...access.env, CODEX_HOME: access.signInFolder } : run.env;
+  const servers = roleServers(run);
+  const access = sandbox?.nests ? await openModelAccess(run, sandbox, CODEX, serverUrls(servers)) : null;
+  const mcp = codexServers(run, servers, access);
+  const env = { ...(access ? { ...access.env, CODEX_HOME: access.signInFolder } : run.env), ...mcp.env };
   const guard = makeGuard(run);
 
+  function isGranted(tool: string): boolean {
+    // Codex writes a dash in a server's or a tool's name as an underscore.
+    const covers = (rule: string): boolean => coversTool(rule.replaceAll('-', '_'), tool.replaceAll('-', '_'));
+    if (!tool.startsWith('mcp__')) return grants(tools, ...(GRANTED_BY[tool] ?? []));
+    return serverGrants(run, servers).some(covers) && !call.role.disallowedTools.some(covers);
+  }
+
   function verdictOn(tool: string, command: string): Verdict {
-    if (!isFree(tool) && !grants(tools, ...(GRANTED_BY[tool] ?? []))) {
-      return { refusal: `This session may not use ${tool}.` };
-    }
+    if (!isFree(tool) && !isGranted(tool)) return { refusal: `This session may not use ${tool}.` };
+    const denial = tool === 'Bash' && denialOf(call.guide?.deny ?? [], command);
+    if (denial) return { refusal: `The project's .claude/settings.json denies ${writeRule(denial)}.` };
     const files = tool === 'apply_patch' ? [...command.matchAll(PATCHED_FILE)] : [];
     return guard(
       tool,
@@ -52,7 +64,7 @@ export async function launchCodex(run: Run): Promise<Launch> {
     return verdict;
   }
 
-  const hook = await serveHook(run, ['PostToolUse'], decide);
+  const hook = await serveHook(run, { after: ['PostToolUse'], decide });
   const reader = readCodex(run, hook);
   if (call.price === null && call.mode !== 'triage') {
     const text = `Codex reports no dollars, so this session's cost is unknown and uncapped. Add ${call.model} to prices in crewtab.yaml.`;
@@ -61,7 +73,12 @@ export async function launchCodex(run: Run): Promise<Launch> {
   const system = call.mode === 'triage' ? call.system : withLimits(run, SHELL_ADVICE);
   const fits = call.mode === 'triage' || Buffer.byteLength(JSON.stringify(system)) < ARGUMENT_BYTES;
   return {
-    argv: ['codex', 'exec', ...codexFlags({ ...run, env }, { hook, access, system: fits ? system : '' }), '-'],
+    argv: [
+      'codex',
+      'exec',
+      ...codexFlags({ ...run, env }, { hook, access, system: fits ? system : '', servers: mcp.settings }),
+      '-',
+    ],
     env,
     isOutside: sandbox !== null && access === null,
     input: fits ? call.prompt : `${call.prompt}\n\n${system}`,

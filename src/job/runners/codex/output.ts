@@ -2,7 +2,7 @@ import { relative, resolve } from 'node:path';
 import * as z from 'zod/mini';
 import { messageOf } from '../../../task/problem.ts';
 import type { Ending } from '../../agent-call.ts';
-import { apiFailure } from '../api-failure.ts';
+import { apiFailure, isAccountFault } from '../api-failure.ts';
 import type { Hook } from '../hook.ts';
 import { findAnswer, readJsonLine } from '../json.ts';
 import { describeExit, type Exit, type Finish, keepEnd, type Reader, type Run } from '../run.ts';
@@ -11,13 +11,14 @@ import { type CodexTokens, codexTokens, followRollout } from './rollout.ts';
 const item = z.discriminatedUnion('type', [
   z.object({ type: z.literal('agent_message'), text: z.string() }),
   z.object({ type: z.literal('error'), message: z.string() }),
+  z.object({ type: z.literal('command_execution'), id: z.string() }),
   z.object({ type: z.literal('web_search'), query: z.string() }),
   z.object({ type: z.literal('file_change'), status: z.string(), changes: z.array(z.object({ path: z.string() })) }),
 ]);
 
 const codexLine = z.discriminatedUnion('type', [
   z.object({ type: z.literal('turn.started') }),
-  z.object({ type: z.literal('item.started') }),
+  z.object({ type: z.literal('item.started'), item: z.catch(z.nullable(item), null) }),
   z.object({ type: z.literal('error'), message: z.string() }),
   z.object({ type: z.literal('item.completed'), item }),
   z.object({ type: z.literal('turn.completed'), usage: codexTokens }),
@@ -40,11 +41,13 @@ function failure(message: string, resetsAt: number | null): Ending {
   const status = /\bstatus:? (\d{3})\b/.exec(message)?.[1];
   if (status !== undefined) return apiFailure(Number(status), message, resetsAt);
   const wording = WORDINGS.find(([pattern]) => pattern.test(message));
-  return wording ? apiFailure(wording[1], message, resetsAt) : { kind: 'failed', reason: message };
+  if (wording) return apiFailure(wording[1], message, resetsAt);
+  return { kind: isAccountFault(message) ? 'unavailable' : 'failed', reason: message };
 }
 
 export function readCodex(run: Run, hook: Hook): Reader & { catchUp(): void } {
   const follow = followRollout();
+  const running = new Set<string>();
   let outcome: { error: string | null } | null = null;
   let resetsAt: number | null = null;
   let hasStarted = false;
@@ -71,7 +74,8 @@ export function readCodex(run: Run, hook: Hook): Reader & { catchUp(): void } {
   run.defer(() => clearInterval(poll));
 
   function onItem(done: z.infer<typeof item>): void {
-    if (done.type === 'agent_message') {
+    if (done.type === 'command_execution') running.delete(done.id);
+    else if (done.type === 'agent_message') {
       lastMessage = done.text;
       run.report({ type: 'text', text: done.text });
     } else if (done.type === 'web_search') run.report({ type: 'tool', name: 'WebSearch', detail: done.query });
@@ -98,10 +102,12 @@ export function readCodex(run: Run, hook: Hook): Reader & { catchUp(): void } {
 
   return {
     catchUp,
+    isBusy: () => running.size > 0,
     read(stream, text): void {
       if (stream === 'stderr') onLog(text);
       const line = stream === 'stdout' ? readJsonLine(codexLine, text) : null;
       if (line?.type === 'turn.started') hasStarted = true;
+      if (line?.type === 'item.started' && line.item?.type === 'command_execution') running.add(line.item.id);
       if (line?.type === 'item.started' && hook.started() === null) {
         run.end({
           kind: 'unavailable',

@@ -25,7 +25,7 @@ export const codex: Runner = {
   needsBudget: true,
   exitsWithRefusal: false,
   tellsDollars: (modelHasPrice) => modelHasPrice,
-  variables: (auth) => cliVariables(CODEX, auth),
+  variables: (access) => cliVariables(CODEX, access),
   environment: (access) => cliEnvironment(CODEX, access),
   unenforceable: (role) => [...toolFaults(role, beyondCodex), ...(role.maxTurns === undefined ? [] : [NO_MAX_TURNS])],
   check: async (installation) => (await import('../check-cli.ts')).checkCli(CODEX, installation),

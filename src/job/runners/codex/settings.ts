@@ -87,7 +87,7 @@ function disabledSkills({ call, env }: Run): Table[] {
     .map((path) => ({ path, enabled: false }));
 }
 
-function instructions({ call, env }: Run, system: string): Table {
+function instructions({ call, env }: Run, system: string, servers: Table): Table {
   if (call.reports === null) {
     // Not --output-schema: the API takes only schemas in which every field is required.
     const form = `Answer with one JSON object and nothing else. Its JSON Schema:\n${JSON.stringify(call.answerSchema)}`;
@@ -101,12 +101,15 @@ function instructions({ call, env }: Run, system: string): Table {
     startup_timeout_sec: 60,
     default_tools_approval_mode: 'approve',
   };
-  return { developer_instructions: system, mcp_servers: { crewtab } };
+  return { developer_instructions: system, mcp_servers: { ...servers, crewtab } };
 }
 
-export function codexFlags(run: Run, session: { hook: Hook; access: ModelAccess | null; system: string }): string[] {
+export function codexFlags(
+  run: Run,
+  session: { hook: Hook; access: ModelAccess | null; system: string; servers: Table },
+): string[] {
   const { call, sandbox } = run;
-  const { hook, access, system } = session;
+  const { hook, access, system, servers } = session;
   const tools = grantedTools(call.role, call.mode);
   const settings = {
     approval_policy: 'never',
@@ -129,13 +132,13 @@ export function codexFlags(run: Run, session: { hook: Hook; access: ModelAccess 
     shell_environment_policy: {
       inherit: 'all',
       ignore_default_excludes: true,
-      exclude: access?.shell.unset ?? CODEX.keys,
+      exclude: [...(access?.shell.unset ?? CODEX.keys), 'CREWTAB_MCP_*'],
       set: access?.shell.set ?? (sandbox ? { HOME: sandbox.home } : {}),
     },
     hooks: hook.settings,
     ...provider(run),
     ...permissions(run),
-    ...instructions(run, system),
+    ...instructions(run, system, servers),
   };
   const overrides = Object.entries(settings).flatMap(([key, value]) => ['-c', `${key}=${toToml(value)}`]);
   return [...FLAGS, `--model=${call.model}`, ...overrides];

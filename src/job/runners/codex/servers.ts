@@ -1,0 +1,39 @@
+// A role's MCP servers as Codex's settings. Those are arguments, which `ps` shows, so no secret goes in them.
+import { shellWord } from '../../../os/shell-word.ts';
+import type { RoleServer } from '../mcp-servers.ts';
+import type { ModelAccess } from '../model-access.ts';
+import type { Run } from '../run.ts';
+import { writeGiven } from '../scripts.ts';
+import { CODEX } from './cli.ts';
+
+export interface CodexServers {
+  settings: Record<string, unknown>;
+  /** More variables for Codex. */
+  env: Record<string, string>;
+}
+
+export function codexServers({ call, env: own }: Run, servers: RoleServer[], access: ModelAccess | null): CodexServers {
+  const env: Record<string, string> = {};
+  const passed = Object.keys(access?.env ?? own).filter((name) => !CODEX.keys.includes(name));
+
+  function transport({ command = '', args = [], url, headers = {}, ...server }: RoleServer, at: number): object {
+    if (url !== undefined) {
+      const variables = Object.entries(headers).map(([header, value], index) => {
+        const variable = `CREWTAB_MCP_${at}_${index}`;
+        env[variable] = value;
+        return [header, variable];
+      });
+      return { url, env_http_headers: Object.fromEntries(variables) };
+    }
+    const words = ['env', ...Object.entries(server.env ?? {}).map((pair) => pair.join('=')), command, ...args];
+    const script = writeGiven(call, `mcp/${at}`, `#!/bin/sh\nexec ${words.map(shellWord).join(' ')}\n`);
+    // Codex starts a server outside its own sandbox, where the sign-in is.
+    return { command: access ? writeGiven(call, `mcp/${at}-masked`, access.masked(script)) : script, env_vars: passed };
+  }
+
+  const common = { startup_timeout_sec: 60, default_tools_approval_mode: 'approve' };
+  const settings = Object.fromEntries(
+    servers.map((server, at) => [server.name, { ...transport(server, at), ...common }]),
+  );
+  return { settings, env };
+}
