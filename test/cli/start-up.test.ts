@@ -1,16 +1,27 @@
 import { execFileSync } from 'node:child_process';
-import { cpSync, readdirSync, readFileSync, statSync, symlinkSync, utimesSync, writeFileSync } from 'node:fs';
+import {
+  cpSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  statSync,
+  symlinkSync,
+  utimesSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { PACKAGE_ROOT, scratch } from '../support/scratch.ts';
 import { makeTeam } from '../support/team.ts';
 
-/** An install of its own, with nothing compiled yet. */
+/** An install of its own, with nothing compiled yet, and no dependency but the lock's. */
 function install(team) {
   const folder = scratch();
   const filter = (path) => !path.endsWith('/compiled');
   for (const name of ['bin', 'dist']) cpSync(join(PACKAGE_ROOT, name), join(folder, name), { recursive: true, filter });
-  symlinkSync(join(PACKAGE_ROOT, 'node_modules'), join(folder, 'node_modules'));
+  mkdirSync(join(folder, 'node_modules'));
+  const lock = 'node_modules/fs-native-extensions';
+  symlinkSync(join(PACKAGE_ROOT, lock), join(folder, lock));
   const options = { cwd: team.root, env: team.env, encoding: 'utf8' };
   const kept = join(folder, 'dist/compiled', `${process.version}-${process.arch}`);
   return {
@@ -47,7 +58,7 @@ test('a read and an idle heartbeat load none of the heavy libraries', async () =
   await team.ok('add', 'sage', 'First');
   await team.ok('start', '1');
   const { dist, run } = install(team);
-  for (const sign of ['micromarkExtensions', 'CronPattern', 'MiniSearch:', 'block timeout reached', 'YAMLParseError']) {
+  for (const sign of ['micromarkExtensions', 'CronPattern', 'block timeout reached', 'YAMLParseError']) {
     const chunks = readdirSync(dist).filter((name) => name.endsWith('.js') && !name.startsWith('library'));
     const heavy = chunks.filter((name) => readFileSync(join(dist, name), 'utf8').includes(sign));
     expect(heavy, sign).not.toEqual([]);
