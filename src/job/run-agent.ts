@@ -5,7 +5,7 @@ import { runProcess } from '../os/run-process.ts';
 import { messageOf } from '../task/problem.ts';
 import type { AgentCall, AgentEvent, AgentResult, Ending } from './agent-call.ts';
 import { keepLastWords } from './last-words.ts';
-import { deniedMounts, MADE_BY_TOOLS } from './runners/denials.ts';
+import { hideDeniedPaths } from './runners/hide-denied.ts';
 import { deadlineNotice, type Run } from './runners/run.ts';
 import { runnerFor } from './runners/runner-for.ts';
 import { openShim } from './runners/scripts.ts';
@@ -39,14 +39,6 @@ function withRealPaths(call: AgentCall): AgentCall {
 function withoutDeniedTools(call: AgentCall): AgentCall {
   const denied = (call.guide?.deny ?? []).flatMap(({ name, pattern }) => (pattern === null ? name : []));
   return { ...call, role: { ...call.role, disallowedTools: [...call.role.disallowedTools, ...denied] } };
-}
-
-function hideDeniedPaths({ call, sandbox, report }: Run): void {
-  const mounts = deniedMounts(call.guide?.deny ?? [], call.cwd, MADE_BY_TOOLS);
-  for (const [access, path] of mounts) sandbox?.show(access, path);
-  if (sandbox === null && mounts.length > 0) {
-    report({ type: 'warning', text: "With no sandbox, a shell can reach the paths that the project's settings deny." });
-  }
 }
 
 function shorten(event: AgentEvent): AgentEvent {
@@ -151,7 +143,7 @@ export async function runAgent(given: AgentCall, hooks: AgentHooks): Promise<Age
       takeUnread,
       takeReminder,
     };
-    hideDeniedPaths(run);
+    await hideDeniedPaths(run);
     if (call.reports) await openShim(run, call.reports);
     const agent = await runner.launch(run);
 

@@ -3,10 +3,11 @@ import { existsSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { describe, expect, test } from 'vitest';
+import { readRole } from '../../src/format/role/read-role.ts';
 import { withGuide } from '../../src/job/guide/guide.ts';
 import { lacksSandbox } from '../support/needs.ts';
 import { serveHttp } from '../support/network.ts';
-import { git, writeFiles } from '../support/scratch.ts';
+import { git, PACKAGE_ROOT, writeFiles } from '../support/scratch.ts';
 import { inTurn } from '../support/scripted-api.ts';
 import { CLIS, claudeCode, makeRole, makeTeam, ofType, read } from './runners/harness.ts';
 
@@ -133,6 +134,23 @@ describe.each(CLIS)('$runner', (cli) => {
       dotfiles,
     );
     expect(read(team.cwd, 'secrets/key')).toBe('kept-secret');
+  });
+
+  sandboxed('changes .npmrc and .husky from its shell, and commits beside a denied file', async () => {
+    const team = makeProject({
+      '.claude/settings.json': JSON.stringify({ permissions: { deny: ['Read(./.env.*)', 'Read(./secrets/**)'] } }),
+      '.env.example': 'KEY=',
+      'secrets/key': 'kept-secret',
+    });
+    const commands = ['echo a=b >> .npmrc', 'mkdir .husky && cp .npmrc .husky/a', 'git add -A && git commit -m Work'];
+    const { results } = await team.runCli(cli, inTurn(...commands.map(cli.shell)), await team.guide());
+    expect(git(team.cwd, 'show', '--format=', '--name-status'), results.join('\n')).toBe('A\t.husky/a\nA\t.npmrc');
+  });
+
+  test('lets a starter role search the web', async () => {
+    const { role } = readRole(read(PACKAGE_ROOT, 'agents/sage.md'), 'sage', 'agents/sage.md');
+    const { requests } = await makeTeam().runCli(cli, inTurn(), { role, sandbox: 'off' });
+    expect(requests[0].tools).toContain(cli === claudeCode ? 'WebSearch' : 'web_search');
   });
 
   sandboxed("has its role's MCP servers, and no other of the project's", async () => {

@@ -10,7 +10,7 @@ import { shimOf, writeGiven } from '../scripts.ts';
 import { EDIT_TOOLS, grantedTools } from '../tools.ts';
 import { CLAUDE_CODE } from './cli.ts';
 import { readClaudeCode } from './output.ts';
-import { permitsEdit } from './permit.ts';
+import { permits } from './permit.ts';
 import { claudeCodeSettings } from './settings.ts';
 import { shellVariables } from './shell.ts';
 
@@ -81,7 +81,7 @@ export async function launchClaudeCode(run: Run): Promise<Launch> {
     after: ['PostToolUse', 'PostToolUseFailure'],
     decide: ({ tool_name: tool, tool_input: input }) =>
       guard(tool, EDIT_TOOLS.includes(tool) ? [String(input.file_path ?? input.notebook_path)] : []),
-    permits: (input) => permitsEdit(call, input),
+    permits: (input) => permits(run, input),
   });
   const tools = [...new Set(granted.map((tool) => tool.name))];
   const foreign = tools.filter((name) => name.startsWith('mcp__'));

@@ -1,22 +1,30 @@
+// Claude Code asks before it changes .npmrc, .husky/, .vscode/ and their like, whatever its rules allow. In a checkout
+// they are files like any other, and are reviewed.
 import { relative, resolve } from 'node:path';
 import { realPath } from '../../../os/folders.ts';
-import type { AgentCall } from '../../agent-call.ts';
-import { pathMatcher } from '../denials.ts';
+import { denialOf, pathMatcher } from '../denials.ts';
 import type { HookInput } from '../hook.ts';
-import { EDIT_TOOLS, grantedTools } from '../tools.ts';
+import type { Run } from '../run.ts';
+import { EDIT_TOOLS, grantedTools, readRule } from '../tools.ts';
 
-/**
- * Claude Code asks before it edits .npmrc, .husky/, .vscode/ and their like, whatever its rules allow. In a checkout
- * they are files like any other, and are reviewed.
- */
-export function permitsEdit(
-  { role, mode, cwd }: AgentCall,
-  { tool_name: tool, tool_input: input }: HookInput,
-): boolean {
-  if (!EDIT_TOOLS.includes(tool)) return false;
-  const named = resolve(cwd, String(input.file_path ?? input.notebook_path));
+const GUARDED: RegExp = /(^|[\s/'">])\.(npmrc|yarnrc|husky|vscode|idea|devcontainer|claude|mcp\.json|pre-commit)/;
+
+function permitsEdit({ call: { role, mode, cwd } }: Run, file: string): boolean {
+  const named = resolve(cwd, file);
   const path = relative(cwd, named);
   if (realPath(named) !== named || /^(\.\.|~)(\/|$)|(^|\/)\.git(\/|$)/i.test(path)) return false;
   const edits = grantedTools(role, mode).filter(({ name }) => EDIT_TOOLS.includes(name));
   return edits.some(({ pattern }) => pattern === null) || (pathMatcher(edits, EDIT_TOOLS, cwd)?.(path) ?? false);
+}
+
+/** Only the sandbox can tell the checkout's .npmrc from the owner's. */
+function permitsCommand({ call: { role, mode, guide }, sandbox }: Run, command: string): boolean {
+  const hasOpenShell = grantedTools(role, mode).some(({ name, pattern }) => name === 'Bash' && pattern === null);
+  const denial = denialOf([...role.disallowedTools.map(readRule), ...(guide?.deny ?? [])], command);
+  return sandbox !== null && hasOpenShell && denial === undefined && GUARDED.test(command);
+}
+
+export function permits(run: Run, { tool_name: tool, tool_input: input }: HookInput): boolean {
+  if (tool === 'Bash') return permitsCommand(run, String(input.command));
+  return EDIT_TOOLS.includes(tool) && permitsEdit(run, String(input.file_path ?? input.notebook_path));
 }

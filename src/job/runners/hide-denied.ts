@@ -1,0 +1,26 @@
+import { runProcess } from '../../os/run-process.ts';
+import { deniedMounts, MADE_BY_TOOLS } from './denials.ts';
+import type { Run } from './run.ts';
+import { readRule } from './tools.ts';
+
+const OVERLOOK: string = 'git --literal-pathspecs ls-files -z -- "$@" | git update-index -z --skip-worktree --stdin';
+
+/** Keeps what the project denies from everything in the sandbox. Call it before the sandbox is shown a sign-in. */
+export async function hideDeniedPaths({ call, sandbox, env, report }: Run): Promise<void> {
+  const { cwd, dir, role, guide } = call;
+  const mounts = deniedMounts(guide?.deny ?? [], cwd, MADE_BY_TOOLS);
+  if (sandbox === null) {
+    const text = "With no sandbox, a shell can reach the paths that the project's settings deny.";
+    if (mounts.length > 0) report({ type: 'warning', text });
+    return;
+  }
+  for (const [access, path] of mounts) sandbox.show(access, path);
+  const all = [...mounts, ...deniedMounts(role.disallowedTools.map(readRule), cwd)];
+  const hidden = all.flatMap(([access, path]) => (access === 'none' ? path : []));
+  if (hidden.length === 0) return;
+  // The agent's git would otherwise take a hidden folder for deleted, and fail at a hidden file.
+  await runProcess({
+    ...{ argv: ['/bin/sh', '-c', OVERLOOK, 'sh', ...hidden], within: sandbox.enter(), cwd, dir },
+    ...{ env: sandbox.environment({ PATH: env.PATH ?? '' }), deadlineMs: 60_000, onLine: () => {} },
+  });
+}
