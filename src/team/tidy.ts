@@ -1,4 +1,5 @@
 // From what people type to what a schema takes. Every scalar arrives as text, so `branch: 1.10` keeps its zero.
+
 import { respell } from './nearest.ts';
 import {
   branch,
@@ -12,6 +13,7 @@ import {
   type Shape,
   wordsOf,
 } from './shape.ts';
+import { splitList } from './split-list.ts';
 
 /** Lists that one line of text cannot be split into, and what makes such a line more than one item. */
 const UNSPLIT: Record<string, RegExp> = { checks: /\n/, setup: /\n/, watch: /\n/, command: /\s/ };
@@ -19,19 +21,6 @@ const NUMBER = /^\$?(-?(?:\d[\d_]*\.?\d*|\.\d+))$/;
 const SWITCHES: Map<string, boolean> = new Map(
   Object.entries({ true: true, yes: true, on: true, false: false, no: false, off: false }),
 );
-const DEPTH: Record<string, number> = { '(': 1, '{': 1, '[': 1, ')': -1, '}': -1, ']': -1 };
-
-/** Splits at separators outside brackets, so that `Bash(a, b)` and `*.{ts,js}` stay whole. */
-export function splitList(text: string, separator: RegExp = /[,\n]/): string[] {
-  const items = [''];
-  let depth = 0;
-  for (const character of text) {
-    depth += DEPTH[character] ?? 0;
-    if (depth <= 0 && separator.test(character)) items.push('');
-    else items[items.length - 1] += character;
-  }
-  return items.map((item) => item.trim()).filter(Boolean);
-}
 
 export function isBlank(value: unknown): boolean {
   return value === null || (typeof value === 'string' && /^(|~|null)$/i.test(value.trim()));

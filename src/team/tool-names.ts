@@ -1,5 +1,5 @@
 import { nearest, respell } from './nearest.ts';
-import { splitList } from './tidy.ts';
+import { splitList } from './split-list.ts';
 
 const because = (why: string, names: string): [string, string][] => names.split(' ').map((name) => [name, why]);
 

@@ -2,6 +2,7 @@ import { pause } from '../../commands/sessions/pause.ts';
 import { resume } from '../../commands/sessions/resume.ts';
 import { stop } from '../../commands/sessions/stop.ts';
 import { dispatch } from '../../engine/commands/dispatch.ts';
+import { publish } from '../../engine/commands/publish.ts';
 import { run } from '../../engine/commands/run.ts';
 import { supervise } from '../../engine/commands/supervise.ts';
 import { mcp } from '../../mcp/command.ts';
@@ -32,4 +33,10 @@ export const SESSIONS: CliCommand[] = [
   cliCommand(resume, { positional: ['agent'], examples: ['resume', 'resume sage'], text: pauseList }),
   cliCommand(mcp, { examples: ['-C ~/my-team mcp'], text: () => '' }),
   cliCommand(supervise, { positional: ['session'], examples: [], hidden: true, text: () => '' }),
+  cliCommand(publish, {
+    positional: ['project'],
+    examples: ['publish', 'publish site'],
+    text: ({ project, outcome, detail }) => `${project}: ${outcome}${detail && `, ${detail}`}`,
+    failed: ({ outcome }) => outcome === 'failed',
+  }),
 ];

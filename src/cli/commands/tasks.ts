@@ -13,7 +13,6 @@ import { reject } from '../../commands/tasks/reject.ts';
 import { reopen } from '../../commands/tasks/reopen.ts';
 import { start } from '../../commands/tasks/start.ts';
 import { unblock } from '../../commands/tasks/unblock.ts';
-import { publish } from '../../engine/commands/publish.ts';
 import { type CliCommand, cliCommand } from '../cli-command.ts';
 import { taskLine as text } from '../views/task.ts';
 
@@ -75,10 +74,4 @@ export const TASKS: CliCommand[] = [
   }),
   cliCommand(unblock, { positional: ['id'], examples: ['unblock TASK-35 --reason "The new key is in .env"'], text }),
   cliCommand(cancel, { positional: ['id'], examples: ['cancel TASK-35 --reason "The launch is off"'], text }),
-  cliCommand(publish, {
-    positional: ['project'],
-    examples: ['publish', 'publish site'],
-    text: ({ project, outcome, detail }) => `${project}: ${outcome}${detail && `, ${detail}`}`,
-    failed: ({ outcome }) => outcome === 'failed',
-  }),
 ];

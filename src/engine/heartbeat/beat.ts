@@ -25,9 +25,7 @@ import { recoverDeadSessions } from '../close/recover.ts';
 import { attendToGitHub } from '../intake/at-heartbeat.ts';
 import { listenToSlack, sumUpYesterday } from '../slack/at-heartbeat.ts';
 import { startReady } from '../start/start-sessions.ts';
-import { applyActions } from '../triage/apply-actions.ts';
-import { closeTriage } from '../triage/close-triage.ts';
-import { askTriage, openTriage } from '../triage/triage.ts';
+import { openTriage } from '../triage/triage.ts';
 import { unattended } from '../unattended.ts';
 import { tidyUp } from './tidy-up.ts';
 import { recordWatches, runWatches } from './watches.ts';
@@ -109,6 +107,9 @@ async function beatOnce(runtime: Runtime, agent: string, syncs: boolean): Promis
   );
   try {
     if (!('brief' in next)) return { result: next, view: tx };
+    const { askTriage } = await import('../triage/ask.ts');
+    const { applyActions } = await import('../triage/apply-actions.ts');
+    const { closeTriage } = await import('../triage/close-triage.ts');
     const actions = await askTriage(runtime, next);
     const applied = actions && (await applyActions(runtime, next, actions));
     const notes = applied ? [...applied.done, ...applied.refused] : [];

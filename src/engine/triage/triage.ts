@@ -1,6 +1,4 @@
-import * as z from 'zod/mini';
 import { recall } from '../../rules/memory/recall.ts';
-import type { Runtime } from '../../rules/runtime.ts';
 import { teamState } from '../../rules/state/team-state.ts';
 import { hasUntriaged, marksOf, rememberTriaged } from '../../rules/state/triage-order.ts';
 import { triageRecord, unreadFor } from '../../rules/state/unread.ts';
@@ -9,18 +7,14 @@ import { type ReadyTask, readyTasks, stage } from '../../schedule/ready-tasks.ts
 import type { TeamState } from '../../schedule/team-state.ts';
 import { hashOf } from '../../store/files/cache.ts';
 import { RULES } from '../../store/files/layout.ts';
-import { openLiveLog } from '../../store/local/session-log.ts';
 import type { SessionOf } from '../../store/local/sessions.ts';
-import { liveLogPath, type OpenSession, openSession } from '../../store/local/sessions.ts';
-import { type Team, teamRedactor } from '../../store/read/team.ts';
+import { type OpenSession, openSession } from '../../store/local/sessions.ts';
+import type { Team } from '../../store/read/team.ts';
 import { openMemory } from '../../store/records/memory-file.ts';
 import type { Transaction } from '../../store/write/transaction.ts';
 import { timestamp } from '../../task/time.ts';
-import { type TriageBrief, triagePrompt } from '../prompts/triage.ts';
-import { agentOf, roleOf } from '../session/job-parts.ts';
-import { describeEnding } from '../session/result.ts';
-import { runJob } from '../session/run-job.ts';
-import { answerSchema } from './actions.ts';
+import type { TriageBrief } from '../prompts/triage.ts';
+import { roleOf } from '../session/job-parts.ts';
 import { noteAsked } from './asked.ts';
 import { triageBrief } from './brief.ts';
 
@@ -85,22 +79,4 @@ export function openTriage(tx: Transaction, agent: string, now: number): Triage 
     budgetUsd,
   });
   return { ...open, team, brief };
-}
-
-/** Outside the lock. Returns the actions, not yet validated, or null if the call gave none that can be read. */
-export async function askTriage(runtime: Runtime, { session, team, brief }: Triage): Promise<unknown[] | null> {
-  const log = openLiveLog(liveLogPath(runtime.root, session.id), teamRedactor(runtime.root));
-  const matters = [
-    ...brief.ready.map(({ task }) => task.id),
-    ...brief.messages.map(({ from }) => `a message from ${from}`),
-    ...brief.polls.map(({ id }) => id),
-  ];
-  log.write(`Asking ${session.engine.model} to triage ${matters.join(', ')}`);
-  const agent = agentOf(team, session, { ...triagePrompt(brief), answerSchema: answerSchema(brief.offered) });
-  const run = { runtime, session, log, signal: new AbortController().signal };
-  const { ending, answer } = await runJob<'triage'>(run, team, { mode: 'triage', agent });
-  const actions = z.object({ actions: z.array(z.unknown()) }).safeParse(answer).data?.actions;
-  if (actions !== undefined && ending.kind === 'exited') return actions;
-  log.write(`No usable answer, so priority decides and messages wait: ${describeEnding(ending)}`, null, 'WARN');
-  return null;
 }

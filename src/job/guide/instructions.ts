@@ -1,6 +1,6 @@
 // CLAUDE.md, AGENTS.md and .claude/rules, with the files that they import.
 import { posix } from 'node:path';
-import { splitList } from '../../team/tidy.ts';
+import { splitList } from '../../team/split-list.ts';
 import { type BranchFiles, splitFront } from './branch-files.ts';
 
 export interface Instructions {
