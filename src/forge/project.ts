@@ -15,6 +15,8 @@ export interface Project {
   path: string;
   branch: string;
   setup: string[];
+  /** Globs of all the files that the setup reads, if the owner has said. */
+  setup_inputs?: string[] | undefined;
   /** Ignored files that each checkout gets, from `path`. */
   copy: string[];
   checks: string[];

@@ -14,6 +14,8 @@ import type { Bounds } from './sandbox/sandbox.ts';
 export interface Site {
   cwd: string;
   checkout?: string;
+  /** What its files are, before any setup. */
+  commit?: string;
   project: Project | null;
   others?: Copy[];
 }
@@ -25,6 +27,9 @@ export interface Copy {
   project: Project;
   isWritable: boolean;
 }
+
+/** A sandbox's HOME. It goes when the checkout does, so no other job meets what this one has left in a cache. */
+export const homeOf = (checkout: string): string => join(trackerFolder(checkout), 'home');
 
 /** A folder of objects, and those that it borrows from. git follows five steps. */
 function withAlternates(objects: string, steps: number = 5): string[] {
@@ -72,8 +77,7 @@ export async function boundsOf(
     borrowed(repository, checkout),
     findRegistries(repository, machine.ownerEnv),
   ]);
-  // It goes when the checkout does, so no other job meets what this one has left in a cache.
-  const home = join(trackerFolder(checkout), 'home');
+  const home = homeOf(checkout);
   return {
     ...{ write: [...write, home], read: [...read, ...objects], hidden: [...hidden, repository.top, repository.common] },
     ...{ home, hosts: project.network, ports: project.ports, registries },

@@ -6,6 +6,7 @@ import type { Checkout } from './checkout/open.ts';
 import type { Allowance, PlanJob, ReviewJob, Running, Unprepared, WorkJob } from './job.ts';
 import { withShell } from './project-commands.ts';
 import { grantedTools, grants } from './runners/tools.ts';
+import { copySetup } from './shared-setup/copy-setup.ts';
 
 /** `hasWork`: the checkout has code of an agent's, which may be what makes setup fail. */
 async function runSetup(
@@ -14,7 +15,7 @@ async function runSetup(
   site: Site,
   hasWork: boolean,
 ): Promise<Unprepared | null> {
-  const commands = site.project?.setup ?? [];
+  const commands = await copySetup(allowance, around, site, site.project?.setup ?? []);
   if (commands.length === 0) return null;
   around.supervisor.onEvent({ type: 'setup', commands });
   const result = await withShell(allowance, around, site, (shell) => shell.run(commands)).catch(messageOf);
@@ -31,9 +32,10 @@ export async function setUp(
   project: Project,
   setup: WorkJob['setup'],
   around: Running,
-  { dir, cwd, hasWork, needsSetup }: Checkout,
+  { dir, cwd, change, hasWork, needsSetup }: Checkout,
 ): Promise<Unprepared | null> {
-  return needsSetup ? runSetup({ ...setup, ...setup.author }, around, { cwd, checkout: dir, project }, hasWork) : null;
+  const site = { cwd, checkout: dir, commit: change.commit, project };
+  return needsSetup ? runSetup({ ...setup, ...setup.author }, around, site, hasWork) : null;
 }
 
 /** So that a reviewer or a planner with a shell can run the work. One whose setup fails is told, and can still read it. */

@@ -43,7 +43,8 @@ const template = (names: string[]): z.ZodMiniString<string> =>
     );
 
 const limits = z.strictObject({
-  sessions: about(z._default(whole, 3), 'Sessions at once in the team. Each agent has at most one.', 3),
+  sessions: about(z._default(whole, 3), 'Sessions at once in the team.', 3),
+  checks: about(z.optional(whole), "Runs of one project's checks at once. Left out: as many as `sessions`.", 2),
   session_time: about(z.prefault(timeLimit, '60m'), 'How long one session may run.', '60m'),
   stall_time: about(z.prefault(timeLimit, '15m'), 'How long a session may give no output at all.', '15m'),
   attempts: about(z._default(whole, 3), 'Sessions in a row without progress before a task is blocked.', 3),
@@ -123,6 +124,11 @@ const project = z.strictObject({
     z._default(strings, []),
     'Shell commands that prepare a checkout, and run again when their inputs change.',
     ['npm ci'],
+  ),
+  setup_inputs: about(
+    z.optional(strings),
+    'Globs of all the files that `setup` reads. Then it runs once, and each checkout gets a copy of what it made.',
+    ['requirements.txt'],
   ),
   copy: about(z._default(strings, []), 'Ignored files and folders that each checkout gets a copy of.', ['.env.test']),
   checks: about(z._default(strings, []), 'Shell commands that must pass before work is merged.', ['npm test']),

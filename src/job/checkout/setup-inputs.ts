@@ -26,16 +26,56 @@ async function runsOwnScripts(git: Git, tree: string): Promise<boolean> {
     .some((line) => line !== '' && !/^[^:]*:\s*"(husky|husky install|patch-package)",?\s*$/.test(line));
 }
 
-async function inputsIn({ git }: Repository, commands: string[], tree: string): Promise<string[]> {
-  const bare = commands.map((command) => command.trim().replace(/( +--?[\w=:,./-]+)+$/, ''));
-  const files = bare.flatMap((command) => INSTALLERS.find(([known]) => known.test(command))?.[1] ?? []);
-  if (files.length < commands.length) return [tree];
-  if (files.length === 0) return [];
+const installerOf = (command: string): RegExp | undefined => {
+  const bare = command.trim().replace(/( +--?[\w=:,./-]+)+$/, '');
+  return INSTALLERS.find(([known]) => known.test(bare))?.[1];
+};
+
+/** The tree's entries that these commands read. Null if that may be any of them. */
+async function inputsIn(project: Project, repository: Repository, commands: string[], tree: string): Promise<string[] | null> {
+  const { git, subfolder } = repository;
+  const entriesWhere = async (isInput: (path: string) => boolean): Promise<string[]> =>
+    (await git.list(['ls-tree', '-r', '-z', tree])).filter(
+      (entry) => entry.startsWith('160000') || isInput(entry.slice(entry.indexOf('\t') + 1)),
+    );
+  if (commands.length === 0) return [];
+  const files = commands.flatMap((command) => installerOf(command) ?? []);
+  const isInstalledFrom = (path: string): boolean => files.some((pattern) => pattern.test(path));
+  if (project.setup_inputs) {
+    const isNamed = (await import('../../team/globs.ts')).globMatcher(project.setup_inputs);
+    return entriesWhere((path) => isInstalledFrom(path) || isNamed(posix.relative(`/${subfolder}`, `/${path}`)));
+  }
+  if (files.length < commands.length) return null;
   const withScripts = files.includes(NODE_FILES) && !commands.every((command) => command.includes('--ignore-scripts'));
-  if (withScripts && (await runsOwnScripts(git, tree))) return [tree];
-  const entries = await git.list(['ls-tree', '-r', '-z', tree]);
-  const isInput = (entry: string): boolean => files.some((pattern) => pattern.test(entry.replace(/^.*?\t/, '')));
-  return entries.filter((entry) => entry.startsWith('160000') || isInput(entry));
+  return withScripts && (await runsOwnScripts(git, tree)) ? null : entriesWhere(isInstalledFrom);
+}
+
+/**
+ * The first commands of the setup, which a copy of their files can stand for. Any other may act outside the checkout,
+ * as a migration does. Poetry names its virtualenv after the checkout's path.
+ */
+export function copyableSetup({ setup, setup_inputs }: Project): string[] {
+  const end = setup.findIndex((command) => /\bpoetry\b/.test(command) || !(setup_inputs || installerOf(command)));
+  return end === -1 ? setup : setup.slice(0, end);
+}
+
+/** An installer may copy or compile the project's own sources, and then every file is its input. */
+async function installsSources({ git }: Repository, commands: string[], tree: string): Promise<boolean> {
+  const signs = '"file:|"injected"|inject-workspace|injectWorkspace|maturin|scikit.build|mesonpy|ext.modules|RustExtension|directory = "';
+  const manifests = ['package.json', '.npmrc', 'pnpm-workspace.yaml', 'pyproject.toml', 'setup.py', 'uv.lock'];
+  const args = ['--no-literal-pathspecs', 'grep', '-q', '-E', signs, tree, '--', ...manifests.map((name) => `:(glob)**/${name}`)];
+  if (commands.some((command) => /--no-editable|--install-links/.test(command))) return true;
+  return (await git.attempt(args, { env: { GIT_LITERAL_PATHSPECS: '0' } })).code !== 1;
+}
+
+/** Two trees with the same can share one run of `copyableSetup`. Null if no two can. */
+export async function copyInputs(project: Project, repository: Repository, tree: string): Promise<string[] | null> {
+  const commands = copyableSetup(project);
+  const [inputs, readsAll] = await Promise.all([
+    inputsIn(project, repository, commands, tree),
+    !project.setup_inputs && installsSources(repository, commands, tree),
+  ]);
+  return readsAll ? null : inputs;
 }
 
 /** Changes whenever setup has to run again. What it makes may hold the folders' paths, so those count too. */
@@ -46,6 +86,7 @@ export async function setupInputs(
   tree: string,
 ): Promise<string> {
   const place = [posix.join(dir, repository.subfolder), repository.common];
-  const inputs = [place, project.setup, copyStamps(project), await inputsIn(repository, project.setup, tree)];
+  const files = (await inputsIn(project, repository, project.setup, tree)) ?? [tree];
+  const inputs = [place, project.setup, copyStamps(project), files];
   return createHash('sha1').update(JSON.stringify(inputs)).digest('hex');
 }

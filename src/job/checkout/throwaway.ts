@@ -9,7 +9,7 @@ import { copyIn } from './copy-in.ts';
 import { removeCheckout } from './remove.ts';
 import { openTracker, trackerFolder } from './tracker.ts';
 
-type Use<T> = (copy: { cwd: string; checkout: string }) => Promise<T>;
+type Use<T> = (copy: { cwd: string; checkout: string; commit?: string }) => Promise<T>;
 
 /** A clone at `commit`, for as long as `use` runs. Whatever is in its folder, before or after, is thrown away. */
 export async function withCommit<T>(
@@ -29,7 +29,7 @@ export async function withCommit<T>(
     const cwd = resolve(checkout, subfolder);
     mkdirSync(cwd, { recursive: true });
     copyIn(project, checkout, cwd);
-    return await use({ cwd, checkout });
+    return await use({ cwd, checkout, commit: head });
   } finally {
     // The result counts for more than the tidying, which the next use repeats.
     await removeCheckout(checkout).catch(() => {});
