@@ -6,7 +6,7 @@ import type { Running, TeamState } from './team-state.ts';
 
 export type Admission = (Engine & { budgetUsd: number }) | { refused: string };
 
-const isSession = (run: Running): boolean => ['work', 'review', 'plan'].includes(run.mode);
+export const isSession = (run: Running): boolean => ['work', 'review', 'plan'].includes(run.mode);
 
 /** Whether this agent may start a session now, and on what. Every session passes through here. */
 export function admit(agent: string, state: TeamState, task: Task | null = null): Admission {
@@ -17,9 +17,10 @@ export function admit(agent: string, state: TeamState, task: Task | null = null)
   if (role === undefined) return { refused: `${agent}'s role has an error: see crewtab lint` };
   if (pause !== undefined) return { refused: describePause(pause) };
   if (state.shortage !== null) return { refused: state.shortage };
-  // An agent also waits for its own merge, so that its next task builds on it.
-  const busy = state.running.find((run) => run.agent === agent && run.mode !== 'triage');
-  if (busy !== undefined) return { refused: `${agent} is busy with ${busy.task}` };
+  // With no review in between, an agent that takes one task at a time waits for its merge, so that the next builds on it.
+  const awaitsMerge = state.settings.review === 'none' && role.sessions === 1;
+  const busy = state.running.filter((run) => run.agent === agent && (isSession(run) || (awaitsMerge && run.mode === 'gate')));
+  if (busy.length >= role.sessions) return { refused: `${agent} is busy with ${busy.map((run) => run.task).join(', ')}` };
   const sessions = state.running.filter(isSession).length;
   if (sessions >= limits.sessions) return { refused: `limits.sessions (${limits.sessions}) are running` };
   const day = lastDay(state.spending, state.now);

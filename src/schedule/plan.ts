@@ -4,13 +4,13 @@ import { isGoal } from '../task/goal.ts';
 import { awaitsReview, reviewerOf } from '../task/review-policy.ts';
 import type { Task } from '../task/task.ts';
 import { timestamp } from '../task/time.ts';
-import { admit } from './admit.ts';
+import { admit, isSession } from './admit.ts';
 import { nextAtGate } from './merge-queue.ts';
 import { nextPublishAt, paceIn } from './pacing.ts';
 import { activePauses, type Engine, pauseOn } from './pauses.ts';
-import { isDue, readyTasks, stage } from './ready-tasks.ts';
+import { inProgress, isDue, opensTask, readyTasks, stage } from './ready-tasks.ts';
 import { exhaustion } from './retries.ts';
-import { reviewPolicy, type TeamState } from './team-state.ts';
+import { type Running, reviewPolicy, type TeamState } from './team-state.ts';
 
 export type SessionStart = { mode: 'work' | 'review' | 'plan'; agent: string; task: Task; budgetUsd: number } & Engine;
 export type GateStart = { mode: 'gate'; agent: string; task: Task; budgetUsd: 0 };
@@ -81,28 +81,36 @@ function taskStarts(state: TeamState, agents: string[]): TaskStart[] {
     .filter((task) => isDue(task, state.now) && exhaustion(task, state.settings.limits) === null)
     .flatMap((task): Candidate[] => {
       if (policy === null || !awaitsReview(task, policy)) return [];
-      return [{ mode: 'review', agent: reviewerOf(task, policy), task, rank: [-1, task.priority] }];
+      return [{ mode: 'review', agent: reviewerOf(task, policy), task, rank: [task.priority] }];
     });
-  // Among equals, the agent that has waited longest goes first.
+  const ready = readyTasks(state);
+  // Among equals, the agent with the fewest sessions goes first, and then the one that has waited longest.
   const lastEnded = new Map(state.spending.map((row) => [row.agent, row.ended]));
   const lastServed = new Map([...lastEnded].map(([agent, ended]) => [agent, Date.parse(ended)]));
-  const work = [...readyTasks(state)].flatMap(([agent, [next]]): Candidate[] => {
+  const running = (): Running[] => [...state.running, ...starts.map((start) => ({ ...start, task: start.task.id }))];
+  const nextFor = (agent: string): Candidate[] => {
+    const opened = starts.filter((start) => start.agent === agent && opensTask(start.task)).length;
+    const isFull = opened > 0 && inProgress(agent, state.tasks) + opened >= state.settings.limits.wip;
+    const next = ready
+      .get(agent)
+      ?.find(({ task }) => !starts.some((start) => start.task.id === task.id) && !(isFull && opensTask(task)));
     if (next === undefined) return [];
-    return [
-      {
-        mode: modeFor(next.task),
-        agent,
-        task: next.task,
-        rank: [stage(next.task), next.priority, lastServed.get(agent) ?? 0],
-      },
-    ];
-  });
+    const sessions = running().filter((run) => run.agent === agent && isSession(run)).length;
+    const rank = [stage(next.task), next.priority, sessions, lastServed.get(agent) ?? 0];
+    return [{ mode: modeFor(next.task), agent, task: next.task, rank }];
+  };
+  const tryToStart = ({ mode, agent, task }: Candidate): boolean => {
+    const admission = admit(agent, { ...state, running: running() }, task);
+    if ('refused' in admission) return false;
+    starts.push({ mode, agent, task, ...admission });
+    return true;
+  };
 
-  for (const { mode, agent, task } of [...reviews, ...work].sort(byRank)) {
-    if (!agents.includes(agent)) continue;
-    const running = [...state.running, ...starts.map((start) => ({ ...start, task: start.task.id }))];
-    const admission = admit(agent, { ...state, running }, task);
-    if (!('refused' in admission)) starts.push({ mode, agent, task, ...admission });
+  for (const review of reviews.sort(byRank)) if (agents.includes(review.agent)) tryToStart(review);
+  const free = new Set(state.settings.agents.filter((agent) => agents.includes(agent)));
+  for (;;) {
+    const [best] = [...free].flatMap(nextFor).sort(byRank);
+    if (best === undefined) return starts;
+    if (!tryToStart(best)) free.delete(best.agent);
   }
-  return starts;
 }

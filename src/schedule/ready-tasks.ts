@@ -33,6 +33,11 @@ export function stage(task: Task): number {
   return task.returned === null ? 2 : 1;
 }
 
+/** What limits.wip counts, and what adds to it. */
+export const inProgress = (agent: string, tasks: Task[]): number =>
+  tasks.filter((task) => task.agent === agent && task.status === 'in-progress' && !isGoal(task)).length;
+export const opensTask = (task: Task): boolean => task.status === 'queued' && !isGoal(task);
+
 export interface ReadyTask {
   task: Task;
   priority: number;
@@ -43,10 +48,9 @@ export function readyTasks(state: TeamState): Map<string, ReadyTask[]> {
   const open = state.tasks.filter((task) => !isFinished(task));
   const candidates = open.filter((task) => whyNotReady(task, state) === null);
   const priorities = inheritedPriorities(candidates.length > 0 ? open : []);
-  const begun = open.filter((task) => task.status === 'in-progress' && !isGoal(task));
   const ready = new Map<string, ReadyTask[]>();
   for (const agent of state.settings.agents) {
-    const atLimit = begun.filter((task) => task.agent === agent).length >= state.settings.limits.wip;
+    const atLimit = inProgress(agent, open) >= state.settings.limits.wip;
     const order = state.orders.get(agent) ?? [];
     const place = ({ task }: ReadyTask): number => (order.includes(task.id) ? order.indexOf(task.id) : order.length);
     const line = candidates

@@ -52,7 +52,8 @@ export const roleSchema = z.object({
     'A junior never merges alone, an engineer merges tier 1 alone, and a senior also stands in as reviewer.',
     'engineer',
   ),
-  role: about(z.optional(z.string()), 'A name that agents of one kind share, for chains.', 'coder'),
+  role: about(z.optional(z.string()), 'A name that agents of one kind share. A task may be given to it.', 'coder'),
+  sessions: about(z._default(whole, 1), 'How many sessions it may have at once, within the `limits`.', 3),
   runner: about(z.optional(runner), "The program that runs this agent. Left out: the team's.", 'codex'),
   fallback: about(z.optional(fallback), 'What takes over during a rate or usage limit.', { model: 'sonnet' }),
   paths: about(z.optional(strings), "Globs of what it may change, from the project's root. Left out: anything.", [

@@ -10,13 +10,15 @@ test('ten agents finish 2,500 tasks in two months of crashes, limits and clock c
   const troubles = ['crashed', 'stalled', 'limited', 'unavailable', 'unprepared', 'budget', 'fallbacks', 'escalations'];
   for (const trouble of [...troubles, 'reboots', 'clockChanges', 'goalsReached', 'budgetsRaised', 'chore cancel-parts'])
     expect(seen[trouble], trouble).toBeGreaterThan(0);
+  for (const step of ['sideBySide', 'secondSessions', 'gate queue', 'batch land', 'batchesSplit'])
+    expect(seen[step], step).toBeGreaterThan(0);
   expect(seen.pauseNotices).toBeLessThanOrEqual(seen.outages);
 });
 
 const free = (row) => ({ ...row, countedUsd: 0 });
 
 test.each([
-  ['forgets what is running', () => ({ running: [] }), /twice at once|two sessions|limits.sessions is/],
+  ['forgets what is running', () => ({ running: [] }), /twice at once|two sessions|limits.sessions is|two batches/],
   ['forgets what was spent', ({ spending }) => ({ spending: spending.map(free) }), /usd_per_\w*day is passed/],
   ['ignores pauses', () => ({ pauses: [] }), /retried without end/],
   ['ignores dependencies', () => ({ statusOf: () => 'completed' }), /before its dependency/],
@@ -30,8 +32,16 @@ test.each([
   ['takes the checks as passed', () => ({ checks: { kind: 'passed' } }), /fails its checks/],
   ['asks for no review', () => ({ policy: null }), /without its review/],
   ['overlooks a conflict', () => ({ merge: { kind: 'ready' } }), /must not be merged/],
+  ['does not wait for its turn', () => ({ hasTurn: true }), /under a batch/],
 ])('the simulation catches a gate that %s', (_, blind, fault) => {
   expect(() => simulate({ gate: (state) => nextGateStep({ ...state, ...blind() }) })).toThrow(fault);
+});
+
+test.each([
+  ['lands a batch unchecked', (verdicts) => ({ kind: 'land', count: verdicts.length }), /has had none/],
+  ['checks what has passed', () => ({ kind: 'check', count: 1 }), /checked again/],
+])('the simulation catches a merge queue that %s', (_, split, fault) => {
+  expect(() => simulate({ split })).toThrow(fault);
 });
 
 const SHORT = { tasks: 300, days: 40 };

@@ -6,7 +6,8 @@ import { runnerFor } from '../../src/job/runners/runner-for.ts';
 import { UNCHECKED } from '../../src/rules/tasks/move.ts';
 import { countedUsd, countSession, pausesAfter } from '../../src/schedule/after-call.ts';
 import { nextGateStep } from '../../src/schedule/gate.ts';
-import { planStarts } from '../../src/schedule/plan.ts';
+import { followersOf, isCleared, nextBatchStep } from '../../src/schedule/merge-queue.ts';
+import { planStarts, submittedTasks } from '../../src/schedule/plan.ts';
 import { reviewPolicy } from '../../src/schedule/team-state.ts';
 import { planUpkeep } from '../../src/schedule/upkeep.ts';
 import { taskFields } from '../../src/task/task.ts';
@@ -24,7 +25,7 @@ review: { reviewer: agent1 }
 limits: { sessions: 4, sessions_per_day: 150, usd_per_day: 200, usd_per_agent_day: 60 }`);
 const { limits } = usual;
 const roles = new Map(
-  AGENTS.map((name, at) => [name, { ...roleSchema.parse(at % 3 ? {} : { fallback: { model: 'sonnet' } }), name }]),
+  AGENTS.map((name, at) => [name, { ...roleSchema.parse(at % 3 ? { sessions: at % 3 === 1 ? 3 : 1 } : { fallback: { model: 'sonnet' } }), name }]),
 );
 const policy = reviewPolicy(usual, roles);
 const sum = (rows) => rows.reduce((total, row) => total + row.usd, 0);
@@ -35,11 +36,15 @@ export function simulate({
   days = 60,
   plan = planStarts,
   gate = nextGateStep,
+  split = nextBatchStep,
   upkeep = planUpkeep,
   plans = 'approve',
 } = {}) {
   const settings = { ...usual, plans };
   const goals = [];
+  // A tree is named by the submissions in it: `main` by its last, which is enough.
+  let main = 'start';
+  const verdicts = new Map();
   const random = () => {
     seed = (Math.imul(seed, 1664525) + 1013904223) >>> 0;
     return seed / 2 ** 32;
@@ -96,7 +101,7 @@ export function simulate({
     move(task, name, { blockedReason: null, proposedAt: null });
     open = open.filter((other) => other !== task);
     // Whatever was running on it is stopped, and has spent what it has.
-    for (const run of running) if (run.task === task.id) Object.assign(run, { ending: 'stopped', at: time });
+    for (const run of running) if (run.task === task.id && !run.leader) Object.assign(run, { ending: 'stopped', at: time });
   };
 
   /** Some have a budget, and some a part that the owner typed before there was any plan. */
@@ -146,7 +151,7 @@ export function simulate({
 
   /** How a call will end, what it will cost and how long it will take. */
   function fate({ mode, task, model, budgetUsd }) {
-    if (mode === 'gate') return { ending: random() < 0.02 ? 'crashed' : 'exited', usd: 0, takes: MINUTE };
+    if (mode === 'gate') return { ending: random() < 0.02 ? 'crashed' : 'exited', usd: 0, takes: (5 + below(25)) * MINUTE };
     if (
       time < outage.until &&
       { limited: model === 'opus', unprepared: mode === 'work', unavailable: true }[outage.kind]
@@ -165,9 +170,14 @@ export function simulate({
     const { mode, agent, task } = start;
     const sessions = running.filter((run) => run.mode !== 'gate');
     assert(!running.some((run) => run.task === task.id), 'a task runs twice at once');
-    if (mode === 'gate') assert(sessions.length === running.length, 'two merges run at once');
-    else {
-      assert(!sessions.some((run) => run.agent === agent), 'an agent has two sessions');
+    if (mode === 'gate') {
+      const passes = running.filter((run) => run.mode === 'gate' && !run.leader);
+      assert(passes.length < limits.sessions, 'too many checks run at once');
+      if (passes.length > 0) seen.sideBySide++;
+    } else {
+      const own = sessions.filter((run) => run.agent === agent).length;
+      assert(own < roles.get(agent).sessions, 'an agent has two sessions, or more than its role allows');
+      if (own > 0) seen.secondSessions++;
       assert(sessions.length < limits.sessions, 'limits.sessions is passed');
       assert(lastDay().length + sessions.length < limits.sessions_per_day, 'limits.sessions_per_day is passed');
     }
@@ -192,24 +202,65 @@ export function simulate({
     }
     const drawn = fate(start);
     const claim = { task: task.id, attempt: task.attempts, started: true, startedAt: timestamp(now()) };
-    running.push({ ...start, ...drawn, ...claim, at: time + drawn.takes });
+    const leads = mode === 'gate' && isCleared(task, policy);
+    assert(!leads || !running.some((run) => run.leads), 'two batches run at once');
+    const run = { ...start, ...drawn, ...claim, leads, base: main, at: time + drawn.takes };
+    running.push(run);
+    for (const { id, agent } of leads ? followersOf(task, submittedTasks(state()), state()) : [])
+      running.push({ mode, agent, task: id, budgetUsd: 0, leader: run, at: Infinity });
+  }
+
+  const nameOf = (task) => `${task.id}@${task.submitted.work.commit}`;
+  const treeOf = (base, tasks) => [base, ...tasks.map(nameOf)].join();
+
+  function runChecks(base, tasks) {
+    const tree = treeOf(base, tasks);
+    assert(verdicts.get(tree) !== 'passed', 'a tree that passed is checked again');
+    const fails = ({ submitted }, at) =>
+      submitted.isRed || (submitted.clashes && (at > 0 || base !== (submitted.firstBase ??= base)));
+    verdicts.set(tree, tasks.some(fails) ? 'failed' : 'passed');
+    return verdicts.get(tree);
+  }
+
+  /** True if the batch has landed. */
+  function passBatch(line) {
+    for (let members = line; ; ) {
+      const step = split(members.map((_, at) => verdicts.get(treeOf(main, members.slice(0, at + 1))) ?? 'unknown'));
+      if (step.kind === 'alone') return false;
+      members = members.slice(0, step.count);
+      seen[`batch ${step.kind}`]++;
+      if (step.kind === 'land') return moveMain(members) ?? true;
+      if (runChecks(main, members) === 'failed') seen.batchesSplit++;
+    }
   }
 
   /** The gate is told what it would find. What it lands is held to what the work really is. */
-  function passGate(task) {
-    const { work, isRed, conflicts } = task.submitted;
+  function passGate(task, { leads, base }, followers) {
+    const { work, conflicts } = task.submitted;
+    const isAlone = followers.length === 0 || verdicts.has(treeOf(main, [task]));
+    if (!isAlone && passBatch([task, ...followers.filter(({ status }) => status === 'in-review')])) return;
     const merge = conflicts ? { kind: 'conflict', branch: 'main', files: ['a'] } : { kind: 'ready' };
-    let checks = { kind: 'not-run' };
-    for (;;) {
-      const step = gate({ task, policy, work, merge, checks, mendsMain: false, dueAt: 0, now: now() });
+    const hasTurn = leads || !running.some((run) => run.leads);
+    let checks = { kind: verdicts.get(treeOf(main, [task])) === 'passed' ? 'passed' : 'not-run' };
+    for (let onto = leads ? main : base; ; onto = main) {
+      const step = gate({ task, policy, work, merge, checks, hasTurn, mendsMain: false, dueAt: 0, now: now() });
       seen[`gate ${step.kind}`]++;
-      if (step.kind === 'run-checks') checks = isRed ? { kind: 'failed', command: 'test' } : { kind: 'passed' };
-      else if (step.kind === 'record') Object.assign(task, step.changes);
-      else if (step.kind === 'merge') return land(task);
+      if (step.kind === 'run-checks') {
+        const passed = verdicts.get(treeOf(onto, [task])) === 'passed' || runChecks(onto, [task]) === 'passed';
+        checks = passed ? { kind: onto === main ? 'passed' : 'passed-earlier' } : { kind: 'failed', command: 'test' };
+      } else if (step.kind === 'record') Object.assign(task, step.changes);
+      else if (step.kind === 'merge') return moveMain([task]);
       else if (step.kind === 'return')
         return move(task, 'return', { ...UNCHECKED, returned: step.objection.headline, left: 1 });
-      else return assert.equal(step.kind, 'await-review');
+      else return assert(['await-review', 'queue'].includes(step.kind));
     }
+  }
+
+  function moveMain(tasks) {
+    assert(verdicts.get(treeOf(main, tasks)) === 'passed', 'main moves to a tree that fails its checks, or has had none');
+    assert(!running.some((run) => run.leads), 'main moves under a batch');
+    for (const task of tasks) land(task);
+    main = nameOf(tasks.at(-1));
   }
 
   function land(task) {
@@ -237,15 +288,18 @@ export function simulate({
     const objection = random() < 0.01 ? { headline: 'It holds a secret', detail: '' } : null;
     const submitted = { commit: `${time}`, hasCode: true, tier: 1 + below(2), objection };
     task.submitted = { work: submitted, isRed: random() < 0.03, conflicts: random() < 0.01, reviewed: false };
+    // It passes where it was first checked, and fails beside any later work.
+    task.submitted.clashes = random() < 0.04;
     move(task, 'submit', { returned: null });
   }
 
   function close(run) {
     const { mode, agent, ending, runner, model } = run;
     const task = all.get(run.task);
-    running = running.filter((other) => other !== run);
+    const followers = running.filter(({ leader }) => leader === run).map(({ task }) => all.get(task));
+    running = running.filter((other) => other !== run && other.leader !== run);
     seen[ending]++;
-    if (mode === 'gate') return ending === 'exited' && passGate(task);
+    if (mode === 'gate') return ending === 'exited' && passGate(task, run, followers);
     if (mode === 'plan') planned(task, run);
     else if (task.status !== 'cancelled') work(task, run);
     const count = countSession(task, run, limits, now());
@@ -317,7 +371,7 @@ export function simulate({
       outage = { kind, until: time + (1 + below(5)) * HOUR, calls: 0, told: kind === 'limited' && random() < 0.5 };
       seen.outages++;
     } else if (drawn === 2) {
-      for (const run of running) Object.assign(run, { ending: 'crashed', at: time });
+      for (const run of running.filter(({ leader }) => !leader)) Object.assign(run, { ending: 'crashed', at: time });
       seen.reboots++;
     } else if (drawn === 3) {
       const jump = (below(13) - 6) * HOUR;

@@ -28,8 +28,9 @@ function clockTime(time: string, now: number): string {
   return day + year + at.toTimeString().slice(0, 5);
 }
 
-function doing({ session, next, waiting, paused }: AgentStatus, now: number): Piece {
-  if (session) return toned('green', `${DOING[session.mode]} ${session.task} (${ago(session.startedAt, now)})`);
+function doing({ session, sessions, next, waiting, paused }: AgentStatus, now: number): Piece {
+  const more = sessions.length > 1 ? ` +${sessions.length - 1}` : '';
+  if (session) return toned('green', `${DOING[session.mode]} ${session.task} (${ago(session.startedAt, now)})${more}`);
   if (paused) return toned('yellow', 'paused');
   if (waiting) return `${waiting.task} waits until ${clockTime(waiting.until, now)}`;
   return next ? `next: ${next}` : toned('dim', 'idle');

@@ -36,6 +36,8 @@ export interface AgentStatus {
   name: string;
   /** Only while its supervisor is alive. */
   session: Session | null;
+  /** That one, and any others that its role's `sessions` allows. */
+  sessions: Session[];
   next: string | null;
   /** With nothing ready: the task whose Not Before comes first. */
   waiting: { task: string; until: string } | null;

@@ -55,10 +55,11 @@ function runningAgent(root: string, name: string, sessions: Session[]): AgentSta
   const own = sessions.filter(
     (session) => session.agent === name && session.mode !== 'triage' && isAlive(root, session),
   );
-  const session = own.find(({ mode }) => mode !== 'gate') ?? own[0] ?? null;
+  const withModel = own.filter(({ mode }) => mode !== 'gate');
+  const shown = withModel.length > 0 ? withModel : own;
   const beat = lastHeartbeat(root, name);
   const atRest = { next: null, waiting: null, title: null, counts: {}, paused: false, overdue: false };
-  return { name, session, lastHeartbeat: beat, ...atRest };
+  return { name, session: shown[0] ?? null, sessions: shown, lastHeartbeat: beat, ...atRest };
 }
 
 function firstToComeDue(tasks: Task[], agent: string, now: number): AgentStatus['waiting'] {
