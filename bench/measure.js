@@ -14,10 +14,10 @@ export function median(values) {
 /** A folder to run programs in. `home` is an empty stand-in for the user's. */
 export function place(cwd, home) {
   const PATH = [dirname(process.execPath), '/opt/homebrew/bin', '/usr/local/bin', '/usr/bin', '/bin'].join(':');
+  const env = { PATH, HOME: home, GIT_CONFIG_NOSYSTEM: '1' };
   const run = ([program, ...args], more = {}) => {
-    const env = { PATH, HOME: home, GIT_CONFIG_NOSYSTEM: '1', ...more };
     const began = performance.now();
-    const result = spawnSync(program, args, { cwd, env, encoding: 'utf8', maxBuffer: 2 ** 28 });
+    const result = spawnSync(program, args, { cwd, env: { ...env, ...more }, encoding: 'utf8', maxBuffer: 2 ** 28 });
     const ms = performance.now() - began;
     if (result.status !== 0) throw new Error(`${args.join(' ')} failed in ${cwd}: ${result.error ?? result.stderr}`);
     return { ms, stdout: result.stdout };
@@ -26,6 +26,7 @@ export function place(cwd, home) {
   return {
     cwd,
     home,
+    env,
     run,
     git: (...args) => run(['git', ...args]).stdout.trim(),
     /** The program notes its peak memory as it exits. */

@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { Command, Option } from 'commander';
 import { COMMANDS, timeCommand } from './commands.js';
 import { beside, median, place } from './measure.js';
+import { NIGHTS, nightTable, runNight } from './night.js';
 import { installPeers } from './peers.js';
 import { report } from './report.js';
 import { SESSIONS } from './sessions.js';
@@ -21,9 +22,10 @@ const SIZES = {
 const RUNS = { read: 15, write: 11, report: 3, cold: 3 };
 
 const options = new Command('npm run bench --')
-  .addOption(new Option('--rows <names...>', 'Only these rows').choices(Object.keys(ROWS)))
+  .addOption(new Option('--rows <names...>', 'Only these rows').choices([...Object.keys(ROWS), ...Object.keys(NIGHTS)]))
   .addOption(new Option('--sizes <names...>', 'Only these sizes').choices(Object.keys(SIZES)))
   .option('--no-peer', 'Time crewtab alone, with no download')
+  .option('--no-copies', "In a night, use a setup whose inputs are unknown, so that it cannot be copied")
   .option('--keep <folder>', 'Build the repositories here, and use them again next time')
   .parse()
   .opts();
@@ -87,13 +89,30 @@ async function measureSize(name, peers) {
   return figures;
 }
 
-try {
+const isWanted = (key) => options.rows?.includes(key) ?? true;
+
+async function measureCommands() {
   const peers = options.peer ? installPeers(top) : [];
   const results = {};
   for (const name of options.sizes ?? Object.keys(SIZES)) results[name] = await measureSize(name, peers);
   nodeTimes.push(top.run([process.execPath, '-e', '0']).ms);
   const versions = peers.map(({ version }) => version);
-  console.log(report({ sizes: SIZES, rows: ROWS, results, versions, nodeMs: median(nodeTimes) }));
+  return report({ sizes: SIZES, rows: ROWS, results, versions, nodeMs: median(nodeTimes) });
+}
+
+async function measureNights() {
+  const { copies } = options;
+  const results = [];
+  for (const [key, night] of Object.entries(NIGHTS).filter(([each]) => isWanted(each))) {
+    console.error(`A night: ${night.label}`);
+    results.push({ night, copies, ...(await runNight(join(base, key), night, copies)) });
+  }
+  return nightTable(results);
+}
+
+try {
+  if (Object.keys(ROWS).some(isWanted)) console.log(`${await measureCommands()}\n`);
+  if (Object.keys(NIGHTS).some(isWanted)) console.log(await measureNights());
 } finally {
   if (!options.keep) rmSync(base, { recursive: true, force: true });
 }
