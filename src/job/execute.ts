@@ -29,6 +29,7 @@ import { runVerify } from './run-verify.ts';
 import { workMark } from './runners/session-environment.ts';
 import { takeSlot, takeTurn } from './sandbox/slot.ts';
 import { setUpForReview } from './set-up.ts';
+import { copySetup } from './shared-setup/copy-setup.ts';
 import { openWorkplace, type Workplace } from './workplace.ts';
 
 async function callAgent(
@@ -122,11 +123,11 @@ async function checks(job: ChecksJob, around: Running): Promise<Results['checks'
   const { project } = job;
   const takesTurns = project.ports.length > 0 && !project.parallel_checks;
   const turn = takesTurns ? await takeTurn(machine.locks, project.name, supervisor.signal) : null;
-  return withCommit(machine, job, `${job.task}-checks`, (copy) =>
-    withShell({ ...job, ...job.author }, around, { ...copy, project }, (shell) =>
-      runCheckSteps(job, shell, copy.checkout),
-    ),
-  ).finally(turn?.release);
+  return withCommit(machine, job, `${job.task}-checks`, async (copy) => {
+    const [allowance, site] = [{ ...job, ...job.author }, { ...copy, project }];
+    const setup = await copySetup(allowance, around, site, job.setup);
+    return withShell(allowance, around, site, (shell) => runCheckSteps({ ...job, setup }, shell, copy.checkout));
+  }).finally(turn?.release);
 }
 
 /** It runs reviewed code, so it has no sandbox, and may be given secrets. */

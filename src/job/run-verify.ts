@@ -4,12 +4,14 @@ import { withCommit, withOutputCopy } from './checkout/throwaway.ts';
 import type { Results, Running, VerifyJob } from './job.ts';
 import { withShell } from './project-commands.ts';
 import { takeTurn } from './sandbox/slot.ts';
+import { copySetup } from './shared-setup/copy-setup.ts';
 
 /** Each command has the whole time limit, so one that hangs says nothing of the next. */
 async function runEach(job: VerifyJob, around: Running, site: Site): Promise<Results['verify']> {
   const run = (commands: string[]): Promise<CommandsResult> =>
     withShell({ ...job, ...job.author }, around, site, (shell) => shell.run(commands));
-  const setup: CommandsResult = site.project?.setup.length ? await run(site.project.setup) : { ok: true, output: '' };
+  const left = await copySetup({ ...job, ...job.author }, around, site, site.project?.setup ?? []);
+  const setup: CommandsResult = left.length > 0 ? await run(left) : { ok: true, output: '' };
   const each: CommandsResult[] = [];
   for (const command of setup.ok ? job.commands : []) each.push(await run([command]));
   return { setup, each };

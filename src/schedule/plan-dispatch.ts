@@ -18,14 +18,10 @@ export function planDispatch(agent: string, named: Task | null, state: TeamState
   if ('refused' in admission)
     throw new Refusal(`Cannot start a session: ${admission.refused}`, ['See crewtab status.'], 'conflict');
   if (task === null) throw new Refusal(`${agent} has no task that is ready`, [`See crewtab list --agent ${agent}.`]);
+  const line = readyTasks(narrowed).get(agent) ?? [];
+  if (line.some((ready) => ready.task.id === task.id)) return { mode: modeFor(task), agent, task, ...admission };
   if (task.agent !== agent)
     throw new Refusal(`${task.id} is ${task.agent}'s`, [`Move it first: crewtab assign ${task.id} ${agent}`]);
-  if (
-    readyTasks(narrowed)
-      .get(agent)
-      ?.some((ready) => ready.task.id === task.id)
-  )
-    return { mode: modeFor(task), agent, task, ...admission };
   throw new Refusal(
     `Cannot start ${task.id}: ${whyNotReady(task, narrowed) ?? `${agent} is at limits.wip`}`,
     [`See crewtab show ${task.id}.`],

@@ -1,6 +1,7 @@
 import { inheritedPriorities, unmetDependencies } from '../task/dependencies.ts';
 import { isGoal } from '../task/goal.ts';
 import { isFinished, type Task } from '../task/task.ts';
+import { agentsCalled } from './chains.ts';
 import { heldByGoal } from './goals.ts';
 import { activePauses, describePause } from './pauses.ts';
 import { exhaustion } from './retries.ts';
@@ -38,6 +39,12 @@ export const inProgress = (agent: string, tasks: Task[]): number =>
   tasks.filter((task) => task.agent === agent && task.status === 'in-progress' && !isGoal(task)).length;
 export const opensTask = (task: Task): boolean => task.status === 'queued' && !isGoal(task);
 
+/** Once begun, a task stays with its agent, who has its checkpoint and is not to review it. */
+function mayTake(agent: string, task: Task, state: TeamState): boolean {
+  const isOpen = task.role !== null && task.startedAt === null && opensTask(task) && task.reviewer !== agent;
+  return isOpen && agentsCalled(task.role ?? '', state).includes(agent);
+}
+
 export interface ReadyTask {
   task: Task;
   priority: number;
@@ -54,7 +61,7 @@ export function readyTasks(state: TeamState): Map<string, ReadyTask[]> {
     const order = state.orders.get(agent) ?? [];
     const place = ({ task }: ReadyTask): number => (order.includes(task.id) ? order.indexOf(task.id) : order.length);
     const line = candidates
-      .filter((task) => task.agent === agent && !(atLimit && task.status === 'queued'))
+      .filter((task) => (task.agent === agent || mayTake(agent, task, state)) && !(atLimit && task.status === 'queued'))
       .map((task) => ({ task, priority: priorities.get(task.id) ?? task.priority }))
       .sort((a, b) => stage(a.task) - stage(b.task) || place(a) - place(b) || a.priority - b.priority);
     ready.set(agent, line);

@@ -33,6 +33,8 @@ export const taskFields = z.object({
   budgetUsd: z._default(z.nullable(z.number().check(z.nonnegative())), null),
   /** On a goal whose plan has had no answer yet. */
   proposedAt: time,
+  /** Until it has begun, any agent with this `role` may take it. */
+  role: text,
   reviewer: text,
   project: text,
   /** Given by its first session. See `readWorkId`. */

@@ -49,6 +49,7 @@ export function taskPage(task: TaskDetail): string {
   const { goal, budgetUsd } = task;
   const details: [string, string | number | null][] = [
     ['Priority', task.priority],
+    ['For role', task.role],
     ['Part of', task.partOf],
     ['Goal', goal && (goal.parts.length > 0 ? progressLine(goal.progress) : 'no parts yet')],
     ['Cost', goal && dollars(goal.usd) + (budgetUsd === null ? '' : ` of its budget of ${dollars(budgetUsd)}`)],

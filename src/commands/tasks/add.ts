@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import { requireAgent } from '../../rules/known-names.ts';
+import { requireAssignee } from '../../rules/tasks/assignee.ts';
 import { createTask } from '../../rules/tasks/create.ts';
 import {
   chooseProject,
@@ -9,6 +9,7 @@ import {
   requireReviewer,
 } from '../../rules/tasks/references.ts';
 import { REPEAT_INPUT, requireRepeat } from '../../rules/tasks/require-repeat.ts';
+import { agentsCalled } from '../../schedule/chains.ts';
 import { withoutBullets } from '../../task/criteria.ts';
 import { Refusal } from '../../task/problem.ts';
 import type { NewTask, Task } from '../../task/task.ts';
@@ -20,13 +21,14 @@ import { requireVerify, VERIFY_HELP, verifyCommand } from './verify-input.ts';
 function requireAgentMayAdd(
   caller: string,
   agent: string,
+  takers: string[],
   manager: string,
   input: { reviewer?: string; nextTask?: string[] },
 ): void {
   if (caller !== agent && caller !== manager) {
     throw new Refusal(`Only the manager adds to ${agent}'s queue`, ['Add it to your own.'], 'forbidden');
   }
-  if (caller === agent && input.reviewer !== undefined) {
+  if (takers.includes(caller) && input.reviewer !== undefined) {
     throw new Refusal('An agent does not choose its own reviewer', ['Leave the reviewer out.'], 'forbidden');
   }
   if (caller !== manager && input.nextTask !== undefined) {
@@ -39,7 +41,7 @@ export const add = command({
   summary: "Add a task to an agent's queue",
   callers: ['owner', 'work', 'triage', 'outside'],
   input: z.strictObject({
-    agent: described(name, 'Whose queue'),
+    agent: described(name, 'Whose queue. Name a role, and the first of its agents to be free takes it'),
     title: described(title, 'What is to be done, in a line'),
     priority: optional(priority, 'A lower number goes first (default 3)'),
     description: optional(longText, 'What the agent needs to know'),
@@ -55,8 +57,8 @@ export const add = command({
     change(context, async (tx) => {
       const { actor } = context;
       const { settings } = tx.team;
-      const agent = requireAgent(input.agent, settings);
-      if (actor.kind === 'agent') requireAgentMayAdd(actor.name, agent, settings.manager, input);
+      const { agent, role } = requireAssignee(tx, input.agent, input.reviewer ?? null);
+      if (actor.kind === 'agent') requireAgentMayAdd(actor.name, role ?? agent, role ? agentsCalled(role, tx.team) : [agent], settings.manager, input);
       const dependsOn = [...new Set(input.dependsOn)];
       requireDependencies(tx, null, dependsOn);
       // What an agent adds while it works on a task is in that task's project.
@@ -69,13 +71,14 @@ export const add = command({
         criteria: withoutBullets(input.criterion ?? []),
         verify: requireVerify(tx, actor, { verify: [], kind: null }, input.verify),
         dependsOn,
+        ...(role !== null && { role }),
         repeat: input.repeat === undefined ? null : requireRepeat(tx, actor, { agent, id: null }, input.repeat),
         nextTasks: requireNextTasks(tx, input.nextTask ?? []),
         reviewer: input.reviewer === undefined ? null : requireReviewer(tx, agent, input.reviewer),
         project: chooseProject(tx, input.project ?? inherited ?? null),
       };
       const task = await createTask(tx, agent, fields, context.now());
-      await tx.commit({ actor, task: task.id, what: `added for ${agent}`, body: task.title });
+      await tx.commit({ actor, task: task.id, what: `added for ${role ?? agent}`, body: task.title });
       return task;
     }),
 });

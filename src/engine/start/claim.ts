@@ -3,8 +3,10 @@ import type { Runtime } from '../../rules/runtime.ts';
 import { move, UNBLOCKED, UNCHECKED } from '../../rules/tasks/move.ts';
 import type { Start } from '../../schedule/plan.ts';
 import { projectOf } from '../../schedule/team-state.ts';
+import { queuePath } from '../../store/files/layout.ts';
 import type { OpenSession } from '../../store/local/sessions.ts';
 import { type NewSession, openSession, removeSession } from '../../store/local/sessions.ts';
+import { liveTask } from '../../store/read/view.ts';
 import { requireHost } from '../../store/records/host-clone.ts';
 import { updatePace } from '../../store/records/pace.ts';
 import type { Transaction } from '../../store/write/transaction.ts';
@@ -53,7 +55,9 @@ export async function claim(runtime: Runtime, tx: Transaction, start: Start): Pr
   return openClaimed(runtime.root, details, async (id) => {
     // Commits nothing, unless this clone has just become the host.
     if (!begins) return tx.commit({ actor, what: 'host recorded' });
-    await move(tx, actor, 'start', task, {
+    // It was given to a role, and this agent is the one that is free.
+    if (task.agent !== agent) await tx.move([task.id], task.path, queuePath(agent));
+    await move(tx, actor, 'start', liveTask(tx, task.id), {
       ...UNCHECKED,
       ...UNBLOCKED,
       attempts: attempt,

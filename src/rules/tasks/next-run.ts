@@ -61,7 +61,7 @@ export async function createNextRun(tx: Transaction, run: Task, now: number): Pr
   // Not by the clock alone: one that was set back would give this run's turn again.
   const notBefore = await dueAfter(tx, run.repeat ?? '', origin, Math.max(now, ...times));
   if (notBefore === null) return null;
-  const { title, description, criteria, priority, reviewer, project, repeat, verify, kind, budgetUsd } = run;
+  const { title, description, criteria, priority, role, reviewer, project, repeat, verify, kind, budgetUsd } = run;
   const nextTasks = run.nextTasks.map(declared);
   const kept = {
     source: run.source,
@@ -69,6 +69,7 @@ export async function createNextRun(tx: Transaction, run: Task, now: number): Pr
     description,
     criteria,
     priority,
+    role,
     reviewer,
     project,
     repeat,

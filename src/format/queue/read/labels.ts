@@ -67,6 +67,7 @@ export const FIELDS: Field[] = [
     loose: ['requires', 'prerequisites', 'waiting on', 'waits for'],
     decisive: true,
   },
+  { key: 'role', label: 'For Role', kind: 'agent' },
   { key: 'reviewer', label: 'Reviewer', kind: 'agent' },
   { key: 'project', label: 'Project', kind: 'project', decisive: true },
   { key: 'repeat', label: 'Repeat', kind: 'word', synonyms: ['repeats'] },
