@@ -64,17 +64,23 @@ function files({ tasks, sessions, failing }, port, copies) {
 /** `copies`: the setup names its inputs, as a package manager's need not. */
 export async function runNight(base, night, copies) {
   const counts = { setup: 0, work: 0, checks: 0, review: 0 };
-  const counter = createServer((socket) => socket.on('data', (name) => counts[String(name).trim()]++).on('error', () => {}));
+  const counter = createServer((socket) =>
+    socket.on('data', (name) => counts[String(name).trim()]++).on('error', () => {}),
+  );
   await once(counter.listen(0, '127.0.0.1'), 'listening');
   rmSync(base, { recursive: true, force: true });
   const home = join(base, 'home');
   const gitconfig = '[user]\nname = Owner\nemail = owner@example.com\n';
-  for (const [path, text] of Object.entries({ ...files(night, counter.address().port, copies), 'home/.gitconfig': gitconfig })) {
+  for (const [path, text] of Object.entries({
+    ...files(night, counter.address().port, copies),
+    'home/.gitconfig': gitconfig,
+  })) {
     mkdirSync(dirname(join(base, path)), { recursive: true });
     writeFileSync(join(base, path), text);
   }
   const [team, site] = ['team', 'site'].map((name) => place(join(base, name), home));
-  for (const { git } of [team, site]) for (const args of ['init -b main', 'add -A', 'commit -m Start']) git(...args.split(' '));
+  for (const { git } of [team, site])
+    for (const args of ['init -b main', 'add -A', 'commit -m Start']) git(...args.split(' '));
   const began = performance.now();
   const run = spawn(process.execPath, [beside('../bin/crewtab.js'), 'heartbeat', 'morgan'], {
     cwd: team.cwd,

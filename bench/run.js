@@ -25,7 +25,7 @@ const options = new Command('npm run bench --')
   .addOption(new Option('--rows <names...>', 'Only these rows').choices([...Object.keys(ROWS), ...Object.keys(NIGHTS)]))
   .addOption(new Option('--sizes <names...>', 'Only these sizes').choices(Object.keys(SIZES)))
   .option('--no-peer', 'Time crewtab alone, with no download')
-  .option('--no-copies', "In a night, use a setup whose inputs are unknown, so that it cannot be copied")
+  .option('--no-copies', 'In a night, use a setup whose inputs are unknown, so that it cannot be copied')
   .option('--keep <folder>', 'Build the repositories here, and use them again next time')
   .parse()
   .opts();

@@ -9,7 +9,7 @@ import { AGENTS, makeTeam, WORKERS } from './chaos/team.js';
 const { values } = parseArgs({
   options: { kills: { type: 'string', default: '1000' }, seed: { type: 'string', default: '1' } },
 });
-const OPEN_TASKS = 4;
+const OPEN_TASKS = 8;
 const QUIET_ROUNDS = 5;
 
 let state = Number(values.seed);

@@ -5,11 +5,14 @@ import { setTimeout as sleep } from 'node:timers/promises';
 
 const lines = (text) => text.split('\n').filter(Boolean);
 
-/** The files that each move of the project's branch changed. A killed git may log a move that it never made. */
-function landedFiles({ git, site }) {
+/** Each move of the project's branch: its tree, and the files that it changed. A killed git may log one that it never made. */
+function movesOf({ git, site }) {
   const onMain = new Set(lines(git(site, 'rev-list', 'main')));
   const tips = [...new Set(lines(git(site, 'reflog', '--format=%H', 'main')))].filter((tip) => onMain.has(tip));
-  return tips.slice(1).flatMap((before, at) => lines(git(site, 'diff', '--name-only', before, tips[at])));
+  return tips.slice(1).map((before, at) => ({
+    tree: git(site, 'rev-parse', `${tips[at]}^{tree}`),
+    files: lines(git(site, 'diff', '--name-only', before, tips[at])),
+  }));
 }
 
 /** A supervisor tidies up after its last commit, so it has a while to go. */
@@ -36,7 +39,8 @@ export async function audit(team, written) {
   const [edits, checkpoints] = [lines(read('home/edits')), lines(read('home/checkpoints'))];
   const of = (mark) => /^TASK-\d+/.exec(mark)[0];
   const subjects = lines(git(root, 'log', '--format=%s'));
-  const landed = landedFiles(team);
+  const moves = movesOf(team);
+  const landed = moves.flatMap(({ files }) => files);
   const notOnce = (items, matches) =>
     tasks.map(({ id }) => id).filter((id) => items.filter((item) => matches(item, id)).length !== 1);
   const queues = team.queues();
@@ -50,6 +54,8 @@ export async function audit(team, written) {
     unfinished: tasks.filter(({ status }) => status !== 'completed').map(({ id, status }) => `${id} ${status}`),
     'not completed once': notOnce(subjects, (subject, id) => subject.startsWith(`${id}: completed`)),
     'not merged once': notOnce(landed, (file, id) => file === `${id}.txt`),
+    'landed unchecked': moves.map(({ tree }) => tree).filter((tree) => !read('home/passed').includes(tree)),
+    'half set up': lines(read('home/half-set-up')),
     'taken for a hand edit': subjects.filter((subject) => subject.includes('by hand')),
     'session left open': readdirSync(join(root, '.crewtab/run/sessions')),
     team: repositoryFaults(team, root),
@@ -57,6 +63,7 @@ export async function audit(team, written) {
   };
   return {
     tasks: tasks.length,
+    batches: moves.filter(({ files }) => files.length > 1).length,
     acknowledged: written.length + edits.length + checkpoints.length,
     recovered: subjects.filter((subject) => subject.includes('recovered')).length,
     faults: Object.entries(found).flatMap(([kind, items]) => items.map((item) => `${kind}: ${item}`)),

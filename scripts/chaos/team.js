@@ -18,7 +18,18 @@ const settings = (agent) => ({
   agents: AGENTS,
   runner: { command: [agent] },
   sandbox: 'off',
-  projects: { site: { path: '../site', setup: ['true'], checks: ['test -f README.md'] } },
+  projects: {
+    site: {
+      path: '../site',
+      setup: ['mkdir deps; echo one > deps/1; echo two > deps/2'],
+      setup_inputs: ['README.md'],
+      // Slow enough for approved work to gather behind a batch.
+      checks: [
+        'test -f deps/1 -a -f deps/2 || echo "$PWD" >> ~/half-set-up',
+        'sleep 1; git rev-parse HEAD^{tree} >> ~/passed',
+      ],
+    },
+  },
   // The caps on retries would rightly give up on a task that is killed this often.
   review: { reviewer: 'riley', rounds: 1000 },
   limits: { retry_delay: '0s', attempts: 1000, sessions_per_task: 1000, sessions_per_day: 100_000, free_memory_mb: 0 },
@@ -32,9 +43,12 @@ export function makeTeam() {
   const read = (path) => (existsSync(join(base, path)) ? readFileSync(join(base, path), 'utf8') : '');
   const files = {
     'home/.gitconfig': '[user]\nname = Owner\nemail = owner@example.com\n',
+    'site/.gitignore': 'deps\n',
     'site/README.md': 'A site\n',
     'team/crewtab.yaml': JSON.stringify(settings(join(home, 'agent.sh'))),
-    ...Object.fromEntries(AGENTS.map((name) => [`team/agents/${name}.md`, `---\nname: ${name}\n---\nWork.\n`])),
+    ...Object.fromEntries(
+      AGENTS.map((name) => [`team/agents/${name}.md`, `---\nname: ${name}\nsessions: 2\n---\nWork.\n`]),
+    ),
   };
   for (const [path, text] of Object.entries(files)) {
     mkdirSync(dirname(join(base, path)), { recursive: true });

@@ -124,7 +124,10 @@ async function checks(job: ChecksJob, around: Running): Promise<Results['checks'
   const takesTurns = project.ports.length > 0 && !project.parallel_checks;
   const turn = takesTurns ? await takeTurn(machine.locks, project.name, supervisor.signal) : null;
   return withCommit(machine, job, `${job.task}-checks`, async (copy) => {
-    const [allowance, site] = [{ ...job, ...job.author }, { ...copy, project }];
+    const [allowance, site] = [
+      { ...job, ...job.author },
+      { ...copy, project },
+    ];
     const setup = await copySetup(allowance, around, site, job.setup);
     return withShell(allowance, around, site, (shell) => runCheckSteps({ ...job, setup }, shell, copy.checkout));
   }).finally(turn?.release);

@@ -19,8 +19,11 @@ export function admit(agent: string, state: TeamState, task: Task | null = null)
   if (state.shortage !== null) return { refused: state.shortage };
   // With no review in between, an agent that takes one task at a time waits for its merge, so that the next builds on it.
   const awaitsMerge = state.settings.review === 'none' && role.sessions === 1;
-  const busy = state.running.filter((run) => run.agent === agent && (isSession(run) || (awaitsMerge && run.mode === 'gate')));
-  if (busy.length >= role.sessions) return { refused: `${agent} is busy with ${busy.map((run) => run.task).join(', ')}` };
+  const busy = state.running.filter(
+    (run) => run.agent === agent && (isSession(run) || (awaitsMerge && run.mode === 'gate')),
+  );
+  if (busy.length >= role.sessions)
+    return { refused: `${agent} is busy with ${busy.map((run) => run.task).join(', ')}` };
   const sessions = state.running.filter(isSession).length;
   if (sessions >= limits.sessions) return { refused: `limits.sessions (${limits.sessions}) are running` };
   const day = lastDay(state.spending, state.now);

@@ -96,7 +96,13 @@ function taskStarts(state: TeamState, agents: string[]): TaskStart[] {
       ?.find(({ task }) => !starts.some((start) => start.task.id === task.id) && !(isFull && opensTask(task)));
     if (next === undefined) return [];
     const sessions = running().filter((run) => run.agent === agent && isSession(run)).length;
-    const rank = [stage(next.task), next.priority, sessions, lastServed.get(agent) ?? 0, Number(next.task.agent !== agent)];
+    const rank = [
+      stage(next.task),
+      next.priority,
+      sessions,
+      lastServed.get(agent) ?? 0,
+      Number(next.task.agent !== agent),
+    ];
     return [{ mode: modeFor(next.task), agent, task: next.task, rank }];
   };
   const tryToStart = ({ mode, agent, task }: Candidate): boolean => {

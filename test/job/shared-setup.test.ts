@@ -1,11 +1,11 @@
 import { spawnSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { commitIn } from '../engine/gate/scenes.ts';
 import { lacks, lacksSandbox } from '../support/needs.ts';
 import { scratch } from '../support/scratch.ts';
 import { steppedTeam } from '../support/sessions-in-process.ts';
-import { readFileSync } from 'node:fs';
 
 /** A project whose setup counts its runs, and whose check notes what `look` prints. */
 function sharing(setup: string, look: string, more = {}) {
@@ -41,7 +41,7 @@ test("setup runs once for the same inputs, and no agent's change to what it made
 
 const lacksVenv = lacks('python3', spawnSync('python3', ['-c', 'import venv']).status === 0 ? null : 'it has no venv');
 
-test.skipIf(lacksVenv)("a copy of a virtualenv, or of a link, points at its own checkout", async () => {
+test.skipIf(lacksVenv)('a copy of a virtualenv, or of a link, points at its own checkout', async () => {
   const team = sharing(
     'python3 -m venv --without-pip deps; ln -s "$PWD/lock" deps/link',
     '. deps/bin/activate; python -c "import sys; print(sys.prefix)"; readlink deps/link',
@@ -59,9 +59,17 @@ test.each([
 
 test.skipIf(lacksSandbox())('in the sandbox npm needs no setting, and later commands still run', async () => {
   const manifest = { name: 'site', version: '1.0.0', workspaces: ['lib'] };
-  const packages = { '': manifest, lib: { name: 'lib', version: '1.0.0' }, 'node_modules/lib': { resolved: 'lib', link: true } };
+  const packages = {
+    '': manifest,
+    lib: { name: 'lib', version: '1.0.0' },
+    'node_modules/lib': { resolved: 'lib', link: true },
+  };
   const team = steppedTeam({
-    settings: { sandbox: 'required', review: { reviewer: 'owner' }, runner: { command: ['sh', '-c', 'echo "console.log(6 * 7)" > lib/index.js'] } },
+    settings: {
+      sandbox: 'required',
+      review: { reviewer: 'owner' },
+      runner: { command: ['sh', '-c', 'echo "console.log(6 * 7)" > lib/index.js'] },
+    },
     project: {
       setup: ['npm ci --offline --no-audit', 'cp lib/index.js built'],
       checks: ['node -e "require(\'lib\')"; node built'],

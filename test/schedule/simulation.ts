@@ -25,7 +25,10 @@ review: { reviewer: agent1 }
 limits: { sessions: 4, sessions_per_day: 150, usd_per_day: 200, usd_per_agent_day: 60 }`);
 const { limits } = usual;
 const roles = new Map(
-  AGENTS.map((name, at) => [name, { ...roleSchema.parse(at % 3 ? { sessions: at % 3 === 1 ? 3 : 1 } : { fallback: { model: 'sonnet' } }), name }]),
+  AGENTS.map((name, at) => [
+    name,
+    { ...roleSchema.parse(at % 3 ? { sessions: at % 3 === 1 ? 3 : 1 } : { fallback: { model: 'sonnet' } }), name },
+  ]),
 );
 const policy = reviewPolicy(usual, roles);
 const sum = (rows) => rows.reduce((total, row) => total + row.usd, 0);
@@ -101,7 +104,8 @@ export function simulate({
     move(task, name, { blockedReason: null, proposedAt: null });
     open = open.filter((other) => other !== task);
     // Whatever was running on it is stopped, and has spent what it has.
-    for (const run of running) if (run.task === task.id && !run.leader) Object.assign(run, { ending: 'stopped', at: time });
+    for (const run of running)
+      if (run.task === task.id && !run.leader) Object.assign(run, { ending: 'stopped', at: time });
   };
 
   /** Some have a budget, and some a part that the owner typed before there was any plan. */
@@ -151,7 +155,8 @@ export function simulate({
 
   /** How a call will end, what it will cost and how long it will take. */
   function fate({ mode, task, model, budgetUsd }) {
-    if (mode === 'gate') return { ending: random() < 0.02 ? 'crashed' : 'exited', usd: 0, takes: (5 + below(25)) * MINUTE };
+    if (mode === 'gate')
+      return { ending: random() < 0.02 ? 'crashed' : 'exited', usd: 0, takes: (5 + below(25)) * MINUTE };
     if (
       time < outage.until &&
       { limited: model === 'opus', unprepared: mode === 'work', unavailable: true }[outage.kind]
@@ -216,8 +221,9 @@ export function simulate({
   function runChecks(base, tasks) {
     const tree = treeOf(base, tasks);
     assert(verdicts.get(tree) !== 'passed', 'a tree that passed is checked again');
+    for (const { submitted } of tasks) submitted.firstBase ??= base;
     const fails = ({ submitted }, at) =>
-      submitted.isRed || (submitted.clashes && (at > 0 || base !== (submitted.firstBase ??= base)));
+      submitted.isRed || (submitted.clashes && (at > 0 || base !== submitted.firstBase));
     verdicts.set(tree, tasks.some(fails) ? 'failed' : 'passed');
     return verdicts.get(tree);
   }
@@ -257,7 +263,10 @@ export function simulate({
   }
 
   function moveMain(tasks) {
-    assert(verdicts.get(treeOf(main, tasks)) === 'passed', 'main moves to a tree that fails its checks, or has had none');
+    assert(
+      verdicts.get(treeOf(main, tasks)) === 'passed',
+      'main moves to a tree that fails its checks, or has had none',
+    );
     assert(!running.some((run) => run.leads), 'main moves under a batch');
     for (const task of tasks) land(task);
     main = nameOf(tasks.at(-1));

@@ -58,7 +58,14 @@ export const add = command({
       const { actor } = context;
       const { settings } = tx.team;
       const { agent, role } = requireAssignee(tx, input.agent, input.reviewer ?? null);
-      if (actor.kind === 'agent') requireAgentMayAdd(actor.name, role ?? agent, role ? agentsCalled(role, tx.team) : [agent], settings.manager, input);
+      if (actor.kind === 'agent')
+        requireAgentMayAdd(
+          actor.name,
+          role ?? agent,
+          role ? agentsCalled(role, tx.team) : [agent],
+          settings.manager,
+          input,
+        );
       const dependsOn = [...new Set(input.dependsOn)];
       requireDependencies(tx, null, dependsOn);
       // What an agent adds while it works on a task is in that task's project.

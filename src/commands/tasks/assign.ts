@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
-import { requireAssignee } from '../../rules/tasks/assignee.ts';
 import { keepOutOfSession, stopSessionsOn } from '../../rules/sessions/on-task.ts';
+import { requireAssignee } from '../../rules/tasks/assignee.ts';
 import { move, standings, UNCHECKED } from '../../rules/tasks/move.ts';
 import { queuePath } from '../../store/files/layout.ts';
 import { liveTask } from '../../store/read/view.ts';

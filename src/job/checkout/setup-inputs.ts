@@ -32,7 +32,12 @@ const installerOf = (command: string): RegExp | undefined => {
 };
 
 /** The tree's entries that these commands read. Null if that may be any of them. */
-async function inputsIn(project: Project, repository: Repository, commands: string[], tree: string): Promise<string[] | null> {
+async function inputsIn(
+  project: Project,
+  repository: Repository,
+  commands: string[],
+  tree: string,
+): Promise<string[] | null> {
   const { git, subfolder } = repository;
   const entriesWhere = async (isInput: (path: string) => boolean): Promise<string[]> =>
     (await git.list(['ls-tree', '-r', '-z', tree])).filter(
@@ -61,9 +66,19 @@ export function copyableSetup({ setup, setup_inputs }: Project): string[] {
 
 /** An installer may copy or compile the project's own sources, and then every file is its input. */
 async function installsSources({ git }: Repository, commands: string[], tree: string): Promise<boolean> {
-  const signs = '"file:|"injected"|inject-workspace|injectWorkspace|maturin|scikit.build|mesonpy|ext.modules|RustExtension|directory = "';
+  const signs =
+    '"file:|"injected"|inject-workspace|injectWorkspace|maturin|scikit.build|mesonpy|ext.modules|RustExtension|directory = "';
   const manifests = ['package.json', '.npmrc', 'pnpm-workspace.yaml', 'pyproject.toml', 'setup.py', 'uv.lock'];
-  const args = ['--no-literal-pathspecs', 'grep', '-q', '-E', signs, tree, '--', ...manifests.map((name) => `:(glob)**/${name}`)];
+  const args = [
+    '--no-literal-pathspecs',
+    'grep',
+    '-q',
+    '-E',
+    signs,
+    tree,
+    '--',
+    ...manifests.map((name) => `:(glob)**/${name}`),
+  ];
   if (commands.some((command) => /--no-editable|--install-links/.test(command))) return true;
   return (await git.attempt(args, { env: { GIT_LITERAL_PATHSPECS: '0' } })).code !== 1;
 }

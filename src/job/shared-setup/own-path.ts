@@ -1,6 +1,15 @@
 // Some setups record where they ran: a virtualenv in its scripts, pnpm in its shims. A copy must point at itself.
 import { execFile } from 'node:child_process';
-import { chmodSync, lstatSync, readFileSync, readlinkSync, rmSync, symlinkSync, utimesSync, writeFileSync } from 'node:fs';
+import {
+  chmodSync,
+  lstatSync,
+  readFileSync,
+  readlinkSync,
+  rmSync,
+  symlinkSync,
+  utimesSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 
 function pathsFrom(cwd: string, program: string, args: string[]): Promise<string[]> {
