@@ -19,13 +19,13 @@ vi.mock('../../../src/forge/local.ts', async (original) => {
 vi.mock('../../../src/engine/gate/checks.ts', async (original) => {
   const real = await original();
   const checked = new Set();
-  const runChecks = (run, team, ...rest) => {
-    const key = `${team.root} ${run.session.task}`;
+  const runChecks = (pass, ...rest) => {
+    const key = `${pass.team.root} ${pass.task.id}`;
     if (broken.fault === 'checks only once' && checked.has(key)) return real.NOTHING_TO_CHECK;
     checked.add(key);
-    return real.runChecks(run, team, ...rest);
+    return real.runChecks(pass, ...rest);
   };
-  return { ...real, runChecks, hasPassed: (...args) => broken.fault === 'checks only once' || real.hasPassed(...args) };
+  return { ...real, runChecks, passOf: (...args) => (broken.fault === 'checks only once' ? {} : real.passOf(...args)) };
 });
 vi.mock('../../../src/schedule/gate.ts', async (original) => {
   const real = await original();
@@ -134,17 +134,23 @@ async function playHistory(seed: number) {
 
   async function throughGate(task, pass) {
     const before = git(site, 'rev-parse', 'main');
-    const { status } = await pass(task.id);
+    await pass(task.id);
     const after = git(site, 'rev-parse', 'main');
-    if (status !== 'completed') return expect(after, 'main moves only when a task completes').toBe(before);
-    const others = Object.entries(filesAt(site, before)).filter(([path]) => !path.startsWith(`${task.folder}/`));
-    expect(filesAt(site, after), "exactly the task's work").toEqual(Object.fromEntries([...others, ...pathsOf(task)]));
-    tasks.splice(tasks.indexOf(task), 1);
-    // Its agent had deleted all that it added.
+    // Other approved tasks may land in the same batch.
+    const landed = [];
+    for (const each of tasks) if ((await team.get(each.id)).status === 'completed') landed.push(each);
+    if (landed.length === 0) return expect(after, 'main moves only when a task completes').toBe(before);
+    const isTheirs = (path) => landed.some(({ folder }) => path.startsWith(`${folder}/`));
+    const others = Object.entries(filesAt(site, before)).filter(([path]) => !isTheirs(path));
+    const expected = Object.fromEntries([...others, ...landed.flatMap(pathsOf)]);
+    expect(filesAt(site, after), "exactly the task's work").toEqual(expected);
+    for (const each of landed) tasks.splice(tasks.indexOf(each), 1);
+    // An agent may have deleted all that it added.
+    const changed = landed.filter(({ folder }) => git(site, 'diff', before, after, '--', folder) !== '');
+    expect(git(site, 'rev-list', '--count', `${before}...${after}`), 'one commit each').toBe(`${changed.length}`);
     if (after === before) return;
-    expect(git(site, 'log', '-1', '--format=%P'), 'one commit').toBe(before);
     expect(team.readOut('home/passed'), 'a tree that passed').toContain(git(site, 'rev-parse', 'main^{tree}'));
-    expect(task.files, 'what was approved').toEqual(task.approved);
+    for (const { files, approved } of changed) expect(files, 'what was approved').toEqual(approved);
     expect([git(site, 'status', '--short'), git(site, 'stash', 'list')]).toEqual(['', '']);
   }
 
