@@ -187,3 +187,15 @@ test.each(['## Add a logout button\n\n- **Priority**: 1\n', '## TASK Write the p
     expect(await owner.run(lint)).toMatchObject([{ line: 3, message: expect.stringContaining('looks like a task') }]);
   },
 );
+
+test('an ID that was shown stays with its task, whatever is typed before the next write', async () => {
+  const { owner } = typed('## TASK: Gone\n');
+  owner.save(KAI, '## TASK: Gama\n');
+  expect(titled(await owner.run(list))).toEqual(['TASK-1 Gone', 'TASK-2 Gama']);
+  owner.save(SAGE, '');
+  owner.save(KAI, '## TASK: Gamma\n');
+  expect(titled(await owner.run(list))).toEqual(['TASK-2 Gamma']);
+  owner.save(KAI, '## TASK: Delta\n\n## TASK: Gamma\n');
+  expect(await owner.run(edit, { id: 'TASK-2', priority: 1 })).toMatchObject({ title: 'Gamma' });
+  expect(titled(await owner.run(list)).sort()).toEqual(['TASK-2 Gamma', 'TASK-3 Delta']);
+});

@@ -10,6 +10,6 @@ export type { BlockCache, ParsedQueue, QueuePlace } from './read/parsed-queue.ts
 export { fixQueue } from './write/fix-queue.ts';
 export { keepMeaning } from './write/keep-meaning.ts';
 export { appendTask, appendTasks, cutTasks, pasteTasks } from './write/move-tasks.ts';
-export { numberTasks, renumberTask, startsTask } from './write/number-tasks.ts';
+export { numberTasks, renumberTask, startsTask, unnumberedHeadings } from './write/number-tasks.ts';
 export { pointAtField } from './write/point-at-field.ts';
 export { addComment, updateTask } from './write/update-task.ts';

@@ -12,6 +12,7 @@ import { EditedMeanwhile } from '../git/commit.ts';
 import { listIds } from '../git/commit-message.ts';
 import { personIdentity, textAt } from '../git/repository.ts';
 import { CHANGE_TRAILER, HAND_EDIT } from '../git/trailers.ts';
+import { numbersForNew } from '../read/new-tasks.ts';
 import { ACCEPTED_TRAILER, BY_HAND, fingerprint } from '../read/queue-history.ts';
 import { assumeSaves, markAccepted, tasksInSession, type WeighedSave, weighSaves } from '../read/saves.ts';
 import { secretInEdit } from '../read/secrets.ts';
@@ -55,11 +56,12 @@ function unblockNotices(tx: Transaction, edits: Edited[]): string[] {
 
 async function numberNewTasks(tx: Transaction): Promise<void> {
   const ids: string[] = [];
-  for (const agent of tx.board.unnumbered) {
-    const path = queuePath(agent);
-    const first = await tx.takeNumbers((await tx.queues.parse({ agent, path })).unnumbered);
+  if (tx.board.unnumbered.length === 0) return;
+  const { byPath, count } = await numbersForNew(tx.files, tx.queues, tx.board, await tx.takeNumbers(0));
+  await tx.takeNumbers(count);
+  for (const [path, numbers] of byPath) {
     await tx.splice(path, (format, text, blocks) => {
-      const numbered = format.numberTasks(text, first, blocks);
+      const numbered = format.numberTasks(text, numbers, blocks);
       ids.push(...numbered.ids);
       return numbered.text;
     });

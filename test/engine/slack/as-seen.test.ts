@@ -19,7 +19,10 @@ test("a reply answers its thread's question and no other", async () => {
   await slack.say('With VAT', { thread });
   await beat();
   const mail = await run(inbox, { agent: 'morgan' });
-  expect(mail.map(({ text }) => text)).toEqual(['Yes, EUR.\n\nYou had asked: In EUR?', 'With VAT']);
+  expect(mail.map(({ text }) => text)).toEqual([
+    'Yes, EUR.\n\nYou had asked: In EUR?',
+    'With VAT\n\nIn reply to: In EUR?',
+  ]);
   expect((await team.json('status')).needsYou.flatMap(({ question }) => question ?? [])).toEqual(['Q-2']);
 });
 

@@ -89,7 +89,7 @@ test('a deletion holds, unless the task has moved on since', () => {
 
 test('two tasks that were added under one ID are both kept', () => {
   const saved = updateTask(`${opened}\n## TASK-3: Mine\n`, 'TASK-2', { dependsOn: ['TASK-3'] });
-  const { tasks } = parse(numberTasks(merge(opened, head, saved).text, 4).text);
+  const { tasks } = parse(numberTasks(merge(opened, head, saved).text, [4, 5, 6]).text);
   expect(tasks).toMatchObject([
     { status: 'completed' },
     { status: 'blocked' },
@@ -100,7 +100,7 @@ test('two tasks that were added under one ID are both kept', () => {
 
 test('a second save of a task that has been numbered since does not add it twice', () => {
   const typed = `${opened}\n## TASK: Mine\n`;
-  const ours = updateTask(numberTasks(typed, 3).text, 'TASK-3', { status: 'completed', completedAt: AT });
+  const ours = updateTask(numberTasks(typed, [3]).text, 'TASK-3', { status: 'completed', completedAt: AT });
   const saved = `${typed}\nA note.\n`;
   expect(findBase(saved, [ours, typed, opened], place).doubtful).toEqual([]);
   for (const base of [typed, opened]) {

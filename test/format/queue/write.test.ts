@@ -101,7 +101,7 @@ test('a comment is added below the others', () => {
 });
 
 test('tasks are numbered and renumbered in their headings alone', () => {
-  const { text, ids } = numberTasks('## TASK: a\n\n### Task — b\n\n```\n## TASK: c\n```\n', 7);
+  const { text, ids } = numberTasks('## TASK: a\n\n### Task — b\n\n```\n## TASK: c\n```\n', [7, 8, 9]);
   expect(ids).toEqual(['TASK-7', 'TASK-8']);
   expect(renumberTask(text, 1, 'TASK-9')).toBe('## TASK-9: a\n\n### Task-8 — b\n\n```\n## TASK: c\n```\n');
 });

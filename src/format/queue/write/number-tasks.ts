@@ -17,16 +17,24 @@ export function withId({ source, line }: Part, id: string): { source: string } {
   ]);
 }
 
+/** The heading of each task that has no number, in order. */
+export function unnumberedHeadings(text: string, cache: BlockCache = new Map()): string[] {
+  const parts = openQueue(text, cache).parts.filter((part) => part.block.task?.id === null);
+  return parts.map(({ source }) => splitLines(source)[0]?.trim() ?? '');
+}
+
+/** `numbers` are for those tasks, in that order. */
 export function numberTasks(
   text: string,
-  nextNumber: number,
+  numbers: number[],
   cache: BlockCache = new Map(),
 ): { text: string; ids: string[] } {
   const { bom, parts } = openQueue(text, cache);
   const ids: string[] = [];
   const numbered = parts.map((part) => {
-    if (part.block.task?.id !== null) return part;
-    const id = taskId(nextNumber + ids.length);
+    const number = numbers[ids.length];
+    if (part.block.task?.id !== null || number === undefined) return part;
+    const id = taskId(number);
     ids.push(id);
     return withId(part, id);
   });
