@@ -51,6 +51,12 @@ async function withFiles(input: Record<string, unknown>, key: string): Promise<R
   };
 }
 
+async function withAttachments(input: Record<string, unknown>): Promise<Record<string, unknown>> {
+  if (input.attach === undefined) return input;
+  const { readAttachments } = await import('../commands/callers-files.ts');
+  return { ...input, attach: await readAttachments(input.attach, process.stdin) };
+}
+
 export function cliCommand<Input, Output>(
   command: Command<Input, Output>,
   how: Presentation<Input, Output>,
@@ -69,7 +75,8 @@ export function cliCommand<Input, Output>(
     watchable,
     writes: command.callers !== 'anyone',
     async execute(runtime, input): Promise<Result> {
-      const data = await perform(command, runtime, how.file ? await withFiles(input, how.file) : input);
+      const given = await withAttachments(how.file ? await withFiles(input, how.file) : input);
+      const data = await perform(command, runtime, given);
       return {
         data,
         text: (screen) => draw(how.text(data, input, screen), screen),

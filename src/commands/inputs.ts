@@ -1,5 +1,7 @@
 // Inputs that several commands share.
+
 import * as z from 'zod/mini';
+import { type FileContent, LARGEST_ATTACHMENT, MOST_ATTACHED, megabytes } from '../task/attachments.ts';
 import { readTaskId } from '../task/task.ts';
 
 export function described<Schema extends z.ZodMiniType>(schema: Schema, description: string): Schema {
@@ -42,3 +44,18 @@ export function several<Item>(
   });
   return optional(list, description);
 }
+
+const fitsLimit = (base64: string): boolean => Buffer.byteLength(base64, 'base64') <= LARGEST_ATTACHMENT;
+
+/** The input `attach`. A command is given the content: a front end that takes paths reads them with `readAttachments`. */
+export function attached(what: string): z.ZodMiniOptional<z.ZodMiniType<FileContent[]>> {
+  const limit = megabytes(LARGEST_ATTACHMENT);
+  const base64 = z.string().check(
+    z.refine((text) => text.length % 4 === 0 && !/[^A-Za-z\d+/]/.test(text.replace(/==?$/, '')), 'expected base64'),
+    z.refine(fitsLimit, `a file may have at most ${limit}`),
+  );
+  const files = z.array(z.strictObject({ name: title, base64 })).check(z.maxLength(MOST_ATTACHED.files));
+  return optional(files, `${what}, of up to ${limit}`);
+}
+
+export const ATTACH_HELP: string = 'A screenshot, a log or a document for the agent to read';

@@ -19,6 +19,7 @@ export function securityHeaders({ scriptHash, styleHash }: Page): MiddlewareHand
       scriptSrc: [scriptHash],
       styleSrc: [styleHash],
       imgSrc: ['data:'],
+      mediaSrc: ['data:'],
       connectSrc: ["'self'"],
       baseUri: NONE,
       formAction: NONE,

@@ -3,6 +3,7 @@
 import * as z from 'zod/mini';
 import { history } from '../commands/audit/history.ts';
 import { search } from '../commands/audit/search.ts';
+import { attachment } from '../commands/board/attachment.ts';
 import { brief } from '../commands/board/brief.ts';
 import { changes } from '../commands/board/changes.ts';
 import { diff } from '../commands/board/diff.ts';
@@ -102,6 +103,7 @@ export const ROUTES: Route[] = [
   servingFiles(route('GET', '/tasks/:id/page', taskPage)),
   route('GET', '/tasks/:id/history', history),
   route('GET', '/tasks/:id/diff', diff),
+  route('GET', '/tasks/:id/attachment', attachment),
   servingFiles(route('GET', '/logs', logs)),
   servingFiles(route('GET', '/search', search)),
   route('GET', '/inbox/:agent', inbox),

@@ -7,6 +7,7 @@ import type { CommandsResult } from '../forge/run-commands.ts';
 import { endMarked } from '../os/end-processes.ts';
 import { Refusal } from '../task/problem.ts';
 import type { AgentResult } from './agent-call.ts';
+import { layOutAttachments } from './attachments.ts';
 import { boundsOf, type Site } from './bounds.ts';
 import { saveCheckout } from './checkout/save.ts';
 import { withCommit, withOutputCopy } from './checkout/throwaway.ts';
@@ -47,6 +48,8 @@ async function callAgent(
   const { withGuide } = await import('./guide/guide.ts');
   const warn = (text: string): void => supervisor.onEvent({ type: 'warning', text });
   const guided = job.mode === 'triage' ? {} : await withGuide({ ...job.agent, root, dir }, project, warn);
+  const attached = layOutAttachments(dir, job.mode === 'triage' ? [] : job.attachments);
+  bounds.read.push(...attached.folders);
   supervisor.onEvent({ type: 'starting', tree: tree ?? '' });
   const result = await runAgent(
     {
@@ -57,11 +60,11 @@ async function callAgent(
         ? { task: null, reports: null }
         : { task: job.task, reports: supervisor.openReports() }),
       mode: job.mode,
-      prompt: [job.agent.prompt, ...(findings ?? [])].join('\n'),
+      prompt: [job.agent.prompt, ...attached.findings, ...(findings ?? [])].join('\n'),
       protect: { ...protect, write },
     },
     supervisor,
-  );
+  ).finally(attached.remove);
   supervisor.onEvent({ type: 'ended', result });
   return result;
 }

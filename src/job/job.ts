@@ -32,10 +32,18 @@ export interface Allowance {
   timeoutMs: number;
 }
 
+/** A file for the agent to read. `about` says whose it is. Its content is null if it has been lost. */
+export interface Attachment {
+  name: string;
+  about: string;
+  base64: string | null;
+}
+
 export interface WorkJob {
   mode: 'work';
   task: string;
   agent: Agent;
+  attachments?: Attachment[];
   /** Null: the task works in a plain folder. */
   project: Project | null;
   /** The team's other projects, which the agent may read. */
@@ -50,6 +58,7 @@ export interface ReviewJob {
   mode: 'review';
   task: string;
   agent: Agent;
+  attachments?: Attachment[];
   /** Null: the work is the task's plain folder. */
   code: { project: Project; commit: string } | null;
   setup: Allowance;
@@ -59,6 +68,7 @@ export interface PlanJob {
   mode: 'plan';
   task: string;
   agent: Agent;
+  attachments?: Attachment[];
   /** Where it starts. Null: in an empty folder. */
   project: Project | null;
   others: Project[];

@@ -6,6 +6,7 @@ import { latestLogs } from '../commands/board/logs.ts';
 import { show } from '../commands/board/show.ts';
 import { stats } from '../commands/board/stats.ts';
 import { status } from '../commands/board/status.ts';
+import { readAttachments } from '../commands/callers-files.ts';
 import { type Command, mayCall, perform } from '../commands/command.ts';
 import { plan } from '../commands/goals/plan.ts';
 import { propose } from '../commands/goals/propose.ts';
@@ -50,7 +51,7 @@ export interface Tool {
   inputSchema(): Record<string, unknown>;
   /** Each tool costs tokens in every request, so a session is offered only those that it can use. */
   offeredTo(actor: Actor, isManager: boolean): boolean;
-  call(runtime: Runtime, input: unknown): Promise<string>;
+  call(runtime: Runtime, input: Record<string, unknown>): Promise<string>;
 }
 
 function tool<Input, Output>(
@@ -64,11 +65,19 @@ function tool<Input, Output>(
     readOnly: command.callers === 'anyone',
     inputSchema: () => {
       const { $schema: _, ...schema } = z.toJSONSchema(command.input, { io: 'input' });
-      return schema;
+      const attach = schema.properties?.attach;
+      if (typeof attach !== 'object') return schema;
+      // A model names files, where a program sends their content.
+      const paths = { type: 'array', items: { type: 'string' }, description: `${attach.description}: paths` };
+      return { ...schema, properties: { ...schema.properties, attach: paths } };
     },
     offeredTo: (actor, isManager) =>
       mayCall(command, actor) && (only === undefined || actor.kind === 'owner' || (only === 'manager' && isManager)),
-    call: async (runtime, input) => text(await perform(command, runtime, input)),
+    async call(runtime, input): Promise<string> {
+      const isAttaching = 'attach' in command.input.shape && input.attach !== undefined;
+      const given = isAttaching ? { ...input, attach: await readAttachments(input.attach) } : input;
+      return text(await perform(command, runtime, given));
+    },
   };
 }
 

@@ -62,7 +62,11 @@ export function listFolder(path: string): string[] {
 }
 
 /** Readers see the old text or the new, never a part. The file keeps its mode, and a link stays a link. */
-export function writeAtomically(path: string, text: string, options: { durable?: boolean; mode?: number } = {}): void {
+export function writeAtomically(
+  path: string,
+  text: string | Uint8Array,
+  options: { durable?: boolean; mode?: number } = {},
+): void {
   const exists = existsSync(path);
   const target = exists ? realpathSync(path) : path;
   const draft = join(dirname(target), `.${basename(target)}.${process.pid}.crewtab-draft`);

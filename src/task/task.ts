@@ -22,6 +22,8 @@ export const taskFields = z.object({
   verify: z._default(z.array(z.string()), () => []),
   /** Those that passed on the latest submission, and how each ended without it. See `verifyResults`. */
   verified: z._default(z.array(z.string()), () => []),
+  /** Paths from the team's root. See `readAttachmentPath`. */
+  attachments: z._default(z.array(z.string()), () => []),
   dependsOn: z._default(z.array(id), () => []),
   /** A goal is planned, and its plan's steps become tasks. */
   kind: z._default(z.nullable(z.literal('goal')), null),

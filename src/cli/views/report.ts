@@ -56,6 +56,7 @@ function shippedEntry(shipped: Shipped, width: number): Entry {
     ['  ', toned('green', task), ` ${name}`, toned('dim', facts)],
     ...(summary ? prose(summary, width) : []),
     ...shipped.verify.flatMap((result) => prose(`Verify ${describeResult(result)}`, width)),
+    ...shipped.attachments.map((path): Line => ['    ', toned('cyan', path)]),
   ];
 }
 

@@ -82,6 +82,7 @@ export function taskPage(task: TaskDetail): string {
     ['Description', task.description],
     ['Acceptance criteria', bulleted(task.criteria)],
     ['Verify', bulleted(task.verified.length > 0 ? verifyResults(task).map(describeResult) : task.verify)],
+    ['Attached files', bulleted(task.attachments)],
     ['Parts', goal && partsTable(goal)],
     ['Plan', goal?.plan ? planPage(task.id, goal.plan) : null],
     ['Next tasks', bulleted(task.nextTasks)],

@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import { attach } from '../../rules/tasks/attach.ts';
 import { createTask } from '../../rules/tasks/create.ts';
 import { requireProject } from '../../rules/tasks/references.ts';
 import { documentPath } from '../../store/files/layout.ts';
@@ -8,7 +9,7 @@ import { Refusal } from '../../task/problem.ts';
 import { DEFAULT_PRIORITY, type Task } from '../../task/task.ts';
 import { change } from '../change.ts';
 import { command } from '../command.ts';
-import { budget, optional, priority, text } from '../inputs.ts';
+import { attached, budget, optional, priority, text } from '../inputs.ts';
 
 const LONGEST_TITLE: number = 200;
 /** A longer text would make its queue hard to read, so it gets a file. */
@@ -28,6 +29,7 @@ export const plan = command({
     text: optional(z.string().check(z.trim()), 'The goal, in a sentence or many'),
     document: optional(z.string(), `A document that says what is wanted, of up to ${LARGEST_DOCUMENT / 1024} KB`),
     project: optional(text, 'The project that planning starts in, and that a step is in unless it names another'),
+    attach: attached('A screenshot, a log or a document for the planner and for each part'),
     budget: optional(budget, 'The most dollars for its planning, its parts and their reviews together'),
     priority: optional(priority, 'A lower number goes first (default 3). Its parts get it too'),
   }),
@@ -50,6 +52,7 @@ export const plan = command({
         priority: input.priority ?? DEFAULT_PRIORITY,
         project: input.project === undefined ? null : requireProject(tx, input.project),
         budgetUsd: input.budget ?? null,
+        attachments: await attach(tx, actor, 'attachments', [], input.attach),
       };
       const goal = await createTask(tx, manager, { ...fields, kind: 'goal' }, context.now());
       if (whole !== '') tx.files.write(documentPath(goal.id), whole);

@@ -3,6 +3,7 @@ import { type Cost, costOf } from '../../schedule/stats-figures.ts';
 import { type Merge, readMerges } from '../../store/history/merges.ts';
 import type { View } from '../../store/read/view.ts';
 import { readSpending } from '../../store/records/records.ts';
+import { isSubmittedFile } from '../../task/attachments.ts';
 import { Refusal } from '../../task/problem.ts';
 import type { Task } from '../../task/task.ts';
 import { timestamp } from '../../task/time.ts';
@@ -25,6 +26,8 @@ export interface Shipped extends Pick<Task, 'agent' | 'title' | 'summary' | 'sta
   /** Who approved it. Null if it needed no review, or is open again. */
   reviewer: string | null;
   verify: VerifyResult[];
+  /** Those that its author attached, from the team's root. */
+  attachments: string[];
   /** Of all the task's sessions and reviews, whenever they ran. */
   cost: Cost;
 }
@@ -77,6 +80,7 @@ export async function describeShipped(view: View, landed: Landed[]): Promise<Shi
       diffstat: await diffstatOf(view, each),
       reviewer: status === 'completed' ? approvedBy : null,
       verify: status === 'completed' ? verifyResults(each.task) : [],
+      attachments: each.task.attachments.filter(isSubmittedFile),
       cost: costOf(calls.filter(({ task }) => task === id)),
     });
   }

@@ -1,5 +1,6 @@
 import * as z from 'zod/mini';
 import { requireAssignee } from '../../rules/tasks/assignee.ts';
+import { attach } from '../../rules/tasks/attach.ts';
 import { createTask } from '../../rules/tasks/create.ts';
 import {
   chooseProject,
@@ -15,7 +16,19 @@ import { Refusal } from '../../task/problem.ts';
 import type { NewTask, Task } from '../../task/task.ts';
 import { change } from '../change.ts';
 import { command } from '../command.ts';
-import { anyId, described, longText, name, optional, priority, several, text, title } from '../inputs.ts';
+import {
+  ATTACH_HELP,
+  anyId,
+  attached,
+  described,
+  longText,
+  name,
+  optional,
+  priority,
+  several,
+  text,
+  title,
+} from '../inputs.ts';
 import { requireVerify, VERIFY_HELP, verifyCommand } from './verify-input.ts';
 
 function requireAgentMayAdd(
@@ -47,6 +60,7 @@ export const add = command({
     description: optional(longText, 'What the agent needs to know'),
     criterion: several(text, 'An acceptance criterion'),
     verify: several(verifyCommand, VERIFY_HELP),
+    attach: attached(ATTACH_HELP),
     dependsOn: several(anyId, 'A task that must complete first'),
     reviewer: optional(name, 'Who reviews it: an agent, or owner'),
     project: optional(text, 'A project from crewtab.yaml, or none. Needed if the team has several'),
@@ -84,7 +98,8 @@ export const add = command({
         reviewer: input.reviewer === undefined ? null : requireReviewer(tx, agent, input.reviewer),
         project: chooseProject(tx, input.project ?? inherited ?? null),
       };
-      const task = await createTask(tx, agent, fields, context.now());
+      const attachments = await attach(tx, actor, 'attachments', [], input.attach);
+      const task = await createTask(tx, agent, { ...fields, attachments }, context.now());
       await tx.commit({ actor, task: task.id, what: `added for ${role ?? agent}`, body: task.title });
       return task;
     }),

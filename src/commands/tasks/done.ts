@@ -4,6 +4,7 @@ import { logSession } from '../../rules/memory/notes.ts';
 import { noteOwnEdit, refuseIfUnread } from '../../rules/messages/steering.ts';
 import { keepOutOfSession, sessionsOn, stopSessionsOn } from '../../rules/sessions/on-task.ts';
 import { stopWaiting } from '../../rules/state/waiting.ts';
+import { attach } from '../../rules/tasks/attach.ts';
 import { complete } from '../../rules/tasks/complete.ts';
 import { FRESH_SUBMISSION, move, standings, UNBLOCKED } from '../../rules/tasks/move.ts';
 import { OVERRIDE } from '../../schedule/gate.ts';
@@ -18,7 +19,7 @@ import { isFinished, type Task } from '../../task/task.ts';
 import { statusAfter } from '../../task/transitions.ts';
 import { change } from '../change.ts';
 import { command } from '../command.ts';
-import { id, optional, several, text } from '../inputs.ts';
+import { attached, id, optional, several, text } from '../inputs.ts';
 import { requireVerify, VERIFY_HELP, verifyCommand } from './verify-input.ts';
 
 export const done = command({
@@ -31,6 +32,7 @@ export const done = command({
     unverified: several(text, 'Something that you could not check, and why'),
     noticed: several(text, 'A fault or a risk that you saw and left alone'),
     verify: several(verifyCommand, `${VERIFY_HELP}, to add to the task's own`),
+    attach: attached('A screenshot or a recording of the result, for the reviewer and the owner'),
     override: optional(z.boolean(), 'Owner only: pass over the checks and the review'),
   }),
   async run(context, { id, summary, unverified = [], noticed = [], override = false, ...input }): Promise<Task> {
@@ -52,11 +54,12 @@ export const done = command({
       keepOutOfSession(tx, actor, task);
       refuseIfUnread(tx, actor, 'done');
 
+      const verify = requireVerify(tx, actor, task, input.verify);
+      const attachments = await attach(tx, actor, 'submitted', task.attachments, input.attach);
       const lines = (texts: string[]): string[] => [
         ...new Set(withoutBullets(texts).map((text) => oneLine(text, 2000))),
       ];
-      const remarks = { unverified: lines(unverified), noticed: lines([...task.noticed, ...noticed]) };
-      const verify = requireVerify(tx, actor, task, input.verify);
+      const remarks = { unverified: lines(unverified), noticed: lines([...task.noticed, ...noticed]), attachments };
       if (isGoal(task)) {
         requireGoalMayEnd(tx, actor, task);
         const summed = await tx.update(id, { summary: body, ...remarks });

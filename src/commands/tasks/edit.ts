@@ -1,5 +1,6 @@
 import * as z from 'zod/mini';
 import { noteOwnEdit } from '../../rules/messages/steering.ts';
+import { attach } from '../../rules/tasks/attach.ts';
 import { move, release, standings, UNCHECKED } from '../../rules/tasks/move.ts';
 import { dueAfter, originOf } from '../../rules/tasks/next-run.ts';
 import {
@@ -23,7 +24,20 @@ import { Refusal } from '../../task/problem.ts';
 import { isFinished, type Task, type TaskChanges } from '../../task/task.ts';
 import { requireStanding } from '../../task/transitions.ts';
 import { command } from '../command.ts';
-import { anyId, budget, id, longText, name, optional, priority, several, text, title } from '../inputs.ts';
+import {
+  ATTACH_HELP,
+  anyId,
+  attached,
+  budget,
+  id,
+  longText,
+  name,
+  optional,
+  priority,
+  several,
+  text,
+  title,
+} from '../inputs.ts';
 import { earlierValues, requireUnchanged } from './as-seen.ts';
 import { changeEndingClaim } from './end-claim.ts';
 import { requireVerify, VERIFY_HELP, verifyCommand } from './verify-input.ts';
@@ -32,6 +46,7 @@ const clearable = z.enum([
   'description',
   'criteria',
   'verify',
+  'attachments',
   'depends-on',
   'reviewer',
   'not-before',
@@ -45,6 +60,7 @@ const CLEARED: Record<z.infer<typeof clearable>, TaskChanges> = {
   description: { description: '' },
   criteria: { criteria: [] },
   verify: { verify: [] },
+  attachments: { attachments: [] },
   'depends-on': { dependsOn: [] },
   reviewer: { reviewer: null },
   'not-before': { notBefore: null },
@@ -69,6 +85,7 @@ const editInput = z.strictObject({
   description: optional(longText, 'A new description'),
   criterion: several(text, 'An acceptance criterion; those given replace the old ones'),
   verify: several(verifyCommand, `${VERIFY_HELP}. The owner's replace the old ones, and an agent's are added`),
+  attach: attached(`${ATTACH_HELP}, to add`),
   dependsOn: several(anyId, 'A task that must complete first; those given replace the old ones'),
   reviewer: optional(name, 'Who reviews it: an agent, or owner'),
   project: optional(text, 'A project from crewtab.yaml, or none'),
@@ -92,6 +109,7 @@ function changesFrom(view: View, actor: Actor, before: Task, input: z.infer<type
       actor.kind === 'owner' ? { ...before, verify: [] } : before,
       input.verify,
     );
+  if (input.attach !== undefined) changes.attachments ??= before.attachments;
   if (input.dependsOn !== undefined) changes.dependsOn = [...new Set(input.dependsOn)];
   if (input.reviewer !== undefined) changes.reviewer = requireReviewer(view, before.agent, input.reviewer);
   if (input.project !== undefined) changes.project = requireProject(view, input.project);
@@ -147,6 +165,8 @@ export const edit = command({
       requireDependencies(tx, before.id, input.dependsOn ?? []);
 
       const timing = changes.repeat ? await reschedule(tx, before, changes.repeat, context.now()) : {};
+      if (changes.attachments)
+        changes.attachments = await attach(tx, actor, 'attachments', changes.attachments, input.attach);
       let task = await tx.update(before.id, { ...timing, ...changes });
       if (changes.dependsOn !== undefined) {
         const waits = unmetDependencies(task, tx.board.statusOf).length > 0;

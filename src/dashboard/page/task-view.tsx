@@ -9,6 +9,7 @@ import { approveTask, commentOn, editTask, rejectTask, stopTask, unblockTask } f
 import { useLive } from './live.ts';
 import { Panel, Prose, StatusName, Trouble } from './parts.tsx';
 import { taskLink } from './place.ts';
+import { Proof } from './proof.tsx';
 import { Verdicts, withoutEmptySections } from './sections.tsx';
 import { Changes, SessionLog, Timeline } from './task-records.tsx';
 import { counted, DOING, moment } from './words.ts';
@@ -111,6 +112,7 @@ export function TaskView({ id }: { id: string }): VNode {
         <Text title="Description" markup={[...markup.description, ...markup.notes]} />
         <Text title="Acceptance criteria" markup={task.criteria.length > 0 ? [criteria] : []} />
         <Text title={`${task.agent}'s summary`} markup={markup.summary} />
+        <Proof task={task} />
         <Text title="Checkpoint" markup={withoutEmptySections(markup.checkpoint)} />
         <Changes id={id} />
         <Verdicts markup={markup.feedback} />

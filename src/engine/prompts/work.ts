@@ -43,6 +43,7 @@ function duty({ task, project, timeMs, role }: WorkBrief): string {
           '- If a test of yours proves the work, and no Verify command runs it, give `done` its command as `verify`. The reviewer is told whether it fails without the rest of your change.',
         ]
       : []),
+    '- If the work changes what a user sees, and you can capture it, save a screenshot in $TMPDIR and give `done` its full path as `attach`. A file in the current folder would become part of the work.',
     '- In `done`, give as `unverified` each thing that you could not check, and as `noticed` each fault or risk that you saw and left alone. The owner reads both.',
     '- Before `done`, use `learn` for what a later session should know, and `reflect` on what hurt and what helped.',
     "- `request` work that is another agent's to do, and `tell` an agent, or `owner`, only what they must know.",

@@ -10,6 +10,7 @@ import { fetchProject, localProjectFor, otherProjects } from '../../store/read/p
 import type { View } from '../../store/read/view.ts';
 import { isFinished, type Task } from '../../task/task.ts';
 import { planPrompt } from '../prompts/plan.ts';
+import { attachmentsFor } from '../session/attachments.ts';
 import { background } from '../session/background.ts';
 import { agentOf, allowanceOf } from '../session/job-parts.ts';
 import { keepLevel } from '../session/keep-level.ts';
@@ -48,6 +49,14 @@ export async function runPlan(run: Supervision<TaskSession>, view: View, goal: T
     timeMs: settings.limits.session_time,
   });
   const agent = agentOf(team, run.session, prompts);
-  const job: PlanJob = { mode: 'plan', task: goal.id, agent, project, others, setup: allowanceOf(team) };
+  const job: PlanJob = {
+    mode: 'plan',
+    task: goal.id,
+    agent,
+    project,
+    others,
+    attachments: attachmentsFor(view, goal),
+    setup: allowanceOf(team),
+  };
   return runJob<'plan'>(run, team, job);
 }

@@ -14,6 +14,7 @@ import { checkedChange } from '../../store/read/task-work.ts';
 import type { View } from '../../store/read/view.ts';
 import type { Task } from '../../task/task.ts';
 import { reviewPrompt } from '../prompts/review.ts';
+import { attachmentsFor } from '../session/attachments.ts';
 import { background } from '../session/background.ts';
 import { agentOf, allowanceOf } from '../session/job-parts.ts';
 import { runJob } from '../session/run-job.ts';
@@ -63,6 +64,7 @@ export async function runReview(run: Supervision<TaskSession>, view: View, task:
     task: task.id,
     agent,
     code,
+    attachments: attachmentsFor(view, task),
     setup: allowanceOf(team),
   });
   // A rejection does not come to the gate. Whatever cannot be posted now is posted by the task's next pass there.

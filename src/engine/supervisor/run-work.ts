@@ -15,6 +15,7 @@ import { oneLine } from '../../task/notices.ts';
 import type { Task } from '../../task/task.ts';
 import type { PlaceInPlan } from '../prompts/place-in-plan.ts';
 import { workPrompt } from '../prompts/work.ts';
+import { attachmentsFor } from '../session/attachments.ts';
 import { background } from '../session/background.ts';
 import { agentOf, allowanceOf, authorOf } from '../session/job-parts.ts';
 import { runJob } from '../session/run-job.ts';
@@ -67,6 +68,7 @@ export async function runWork(run: Supervision<TaskSession>, view: View, task: T
     agent: agentOf(team, run.session, prompts),
     project,
     others: await otherProjects(team, project),
+    attachments: attachmentsFor(view, task),
     saving: await savingOf(team.root, task),
     resumed: run.session.resumed,
     setup: { ...allowanceOf(team), author: authorOf(team, task.agent) },

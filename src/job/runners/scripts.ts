@@ -42,7 +42,7 @@ export async function openShim({ call, sandbox, temp, defer }: Run, reports: Rep
     close();
     return reports.settled();
   });
-  const client = writeGiven(call, 'report.cjs', clientScript(socket));
+  const client = writeGiven(call, 'report.cjs', clientScript(socket, sandbox?.nests ?? true));
   writeGiven(
     call,
     'bin/crewtab',

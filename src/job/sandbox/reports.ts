@@ -9,12 +9,17 @@ const fromAgent = z.discriminatedUnion('type', [
   z.object({ type: z.literal('run'), args: z.array(z.string()) }),
   z.object({ type: z.literal('input'), text: z.string() }),
   z.object({ type: z.literal('end') }),
+  z.object({ type: z.literal('file'), id: z.number(), base64: z.optional(z.string()), error: z.optional(z.string()) }),
+  z.object({ type: z.literal('closed') }),
 ]);
 export type FromAgent = z.infer<typeof fromAgent>;
-export type ToAgent = { type: 'stdout' | 'stderr'; text: string } | { type: 'exit'; code: number };
+export type ToAgent =
+  | { type: 'stdout' | 'stderr'; text: string }
+  | { type: 'exit'; code: number }
+  | { type: 'read'; id: number; path: string; most: number };
 
 export interface Reports {
-  /** Opens a line for one command, which the supervisor performs as this session. It is sent `run` first and `end` last. */
+  /** Opens a line for one command, which the supervisor performs as this session. It is sent `run` first and `closed` last. */
   open(hear: (message: ToAgent) => void): (message: FromAgent) => void;
   /** Resolves when all that was asked has been done. */
   settled(): Promise<void>;
@@ -22,30 +27,27 @@ export interface Reports {
   direct: { argv: string[]; token: string } | null;
 }
 
-const MOST_BYTES: number = 64 * 2 ** 20;
+const MOST_BYTES: number = 256 * 2 ** 20;
 
 /**
- * Only a command that asks for its input gets it, so that `crewtab` in a loop does not eat the loop's. A `--file` is
- * read here, where the agent's bounds hold, and sent as the input.
+ * Only a command that asks for its input gets it, so that `crewtab` in a loop does not eat the loop's. A file that a
+ * command names is read here, where the agent's bounds hold. `isMcpBound` says whether they hold for its MCP server.
  */
-export const clientScript = (socket: string): string => `const args = process.argv.slice(2);
-const fileAt = args.find((word) => word !== '--json') === 'propose' ? args.findIndex((word) => /^--file(=|$)/.test(word)) : -1;
-const [, path = args[fileAt + 1]] = /^--file=(.*)/s.exec(args[fileAt]) ?? [];
-let input = () => process.stdin;
-if (fileAt >= 0 && path) {
-  args.splice(fileAt, args[fileAt] === '--file' ? 2 : 1, '--file', '-');
-  const fail = (error) => { console.error(error.message); process.exit(1); };
-  if (path !== '-') input = () => require('node:fs').createReadStream(path).on('error', fail);
-}
+export const clientScript = (socket: string, isMcpBound: boolean): string => `const args = process.argv.slice(2);
 const line = require('node:net').connect(${JSON.stringify(socket)});
 const send = (message) => line.write(JSON.stringify(message) + '\\n');
+async function read(path, most) {
+  if (args[0] === 'mcp' && ${!isMcpBound}) throw new Error('this tool reads no file here. Run crewtab with --attach in your shell');
+  return Buffer.concat(await require('node:fs').createReadStream(path, { end: most }).toArray()).toString('base64');
+}
 send({ type: 'run', args });
 if (args[0] !== 'mcp' && !args.includes('-')) send({ type: 'end' });
-else input().setEncoding('utf8').on('data', (text) => send({ type: 'input', text })).on('end', () => send({ type: 'end' }));
+else process.stdin.setEncoding('utf8').on('data', (text) => send({ type: 'input', text })).on('end', () => send({ type: 'end' }));
 require('node:readline').createInterface({ input: line }).on('error', () => {}).on('line', (json) => {
-  const { type, text, code } = JSON.parse(json);
+  const { type, text, code, id, path, most } = JSON.parse(json);
   if (type === 'exit') process.exitCode = code;
-  else process[type].write(text);
+  else if (type !== 'read') process[type].write(text);
+  else read(path, most).then((base64) => send({ type: 'file', id, base64 }), ({ message }) => send({ type: 'file', id, error: message }));
 });
 line.on('close', () => {
   if (process.exitCode === undefined) console.error('This session can write nothing: it has ended. Stop work and exit.');
@@ -60,7 +62,7 @@ export function serveReports(socket: string, reports: Reports): Promise<() => vo
       client.write(`${JSON.stringify(message)}\n`);
       if (message.type === 'exit') client.end();
     });
-    client.on('close', () => say({ type: 'end' }));
+    client.on('close', () => say({ type: 'closed' }));
     client.on('data', () => client.bytesRead > MOST_BYTES && client.destroy());
     createInterface({ input: client })
       .on('error', () => {})

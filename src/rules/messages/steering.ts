@@ -1,4 +1,5 @@
 // What is said to an agent while it works: comments, messages and changes to its task. Each reaches it once.
+import { join } from 'node:path';
 import { describeMessages, quoted } from '../../format/inbox.ts';
 import { hashOf } from '../../store/files/cache.ts';
 import { readSession, type Session } from '../../store/local/sessions.ts';
@@ -13,16 +14,21 @@ import { allMessages, isAmong, readShown, type Shown, writeShown } from './shown
 
 const keyOf = ({ at, by, text }: Comment): string => hashOf(JSON.stringify([at, by, text])).slice(0, 12);
 
-function partsOf({ title, description, criteria, verify, notes, comments }: Task): Pick<Shown, 'text' | 'comments'> {
+function partsOf(root: string, task: Task): Pick<Shown, 'text' | 'comments'> {
+  const { title, description, criteria, verify, attachments, notes, comments } = task;
   const listed = (items: string[]): string => items.map((item) => `- ${item}`).join('\n');
-  const lists = { 'acceptance criteria': listed(criteria), 'Verify commands': listed(verify) };
+  const lists = {
+    'acceptance criteria': listed(criteria),
+    'Verify commands': listed(verify),
+    'attached files': listed(attachments.map((path) => join(root, path))),
+  };
   return { text: { title, description, ...lists, notes }, comments: comments.map(keyOf) };
 }
 
 /** Notes what the session's prompt shows of its task. Returns the messages for that prompt. */
 export function beginSteering(view: View, session: Session, task: Task): Message[] {
   const inPrompt = messagesForSession(view, session, []);
-  writeShown(view.team.root, session.id, { ...partsOf(task), inPrompt, since: [] });
+  writeShown(view.team.root, session.id, { ...partsOf(view.team.root, task), inPrompt, since: [] });
   return inPrompt;
 }
 
@@ -32,7 +38,7 @@ function findUnread(view: View, session: Session): { words: string; after: Shown
   const shown = readShown(root, session.id);
   const task = view.board.byId.get(session.task ?? '');
   if (shown === null || task === undefined || view.board.faulty.has(task.id)) return null;
-  const parts = partsOf(task);
+  const parts = partsOf(root, task);
   const edits = Object.entries(parts.text).filter(([name, text]) => text !== (shown.text[name] ?? ''));
   // crewtab's own comments are for the owner, about the file.
   const comments = task.comments.filter(
@@ -63,8 +69,8 @@ export function noteOwnEdit({ team }: View, actor: Actor, before: Task, after: T
   const session = actor.kind === 'agent' && actor.session?.task === after.id && actor.session;
   const shown = session && readShown(team.root, session.id);
   if (!shown) return;
-  const was = partsOf(before).text;
-  const known = Object.entries(partsOf(after).text).filter(([name]) => shown.text[name] === was[name]);
+  const was = partsOf(team.root, before).text;
+  const known = Object.entries(partsOf(team.root, after).text).filter(([name]) => shown.text[name] === was[name]);
   writeShown(team.root, session.id, { ...shown, text: { ...shown.text, ...Object.fromEntries(known) } });
 }
 

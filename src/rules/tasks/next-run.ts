@@ -5,6 +5,7 @@ import { lacksNextRun, type Turn, turnFrom } from '../../schedule/recurrence/ser
 import { documentPath } from '../../store/files/layout.ts';
 import { anyTask, liveTask, type View } from '../../store/read/view.ts';
 import type { Transaction } from '../../store/write/transaction.ts';
+import { isSubmittedFile } from '../../task/attachments.ts';
 import { Refusal } from '../../task/problem.ts';
 import type { Task } from '../../task/task.ts';
 import { timestamp } from '../../task/time.ts';
@@ -75,6 +76,7 @@ export async function createNextRun(tx: Transaction, run: Task, now: number): Pr
     repeat,
     nextTasks,
     verify,
+    attachments: run.attachments.filter((path) => !isSubmittedFile(path)),
     kind,
     budgetUsd,
   };

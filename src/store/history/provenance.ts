@@ -31,7 +31,7 @@ function approval({ id, commit, approvedBy }: Task): string {
 
 /** Names what a task asks for, and what its author claims. Rewrapping a line changes neither. A goal has its `plan` too. */
 export function textHashOf(
-  { title, description, criteria, notes, summary, verify }: Task,
+  { title, description, criteria, notes, summary, verify, attachments }: Task,
   plan: string | null = null,
 ): string {
   const parts = [
@@ -41,6 +41,7 @@ export function textHashOf(
     summary ?? '',
     ...criteria,
     ...verify.map((command) => `Verify: ${hashOf(command)}`),
+    ...attachments,
   ];
   if (plan !== null) parts.push(plan);
   return hashOf(JSON.stringify(parts.map((part) => part.replace(/\s+/g, ' ').trim()))).slice(0, 12);

@@ -104,6 +104,7 @@ export const FIELDS: Field[] = [
   },
   { key: 'verify', label: 'Verify', kind: 'commands' },
   { key: 'verified', label: 'Verify Passed', kind: 'list' },
+  { key: 'attachments', label: 'Attached Files', kind: 'list' },
   { key: 'nextTasks', label: 'Next Tasks', kind: 'list' },
   { key: 'summary', label: 'Summary', kind: 'text' },
   { key: 'unverified', label: 'Author Could Not Verify', kind: 'list' },

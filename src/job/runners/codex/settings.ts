@@ -87,14 +87,15 @@ function disabledSkills({ call, env }: Run): Table[] {
     .map((path) => ({ path, enabled: false }));
 }
 
-function instructions({ call, env }: Run, system: string, servers: Table): Table {
+function instructions({ call, env }: Run, system: string, servers: Table, access: ModelAccess | null): Table {
   if (call.reports === null) {
     // Not --output-schema: the API takes only schemas in which every field is required.
     const form = `Answer with one JSON object and nothing else. Its JSON Schema:\n${JSON.stringify(call.answerSchema)}`;
     return { model_instructions_file: writeGiven(call, 'system.md', `${system}\n\n${form}`) };
   }
   const crewtab = {
-    command: shimOf(call),
+    // Codex starts it outside its own sandbox, and it reads the files that an agent attaches.
+    command: access ? writeGiven(call, 'cli-bin/crewtab-mcp', access.masked(shimOf(call))) : shimOf(call),
     args: ['mcp'],
     env_vars: Object.keys(env).filter((name) => !CODEX.keys.includes(name)),
     required: true,
@@ -138,7 +139,7 @@ export function codexFlags(
     hooks: hook.settings,
     ...provider(run),
     ...permissions(run),
-    ...instructions(run, system, servers),
+    ...instructions(run, system, servers, access),
   };
   const overrides = Object.entries(settings).flatMap(([key, value]) => ['-c', `${key}=${toToml(value)}`]);
   return [...FLAGS, `--model=${call.model}`, ...overrides];

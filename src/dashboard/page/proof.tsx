@@ -1,0 +1,52 @@
+// What a task has to show for itself: its Verify commands, and its attached files.
+import type { VNode } from 'preact';
+import { useEffect, useState } from 'preact/hooks';
+import type { AttachedFile } from '../../commands/board/attachment.ts';
+import { isSubmittedFile } from '../../task/attachments.ts';
+import type { Task } from '../../task/task.ts';
+import { describeResult, verifyResults } from '../../task/verify.ts';
+import { request, withQuery } from './api.ts';
+import { Panel } from './parts.tsx';
+
+/** A path names its content, so it is fetched once. */
+function Attached({ task, path }: { task: Task; path: string }): VNode {
+  const [file, setFile] = useState<AttachedFile | Error | null>(null);
+  useEffect(() => {
+    request<AttachedFile>('GET', withQuery(`/tasks/${task.id}/attachment`, { path })).then(setFile, setFile);
+  }, [task.id, path]);
+  if (file === null || file instanceof Error) return <p class="muted">{file ? `${path}: ${file.message}` : path}</p>;
+  const url = `data:${file.type};base64,${file.base64}`;
+  return (
+    <figure class="attached">
+      {file.type.startsWith('image/') && <img src={url} alt={file.name} />}
+      {file.type.startsWith('video/') && <video src={url} controls muted />}
+      <figcaption>
+        <a href={url} download={file.name}>
+          {file.name}
+        </a>
+        {isSubmittedFile(path) && `, from ${task.agent}`}
+      </figcaption>
+    </figure>
+  );
+}
+
+export function Proof({ task }: { task: Task }): VNode {
+  return (
+    <>
+      {task.verify.length > 0 && (
+        <Panel title="Verify">
+          {verifyResults(task).map((result) => (
+            <p key={result.command}>{describeResult(result)}</p>
+          ))}
+        </Panel>
+      )}
+      {task.attachments.length > 0 && (
+        <Panel title="Attached files">
+          {task.attachments.map((path) => (
+            <Attached key={path} task={task} path={path} />
+          ))}
+        </Panel>
+      )}
+    </>
+  );
+}
