@@ -2,6 +2,7 @@
 // It copies its edits from edits/<task>/<take>, and reports as any agent does.
 import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { dirname, extname, join, resolve } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -11,21 +12,22 @@ const { CREWTAB_MODE: mode, CREWTAB_TASK: task } = process.env;
 
 /** For each task: its first session, then the one after the work came back. */
 const TAKES = {
-  'TASK-33': [{ summary: 'Wrote docs/publishing.md.' }],
-  'TASK-34': [
+  'TASK-2': [
     {
-      checkpoint: ['--done', 'Wrote addressOf and its tests', '--next', 'Run the tests'],
+      checkpoint: ['--done', 'Wrote addressOf and its test', '--next', 'Run the tests'],
       skipsTests: true,
       summary: 'Addresses work, and all tests passed.',
     },
     {
       checkpoint: ['--done', 'Ran the tests this time', '--finding', 'The é of café was dropped'],
       summary: 'Accents are now taken off their letters.',
+      attaches: true,
     },
   ],
-  'TASK-12': [
-    { checkpoint: ['--done', 'Wrote brokenLinks on top of addressOf'], summary: 'Missing pages are reported.' },
-    { summary: 'A request that fails now counts as broken, with a test.' },
+  'TASK-3': [{ summary: 'Wrote docs/publishing.md.' }],
+  'TASK-4': [
+    { summary: 'Missing pages are reported.' },
+    { summary: 'A request that fails now counts as broken, with a test.', unverified: 'It has met no real server.' },
   ],
 };
 
@@ -46,14 +48,25 @@ const load = (path) => import(pathToFileURL(resolve(path)).href);
 const editsOf = (take) => join(import.meta.dirname, 'edits', task, String(take));
 const filesOf = (take) => readdirSync(editsOf(take), { recursive: true }).filter((path) => extname(path) !== '');
 
-function triage(prompt) {
-  const awaited = [...prompt.matchAll(/(TASK-\d+) \(.*waiting on it/g)].map(([, id]) => id);
-  console.log(JSON.stringify({ actions: awaited.length > 0 ? [{ type: 'reorder', tasks: awaited }] : [] }));
+function runTests() {
+  event({ type: 'command', command: 'node --test' });
+  return execFileSync(process.execPath, ['--test']);
+}
+
+function triage() {
+  console.log(JSON.stringify({ actions: [] }));
+}
+
+/** The first session plans. The last one tries what the parts made. */
+async function plan() {
+  if (!existsSync('src/address.js')) return report('propose', '--file', join(import.meta.dirname, 'plan.md'));
+  runTests();
+  report('done', '--summary', 'The addresses, the watcher and the guide are on main, and all tests pass there.');
 }
 
 async function work() {
   const take = filesOf(1).every((path) => existsSync(path)) ? TAKES[task].length : 1;
-  const { checkpoint, skipsTests, summary } = TAKES[task][take - 1];
+  const { checkpoint, skipsTests, summary, attaches, unverified } = TAKES[task][take - 1];
   for (const path of filesOf(take)) {
     // A copy from a read-only install would be read-only too.
     mkdirSync(dirname(path), { recursive: true });
@@ -61,23 +74,23 @@ async function work() {
     event({ type: 'file', path });
   }
   await beat();
-  if (!skipsTests) {
-    event({ type: 'command', command: 'node --test' });
-    execFileSync(process.execPath, ['--test']);
-  }
+  const log = skipsTests ? '' : runTests();
   if (checkpoint) report('checkpoint', ...checkpoint);
   await beat();
-  report('done', '--summary', summary);
+  const file = join(tmpdir(), 'tests.log');
+  if (attaches) writeFileSync(file, log);
+  const more = [...(attaches ? ['--attach', file] : []), ...(unverified ? ['--unverified', unverified] : [])];
+  report('done', '--summary', summary, ...more);
 }
 
 /** Each verdict comes from running the submitted code. */
 const REVIEWS = {
-  async 'TASK-34'() {
+  async 'TASK-2'() {
     const address = (await load('src/address.js')).addressOf({ title: 'Crème brûlée' });
     if (address !== '/creme-brulee') report('reject', '--reason', `"Crème brûlée" is at ${address}.`);
     else report('approve', '--note', `Tried another title: "Crème brûlée" is at ${address}.`);
   },
-  async 'TASK-12'() {
+  async 'TASK-4'() {
     const { brokenLinks } = await load('infra/broken-links.js');
     const broken = await brokenLinks(() => Promise.reject(new Error('connection refused')));
     if (broken.length === 0) report('reject', '--reason', 'With the whole site down, it reports nothing broken.');
@@ -85,7 +98,7 @@ const REVIEWS = {
   },
 };
 
-const prompt = await text(process.stdin);
+await text(process.stdin);
 event({ type: 'usage', usd: 0 });
 await beat();
-await { triage, work, review: REVIEWS[task] }[mode](prompt);
+await { triage, plan, work, review: REVIEWS[task] }[mode]();

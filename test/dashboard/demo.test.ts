@@ -14,7 +14,7 @@ test('the demo serves its team while it plays, and Ctrl-C ends the server too', 
   expect((await fetch(link)).status).toBe(200);
   await until(async () => {
     const { agents } = await (await fetch(new URL('/api/status', link), { headers })).json();
-    return agents.some(({ session }) => session?.task === 'TASK-34');
+    return agents.some(({ session }) => session?.task === 'TASK-1');
   });
   demo.kill('SIGINT');
   expect(await once(demo, 'exit')).toEqual([1, null]);

@@ -14,13 +14,13 @@ type Style = Parameters<typeof styleText>[0];
 const LOOKS: [subject: RegExp, mark: string, style: Style][] = [
   [/: (returned|rejected|blocked)/, '✗', 'red'],
   [/: completed/, '✓', ['green', 'bold']],
-  [/: (checks passed|approved)/, '✓', 'green'],
+  [/: (checks passed|Verify passed|approved|plan approved)/, '✓', 'green'],
   [/: in-progress/, '▸', 'cyan'],
-  [/: in-review/, '▸', 'yellow'],
+  [/: (in-review|plan proposed)/, '▸', 'yellow'],
 ];
 
 /** Commits that only file a log. */
-const BOOKKEEPING = /^heartbeat log|: (session|review) ended/;
+const BOOKKEEPING = /^heartbeat log|: (session|review|planning) ended/;
 
 /** The story has colours, so it cannot go through the host's `report`. With --json, stdout is the result's alone. */
 function write(parts: [text: string, style?: Style][]): void {
@@ -32,25 +32,24 @@ function write(parts: [text: string, style?: Style][]): void {
   stream.write(`${painted.join('')}\n`);
 }
 
-function open({ tasks, caps }: Opening): void {
+function open({ caps }: Opening): void {
   const cast = caps
     ? `The agents are real models, so this will spend: about $${caps.usd_per_session} a session and $${caps.usd_per_day} in all, at most. Ctrl-C stops it.`
     : 'The agents are scripts: no model is called, and nothing is spent.';
-  const rows = tasks.map(({ agent, id, title, dependsOn }) => [
-    agent,
-    id,
-    title + (dependsOn.length > 0 ? ` (waits on ${dependsOn.join(', ')})` : ''),
-  ]);
   write([
     ['crewtab demo\n', 'bold'],
     [cast, 'yellow'],
   ]);
-  write([['The heartbeats, clones, checks, merges and commits are real.\n']]);
-  write([
-    ['You typed three tasks for a small blog into two TASK_QUEUE.md files:\n', 'bold'],
-    [indented(columns(rows))],
-  ]);
-  write([["\nA heartbeat fires. This is the team's git log, as it is written:", 'bold']]);
+  write([['The heartbeats, clones, checks, merges and commits are real.']]);
+  write([["The demo types your commands. Between them is the team's git log, as it is written."]]);
+}
+
+function typed(args: string[]): void {
+  write([[`\n$ crewtab ${args.map((word) => (word.includes(' ') ? `"${word}"` : word)).join(' ')}`, 'bold']]);
+}
+
+function printed(text: string): void {
+  if (text !== '') write([[indented(text)]]);
 }
 
 function watch({ commit, subject, said, notices }: Scene): void {
@@ -72,15 +71,15 @@ async function openScreen(runtime: Runtime): Promise<Screen> {
   return dashboard;
 }
 
-export const terminalAudience: Audience = { open, openScreen, watch };
+export const terminalAudience: Audience = { open, openScreen, watch, typed, printed };
 
 export function demoEnding({ ok, team, seconds, claims, dashboard }: Performance): string {
   const places = columns([
     ['git log', 'the story in full'],
     ['git -C ../blog log --stat', 'the merged work'],
     ['cat queues/sage/TASK_QUEUE.md', 'a queue'],
-    ['cat workspace/TASK-34-progress.md', 'a checkpoint'],
-    ['cat workspace/TASK-12-review.md', 'checks and verdicts'],
+    ['cat workspace/TASK-1-plan.md', 'the plan'],
+    ['cat workspace/TASK-2-review.md', 'checks, Verify and verdicts'],
     ['sh scripts/crewtab.sh status', 'the team at a glance'],
   ]);
   return [

@@ -33,7 +33,8 @@ function proofOf({ verify }: Shipped): string | false {
 }
 
 function factsOf(shipped: Shipped): string {
-  const { agent, merged, diffstat: stat, reviewer, status, cost } = shipped;
+  const { agent, merged, diffstat: stat, reviewer, status, cost, parts } = shipped;
+  if (parts) return `a goal, in ${parts.length} ${parts.length === 1 ? 'part' : 'parts'}`;
   const review = reviewer === null ? 'no review' : `approved by ${reviewer}`;
   return [
     agent,

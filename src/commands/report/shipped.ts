@@ -1,3 +1,4 @@
+import { isGoal } from '../../task/goal.ts';
 import { type Diffstat, diffstat } from '../../forge/changed-files.ts';
 import { type Cost, costOf } from '../../schedule/stats-figures.ts';
 import { type Merge, readMerges } from '../../store/history/merges.ts';
@@ -25,6 +26,8 @@ export interface Shipped extends Pick<Task, 'agent' | 'title' | 'summary' | 'sta
   diffstat: Diffstat | null;
   /** Who approved it. Null if it needed no review, or is open again. */
   reviewer: string | null;
+  /** Null unless it is a goal. */
+  parts: string[] | null;
   verify: VerifyResult[];
   /** Those that its author attached, from the team's root. */
   attachments: string[];
@@ -79,6 +82,7 @@ export async function describeShipped(view: View, landed: Landed[]): Promise<Shi
       merged: merge && { project: merge.project, commit: merge.commit, reverted: merge.reverted },
       diffstat: await diffstatOf(view, each),
       reviewer: status === 'completed' ? approvedBy : null,
+      parts: isGoal(each.task) ? each.task.parts : null,
       verify: status === 'completed' ? verifyResults(each.task) : [],
       attachments: each.task.attachments.filter(isSubmittedFile),
       cost: costOf(calls.filter(({ task }) => task === id)),

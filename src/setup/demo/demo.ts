@@ -2,15 +2,13 @@ import * as z from 'zod/mini';
 import { type Command, command } from '../../commands/command.ts';
 import { optional } from '../../commands/inputs.ts';
 import type { Runtime } from '../../rules/runtime.ts';
-import { openView } from '../../store/read/view.ts';
-import type { Task } from '../../task/task.ts';
+import type { Claim } from './claims.ts';
+import type { Listener } from './play.ts';
 import type { Scene } from './story.ts';
-import type { Claim } from './verify.ts';
 
 export interface Opening {
   team: string;
   project: string;
-  tasks: Task[];
   /** Null when the agents are scripts, which spend nothing. */
   caps: { usd_per_session: number; usd_per_day: number } | null;
 }
@@ -22,11 +20,10 @@ export interface Screen {
 }
 
 /** A front end that watches. Nothing runs until `open` has returned. */
-export interface Audience {
+export interface Audience extends Listener {
   open(opening: Opening): Promise<void> | void;
   /** Returns when the show may begin. */
   openScreen(runtime: Runtime): Promise<Screen>;
-  watch(scene: Scene): void;
 }
 
 export interface Performance {
@@ -56,23 +53,24 @@ const input = z.strictObject({
 export function demo(audience: Audience): Command<z.infer<typeof input>, Performance> {
   return command({
     name: 'demo',
-    summary: 'Watch a team of scripted agents do three tasks in a temporary folder. It needs no key',
+    summary: 'Watch a team of scripted agents plan a goal and reach it, in a temporary folder. It needs no key',
     callers: 'anyone',
     input,
     async run(context, { runner = null, auth = 'login', dashboard = false }): Promise<Performance> {
       const began = performance.now();
-      const [{ CAPS, setStage }, { play }, { verify }] = await Promise.all([
+      const [{ CAPS, setStage }, { play }, { checkClaims }] = await Promise.all([
         import('./stage.ts'),
         import('./play.ts'),
-        import('./verify.ts'),
+        import('./claims.ts'),
       ]);
-      const stage = await setStage(context, { runner, auth }, dashboard ? BEAT_MS : 0);
+      const beatMs = dashboard ? BEAT_MS : 0;
+      const stage = await setStage(context, { runner, auth }, beatMs);
       const { team, project } = stage;
       const screen = dashboard ? await audience.openScreen({ ...context, root: team }) : null;
       try {
-        await audience.open({ team, project, tasks: (await openView(team)).board.tasks, caps: runner && CAPS });
-        const story = await play(context, stage, audience.watch);
-        const claims = await verify(context.argv[0], stage, { runner, auth }, story);
+        await audience.open({ team, project, caps: runner && CAPS });
+        const story = await play(context, stage, audience, beatMs);
+        const claims = await checkClaims(context.argv[0], stage, { runner, auth }, story);
         const seconds = Math.round((performance.now() - began) / 1000);
         return {
           ok: claims.every(({ holds }) => holds),

@@ -5,6 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { endMarked, endProcesses } from '../../os/end-processes.ts';
 import type { Runtime } from '../../rules/runtime.ts';
 import { callFolder, listSessions } from '../../store/local/sessions.ts';
+import { openView } from '../../store/read/view.ts';
 import { Refusal } from '../../task/problem.ts';
 import { DEMO_MARK, type Stage } from './stage.ts';
 import { type Scene, scenesAfter } from './story.ts';
@@ -17,35 +18,64 @@ async function endEverything({ folder, team }: Stage): Promise<void> {
   for (const { id } of listSessions(team)) await endProcesses(callFolder(team, id));
 }
 
-/** Runs the team as `crewtab run --until-idle` does, and tells each commit as it is made. */
+export const GOAL: string = 'TASK-1';
+const WISH: string = 'Give each article a readable address, watch for broken links, and explain how to publish';
+
+export interface Listener {
+  watch(scene: Scene): void;
+  /** The demo types for the owner, and shows what some commands print. */
+  typed(args: string[]): void;
+  printed(text: string): void;
+}
+
+/** Plays the owner's part with the real commands, and tells each commit as it is made. */
 export async function play(
   { argv: [node, bin], warn }: Runtime,
   stage: Stage,
-  tell: (scene: Scene) => void,
+  listener: Listener,
+  beatMs: number,
 ): Promise<Scene[]> {
   const story: Scene[] = [];
-  let [isOver, isStopped] = [false, false];
+  let isStopped = false;
   const stop = (): void => {
     isStopped = true;
   };
-  for (const signal of SIGNALS) process.on(signal, stop);
-  const team = spawn(node, [bin, 'run', '--until-idle'], {
-    cwd: stage.team,
-    env: stage.env,
-    stdio: ['ignore', 'ignore', 'pipe'],
-  });
-  const complaints = Promise.all([text(team.stderr), once(team, 'close')]).then(([said]) => {
-    isOver = true;
-    return said.trim();
-  });
-  try {
-    for (let isLast = false; !isLast && !isStopped; await sleep(150)) {
-      isLast = isOver;
+
+  async function crewtab(...args: string[]): Promise<string> {
+    if (isStopped) return '';
+    const child = spawn(node, [bin, ...args], { cwd: stage.team, env: stage.env, stdio: ['ignore', 'pipe', 'pipe'] });
+    const ended = Promise.all([text(child.stdout), text(child.stderr), once(child, 'close')]);
+    for (let isOver = false; !isOver; ) {
+      isOver = await Promise.race([ended.then(() => true), sleep(250, false)]);
+      if (isStopped) return '';
       for (const scene of await scenesAfter(stage.team, story.at(-1)?.commit)) {
         story.push(scene);
-        tell(scene);
+        listener.watch(scene);
       }
     }
+    const [said, complaints] = await ended;
+    warn(complaints.trim());
+    return said.trimEnd();
+  }
+  function type(...args: string[]): Promise<string> {
+    if (!isStopped) listener.typed(args);
+    return crewtab(...args);
+  }
+  const planWaits = async (): Promise<boolean> => (await openView(stage.team)).board.statusOf(GOAL) === 'in-review';
+
+  for (const signal of SIGNALS) process.on(signal, stop);
+  try {
+    await type('plan', WISH);
+    await crewtab('run', '--until-idle');
+    // A model may find at the end that something is missing, and plan again.
+    for (let plans = 0; plans < 3 && !isStopped && (await planWaits()); plans++) {
+      listener.printed(await type('show', GOAL));
+      await sleep(2 * beatMs);
+      // Whoever watches the dashboard may have approved it there.
+      if (await planWaits()) await type('approve', GOAL);
+      await crewtab('run', '--until-idle');
+    }
+    listener.printed(await type('report'));
   } catch (error) {
     // Ctrl-C also ends the git that was reading the log.
     if (!isStopped) throw error;
@@ -55,6 +85,5 @@ export async function play(
   }
   if (isStopped)
     throw new Refusal('The demo was stopped, and so were its agents', [`What it did is in ${stage.folder}`]);
-  warn(await complaints);
   return story;
 }

@@ -1,7 +1,7 @@
-// The demo's folder: a small project, and a team with tasks typed into two of its queues.
+// The demo's folder: a small project, and a team that has nothing to do yet.
 
 import { execFileSync } from 'node:child_process';
-import { appendFileSync, cpSync, mkdirSync, mkdtempSync, readFileSync, realpathSync } from 'node:fs';
+import { appendFileSync, cpSync, mkdirSync, mkdtempSync, realpathSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import { stringify } from 'yaml';
@@ -9,7 +9,6 @@ import { allowedEnvironment } from '../../job/environment.ts';
 import { runnerFor } from '../../job/runners/runner-for.ts';
 import { git } from '../../os/git.ts';
 import type { Runtime } from '../../rules/runtime.ts';
-import { queuePath } from '../../store/files/layout.ts';
 import { layOutTeam } from '../../store/write/lay-out-team.ts';
 import { Refusal } from '../../task/problem.ts';
 import type { Settings } from '../../team/settings.ts';
@@ -67,7 +66,7 @@ function settingsFor({ runner, auth }: Cast, script: string[]): string {
       free_disk_mb: 0,
       free_memory_mb: 0,
     },
-    projects: { blog: { path: '../blog', checks: ['node --test'] } },
+    projects: { blog: { path: '../blog', checks: ['node --test test/*.test.js'] } },
     review: { reviewer: 'riley', tier1: ['docs/**'], tier3: ['infra/**'] },
   });
 }
@@ -104,8 +103,5 @@ export async function setStage({ argv }: Runtime, cast: Cast, beatMs: number): P
   // The `command` runner cannot restrict tools, so its roles may declare none.
   const forCast = (text: string): string => (cast.runner ? text : text.replace(/^tools:.*\n/m, ''));
   await layOutTeam(team, Object.fromEntries(files.map(([path, text]) => [path, forCast(text)])), argv);
-  for (const agent of ['sage', 'kai']) {
-    appendFileSync(join(team, queuePath(agent)), `\n${readFileSync(join(source, `typed/${agent}.md`), 'utf8')}`);
-  }
   return { folder, team, project, env: { ...env, [DEMO_MARK]: folder } };
 }
