@@ -1,10 +1,10 @@
-import { isGoal } from '../../task/goal.ts';
 import { type Diffstat, diffstat } from '../../forge/changed-files.ts';
 import { type Cost, costOf } from '../../schedule/stats-figures.ts';
 import { type Merge, readMerges } from '../../store/history/merges.ts';
 import type { View } from '../../store/read/view.ts';
 import { readSpending } from '../../store/records/records.ts';
 import { isSubmittedFile } from '../../task/attachments.ts';
+import { isGoal } from '../../task/goal.ts';
 import { Refusal } from '../../task/problem.ts';
 import type { Task } from '../../task/task.ts';
 import { timestamp } from '../../task/time.ts';
