@@ -3,9 +3,12 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { attachment } from '../../src/commands/board/attachment.ts';
 import { edit } from '../../src/commands/tasks/edit.ts';
+import { claudeCode, codex } from '../job/runners/harness.ts';
 import { lacksSandbox } from '../support/needs.ts';
+import { ownersProxy } from '../support/network.ts';
 import { git, writeFiles } from '../support/scratch.ts';
 import { inTurn, scriptedMessagesApi } from '../support/scripted-messages-api.ts';
+import { scriptedResponsesApi } from '../support/scripted-responses-api.ts';
 import { steppedTeam } from '../support/sessions-in-process.ts';
 import { makeTeam } from '../support/team.ts';
 
@@ -55,6 +58,34 @@ test.skipIf(lacksSandbox())(
     expect(readFileSync(join(team.root, attachments[1]), 'base64')).toBe(PIXEL);
     expect(await team.ok('report')).toContain(attachments[1]);
     expect([git(team.site, 'ls-files'), team.git('status', '--porcelain')]).toEqual(['README.md\nwork.txt', '']);
+  },
+);
+
+const SIGN_INS = [
+  ['codex', scriptedResponsesApi, '.codex/auth.json', { OPENAI_API_KEY: 'made-up-sign-in' }],
+  [
+    'claude-code',
+    scriptedMessagesApi,
+    '.claude/.credentials.json',
+    { claudeAiOauth: { accessToken: 'made-up-sign-in', expiresAt: 4e12, scopes: ['user:inference'] } },
+  ],
+];
+
+test.skipIf(process.platform !== 'linux' || lacksSandbox()).for(SIGN_INS)(
+  'the tool of %s attaches a file of its own, and not its sign-in',
+  async ([runner, serve, signIn, content]) => {
+    const done = (path) => ({ name: 'mcp__crewtab__done', input: { id: 'TASK-1', attach: [path] } });
+    const api = await serve((request) => inTurn(done(join(team.env.HOME, signIn)), done('README.md'))(request));
+    const proxy = await ownersProxy({ 'gateway.test': api.url });
+    const urls = { ANTHROPIC_BASE_URL: 'https://gateway.test', OPENAI_BASE_URL: 'https://gateway.test/v1' };
+    const model = runner === 'codex' ? codex.model : claudeCode.model;
+    const settings = { runner, auth: 'login', sandbox: undefined, models: { heartbeat: model, work: model } };
+    const team = makeTeam({ settings, project: {}, env: { ...api.env, ...urls, ...proxy.env } });
+    writeFiles(team.env.HOME, { [signIn]: JSON.stringify(content) });
+    await team.ok('add', 'sage', 'Work');
+    await team.runUntilIdle();
+    expect(api.requests.at(-1).results[0]).toContain('cannot be read');
+    expect((await team.task('TASK-1')).attachments).toEqual([expect.stringMatching(/README.md$/)]);
   },
 );
 

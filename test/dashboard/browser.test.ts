@@ -167,6 +167,26 @@ describe.skipIf(lacks('Chromium', executablePath ? null : 'it is not on PATH'))(
     expect((await sage('POST /questions/Q-1/answer', { text: 'Yes' })).status).toBe(403);
   });
 
+  test('an attached screenshot is shown, and a file that only has its name is not', async () => {
+    const { page, owner, region } = await open(makeTeam());
+    const attach = [
+      {
+        name: 'shot.png',
+        base64: (await page.screenshot({ clip: { x: 0, y: 0, width: 7, height: 7 } })).toString('base64'),
+      },
+      { name: 'fake.png', base64: btoa('<svg xmlns="http://www.w3.org/2000/svg" onload="alert(1)"/>') },
+    ];
+    await owner('POST /tasks', { agent: 'sage', title: 'Mend the page', attach, verify: 'npm test' });
+    await page.getByText('Mend the page').click();
+    await region('Verify').getByText('npm test: not run').waitFor();
+    await region('Attached files').getByRole('link', { name: 'fake.png' }).waitFor();
+    const pictures = region('Attached files').getByRole('img');
+    expect(await pictures.evaluate((img) => img.decode().then(() => [img.alt, img.naturalWidth]))).toEqual([
+      'shot.png',
+      7,
+    ]);
+  });
+
   test('hostile text stays text', async () => {
     const team = makeTeam();
     const { page, owner, region } = await open(team);

@@ -6,11 +6,14 @@ import { approve } from '../../../src/commands/tasks/approve.ts';
 import { comment } from '../../../src/commands/tasks/comment.ts';
 import { done } from '../../../src/commands/tasks/done.ts';
 import { edit } from '../../../src/commands/tasks/edit.ts';
+import { requireVerify } from '../../../src/commands/tasks/verify-input.ts';
 import { reviewPrompt } from '../../../src/engine/prompts/review.ts';
+import { openView } from '../../../src/store/read/view.ts';
 import { isTest } from '../../../src/task/file-kinds.ts';
 import { lacksSandbox } from '../../support/needs.ts';
-import { git, writeFiles } from '../../support/scratch.ts';
+import { git, until, writeFiles } from '../../support/scratch.ts';
 import { steppedTeam } from '../../support/sessions-in-process.ts';
+import { holdUntil, makeTeam } from '../../support/team.ts';
 
 const DONE = 'crewtab done "$CREWTAB_TASK" --summary "All tests passed"';
 const project = { files: { 'price.txt': '1\n', 'test/old.sh': 'true\n' } };
@@ -68,6 +71,27 @@ test('the author may add a command, and cannot remove or change one', async () =
   expect(team.readOut('codes')).toBe('1\n0\n1\n');
   expect(task).toMatchObject({ status: 'in-review', verify: ['false', 'true'], title: 'Work' });
   expect((await team.owner(edit, { id, verify: 'true' })).verify).toEqual(['true']);
+});
+
+test('a command or a file that the owner adds meanwhile reaches the author before its done', async () => {
+  const team = steppedTeam({ project });
+  const id = await team.add();
+  const working = team.work(id, `touch "$OUT/began"; ${holdUntil('edited')}; ${DONE} 2> "$OUT/heard"`);
+  await until(() => existsSync(join(team.out, 'began')));
+  await team.owner(edit, { id, verify: 'npm test', attach: [{ name: 'app.log', base64: btoa('Oops') }] });
+  team.release('edited');
+  expect((await working).status).not.toBe('in-review');
+  expect(team.readOut('heard')).toMatch(/Verify commands, now:\n.*npm test.*attached files, now:\n.*\/app\.log/s);
+});
+
+test('an agent that could not run a command cannot have it run', async () => {
+  const roles = { sage: { tools: 'Read, Bash(npm test:*)' }, kai: {} };
+  const view = await openView(makeTeam({ settings: { runner: 'claude-code' }, roles }).root);
+  const give = (name, mode) => () =>
+    requireVerify(view, { kind: 'agent', name, session: mode && { mode } }, { verify: [], kind: null }, ['ls']);
+  expect(give('kai', 'work')()).toEqual(['ls']);
+  for (const refused of [give('sage', 'work'), give('kai', 'triage'), give('kai', null)])
+    expect(refused).toThrow(/a session with a shell/);
 });
 
 test('a command that is typed in after the approval ends it, and is run', async () => {
