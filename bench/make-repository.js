@@ -30,7 +30,9 @@ function* fastImport(commits) {
   const data = (text) => `data ${Buffer.byteLength(text)}\n${text}\n`;
   for (const { author, time, message, files } of commits) {
     const who = `${author} <${author}@example.invalid> ${Math.floor(time / 1000)} +0000`;
-    const changes = files.map(([path, text]) => `M 100644 inline ${path}\n${data(text)}`);
+    const changes = files.map(([path, text]) =>
+      text === null ? `D ${path}\n` : `M 100644 inline ${path}\n${data(text)}`,
+    );
     yield `commit refs/heads/main\ncommitter ${who}\n${data(message)}${changes.join('')}`;
   }
 }

@@ -1,4 +1,5 @@
-// A team's past, commit by commit: four for each finished task, and one a day for the rest of what sessions leave.
+// A team's past, commit by commit: four for each finished task, and two a day for what sessions leave and for archiving.
+import { hash } from 'node:crypto';
 import { AGENTS, asQueueEntry, PER_DAY, prose, stamp } from './tasks.js';
 
 const SETTINGS = `format: 2
@@ -17,22 +18,41 @@ const SPENDING_HEAD = tableRow(COLUMNS.split(' ')) + tableRow(COLUMNS.split(' ')
 
 const queuePath = (agent) => `queues/${agent}/TASK_QUEUE.md`;
 
+const sessionOf = ({ id, number, time }) =>
+  `${stamp(time + 60_000).replaceAll(':', '')}-${id}-work-${number.toString(16).padStart(6, '0')}`;
+
+/** Its log and its checkpoint, which archiving takes out of the tree. */
+function filesOf(task) {
+  const { id, agent, number, time } = task;
+  const said = Array.from({ length: 12 }, (_, line) => `INFO -- Said: ${prose(number + line, 70)}\n`).join('');
+  return [
+    [
+      `logs/${agent}/${sessionOf(task)}.log`,
+      `INFO ${stamp(time + 60_000)} === Session Start | Agent: ${agent} ===\n${said}`,
+    ],
+    [`workspace/${id}-progress.md`, `# ${id} progress\n\n## Done\n\n- ${prose(number, 200)}\n`],
+  ];
+}
+
 /** Each of these grows by appending. */
 function* recordsOf(task) {
   const { id, agent, number } = task;
-  const [started, ended] = [stamp(task.time + 60_000), stamp(task.time + 900_000)];
-  const session = `${started.replaceAll(':', '')}-${id}-work-${number.toString(16).padStart(6, '0')}`;
+  const [started, ended, session] = [stamp(task.time + 60_000), stamp(task.time + 900_000), sessionOf(task)];
   const [day, month] = [ended.slice(0, 10), ended.slice(0, 7)];
   const cost = [ended, started, agent, 'work', id, 'claude-code', 'opus', 'exited', 90_000, 4000, 0.8, 0.8, session];
-  const said = Array.from({ length: 12 }, (_, line) => `INFO -- Said: ${prose(number + line, 70)}\n`).join('');
   yield [`records/spending/${day}.md`, `# Spending on ${day} (UTC)\n\n${SPENDING_HEAD}`, tableRow(cost)];
   yield [
     `queues/${agent}/archive/${month}.md`,
     `# Finished by ${agent}, ${month}\n`,
     `\n${asQueueEntry(task, 'completed')}`,
   ];
-  yield [`logs/${agent}/${session}.log`, `INFO ${started} === Session Start | Agent: ${agent} ===\n`, said];
-  yield [`workspace/${id}-progress.md`, `# ${id} progress\n\n## Done\n\n`, `- ${prose(number, 200)}\n`];
+  const first = number - ((number - 1) % 500);
+  const rows = filesOf(task).map(([path, text]) => [`\`${path}\``, hash('sha1', `blob ${text.length}\0${text}`)]);
+  yield [
+    `records/archived/${first}-${first + 499}.md`,
+    '| file | blob |\n| --- | --- |\n',
+    rows.map(tableRow).join(''),
+  ];
 }
 
 function* finishedDay(tasks, records) {
@@ -52,14 +72,16 @@ function* finishedDay(tasks, records) {
       yield { author, time: task.time + later, message, files: [[queuePath(agent), [...queue.values()].join('\n')]] };
     }
   }
-  const files = new Map(AGENTS.map((agent) => [queuePath(agent), '']));
+  const [left, time] = [tasks.flatMap(filesOf), tasks.at(-1).time + 999_000];
+  yield { author: 'morgan', time, message: 'sessions ended (morgan)\n\nActor: crewtab\n', files: left };
+  const files = new Map([...AGENTS.map((agent) => [queuePath(agent), '']), ...left.map(([path]) => [path, null])]);
   for (const [path, head, entry] of tasks.flatMap((task) => [...recordsOf(task)])) {
     records.set(path, (records.get(path) ?? head) + entry);
     files.set(path, records.get(path));
   }
   const trailers = tasks.map(({ id }) => `Task: ${id}\n`).join('');
   const message = `${tasks[0].id} and ${tasks.length - 1} more: archived (morgan)\n\n${trailers}Actor: crewtab\n`;
-  yield { author: 'morgan', time: tasks.at(-1).time + 999_000, message, files: [...files] };
+  yield { author: 'morgan', time, message, files: [...files] };
 }
 
 export function* teamHistory(tasks) {

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { listFolder, readText } from '../../os/files.ts';
 import { logFolder, queuePath } from '../../store/files/layout.ts';
+import { allArchivedFiles, readArchivedFiles } from '../../store/git/archived-files.ts';
 import { logPath } from '../../store/local/session-log.ts';
 import { listSessions, readLiveLog } from '../../store/local/sessions.ts';
 import { openView, type View } from '../../store/read/view.ts';
@@ -32,24 +33,41 @@ interface Source extends Pick<Match, 'kind' | 'path'> {
 
 const DEFAULT_LIMIT: number = 50;
 
+/** Bounds the text that is in memory at once. */
+const FILES_AT_ONCE: number = 250;
+
+const latestFirst = new Intl.Collator('en', { numeric: true });
+const byName = (a: { path: string }, b: { path: string }): number =>
+  latestFirst.compare(b.path.replace(/.*\//, ''), a.path.replace(/.*\//, ''));
+
+const kindOf = (path: string): Match['kind'] =>
+  path.endsWith('.log')
+    ? 'log'
+    : ((['review', 'plan', 'goal'] as const).find((kind) => path.endsWith(`-${kind}.md`)) ?? 'checkpoint');
+
+async function* archivedSources({ files }: View, folder: 'workspace' | 'logs'): AsyncGenerator<Source> {
+  for (const table of allArchivedFiles(files)) {
+    for (const rest = table.filter(({ path }) => path.startsWith(folder)).sort(byName); rest.length > 0; ) {
+      const batch = rest.splice(0, FILES_AT_ONCE);
+      const texts = await readArchivedFiles(files.root, batch);
+      yield* batch.map(({ path, blob }) => ({ kind: kindOf(path), path, read: () => texts.get(blob) ?? null }));
+    }
+  }
+}
+
 /** Open work first, then the latest of each kind. */
-function* sources({ team: { root }, files, board }: View): Generator<Source> {
+async function* sources(view: View): AsyncGenerator<Source> {
+  const { files, board } = view;
+  const { root } = files;
   const file = (kind: Match['kind'], path: string): Source => ({ kind, path, read: () => readText(join(root, path)) });
-  const latestFirst = new Intl.Collator('en', { numeric: true });
-  const byName = (a: Source, b: Source): number =>
-    latestFirst.compare(b.path.replace(/.*\//, ''), a.path.replace(/.*\//, ''));
   yield* files.list('queues').map((agent) => ({ ...file('task', queuePath(agent)), agent }));
   yield* board.archives.map(({ agent, path }) => ({ ...file('archive', path), agent })).sort(byName);
   yield* files
     .list('workspace')
-    .filter((name) => /^TASK-\d+-(?:progress|review)\.md$/.test(name))
-    .map((name) =>
-      file(
-        (['review', 'plan', 'goal'] as const).find((kind) => name.endsWith(`-${kind}.md`)) ?? 'checkpoint',
-        `workspace/${name}`,
-      ),
-    )
+    .filter((name) => /^TASK-\d+-(?:progress|review|plan|goal)\.md$/.test(name))
+    .map((name) => file(kindOf(name), `workspace/${name}`))
     .sort(byName);
+  yield* archivedSources(view, 'workspace');
   const running = listSessions(root).map(
     (session): Source => ({ kind: 'log', path: logPath(session), read: () => readLiveLog(root, session.id) }),
   );
@@ -59,6 +77,7 @@ function* sources({ team: { root }, files, board }: View): Generator<Source> {
       .map((name) => file('log', `${logFolder(agent)}/${name}`)),
   );
   yield* [...new Map([...running, ...closed].map((log) => [log.path, log])).values()].sort(byName);
+  yield* archivedSources(view, 'logs');
 }
 
 async function taskAt(view: View, { agent, path }: Source, line: number): Promise<string | null> {
@@ -85,7 +104,7 @@ export const search = command({
     const view = await openView(root);
     const pattern = new RegExp(text.normalize().replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'), 'iu');
     const matches: Match[] = [];
-    for (const source of sources(view)) {
+    for await (const source of sources(view)) {
       const whole = (source.read() ?? '').normalize();
       if (!pattern.test(whole)) continue;
       for (const [index, content] of whole.split(/\r\n?|\n/).entries()) {

@@ -3,6 +3,7 @@ import { describeGoal, type GoalDetail } from '../../rules/goals/describe-goal.t
 import { sessionsOn } from '../../rules/sessions/on-task.ts';
 import { reviewerFor } from '../../rules/tasks/move.ts';
 import { checkpointPath, feedbackPath, planPath } from '../../store/files/layout.ts';
+import { readTaskFile } from '../../store/git/archived-files.ts';
 import { textHashOf } from '../../store/history/provenance.ts';
 import { isAlive, type Session } from '../../store/local/sessions.ts';
 import { anyTask, openView, type View } from '../../store/read/view.ts';
@@ -59,8 +60,8 @@ export const show = command({
       reviewedBy: reviewerFor(view, task),
       textHash: textHashOf(task, view.files.read(planPath(id))),
       goal: isGoal(task) ? await describeGoal(view, task, now()) : null,
-      checkpoint: view.files.read(checkpointPath(id)),
-      feedback: view.files.read(feedbackPath(id)),
+      checkpoint: await readTaskFile(view.files, id, checkpointPath),
+      feedback: await readTaskFile(view.files, id, feedbackPath),
       session: sessionsOn(root, id).find((session) => isAlive(root, session)) ?? null,
     };
   },

@@ -16,6 +16,7 @@ import { duration } from '../../team/values.ts';
 import { change } from '../change.ts';
 import { type Context, command } from '../command.ts';
 import { optional } from '../inputs.ts';
+import { takeFilesOut, takeRestOut } from './archive-files.ts';
 
 export interface Archived {
   id: string;
@@ -86,6 +87,7 @@ export async function archiveFinished(context: Context, tx: Transaction, olderTh
   }
   if (archived.length === 0) return [];
   await tx.reread();
+  await takeFilesOut(tx);
   tx.addTrailer(CHANGE_TRAILER, ARCHIVING);
   await tx.commit({ actor: context.actor, what: `${listIds(archived.map(({ id }) => id))}: archived` });
   return archived;
@@ -96,6 +98,9 @@ export const archive = command({
   summary: 'Move finished tasks to monthly files. They still satisfy dependencies',
   callers: ['owner'],
   input: z.strictObject({ olderThan: optional(duration, 'Only those finished at least this long ago, as in 7d') }),
-  run: (context, { olderThan = 0 }): Promise<Archived[]> =>
-    change(context, (tx) => archiveFinished(context, tx, olderThan)),
+  async run(context, { olderThan = 0 }): Promise<Archived[]> {
+    const archived = await change(context, (tx) => archiveFinished(context, tx, olderThan));
+    await takeRestOut(context);
+    return archived;
+  },
 });

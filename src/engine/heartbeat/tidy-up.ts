@@ -1,6 +1,7 @@
 import * as z from 'zod/mini';
 import { change } from '../../commands/change.ts';
 import { archivable, archiveFinished } from '../../commands/files/archive.ts';
+import { filesLeftBehind, takeRestOut } from '../../commands/files/archive-files.ts';
 import type { Runtime } from '../../rules/runtime.ts';
 import { readNote, writeNote } from '../../store/local/notes.ts';
 import { readStanding } from '../../store/local/upstream-notes.ts';
@@ -37,12 +38,14 @@ async function tidy(runtime: Runtime, recent?: View): Promise<string[]> {
   const mayBeOld = archivable(view).some(({ completedAt }) =>
     completedAt === null ? mayPrune : Date.parse(completedAt) <= now - keep.finished_tasks,
   );
-  if (!mayArchive || !mayBeOld) return [];
+  const context = { ...runtime, actor: crewtabFor(manager) };
+  if (!mayArchive || !mayBeOld) return mayPrune && (await filesLeftBehind(view)).length > 0 ? takeRestOut(context) : [];
   writeNote(runtime.root, 'archived', now);
-  return change(runtime, async (tx) => {
-    await archiveFinished({ ...runtime, actor: crewtabFor(manager) }, tx, keep.finished_tasks);
+  const made = await change(runtime, async (tx) => {
+    await archiveFinished(context, tx, keep.finished_tasks);
     return tx.made;
   });
+  return [...made, ...(await takeRestOut(context))];
 }
 
 /**

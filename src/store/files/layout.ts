@@ -6,6 +6,7 @@ export const SETTINGS: string = 'crewtab.yaml';
 export const RULES: string = 'RULES.md';
 export const STATUS: string = 'STATUS.md';
 export const SPENDING: string = 'records/spending';
+export const ARCHIVED_FILES: string = 'records/archived';
 export const PACE: string = 'records/pace.md';
 export const LOCAL: string = '.crewtab';
 export const CACHE: string = `${LOCAL}/cache`;

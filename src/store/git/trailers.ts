@@ -6,6 +6,9 @@ type Trailer = [key: string, value: string];
 /** As in `Worked-On: TASK-7 sage`. */
 export const WORK_TRAILER: string = 'Worked-On';
 
+/** A task's ID, then a key for each thing on it that the commit's maker had before them. */
+export const HEARD_TRAILER: string = 'Heard';
+
 /** On each commit that gives a question its number. */
 export const QUESTION_TRAILER: string = 'Highest-Question';
 

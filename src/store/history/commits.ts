@@ -2,7 +2,8 @@
 import type { QueuePlace } from '../../format/queue/read/parsed-queue.ts';
 import { git } from '../../os/git.ts';
 import { SECOND, timestamp } from '../../task/time.ts';
-import { type Repository, resolveCommit } from '../git/repository.ts';
+import type { Repository } from '../git/repository.ts';
+import { commitsAround } from './commit-index.ts';
 import { placeOf } from './past-queues.ts';
 
 export interface Candidate {
@@ -45,13 +46,7 @@ async function changedFiles(root: string, commits: string[], within: string[]): 
 
 /** Oldest first: the commits that name the task, and all that people made to a queue or an archive. */
 export async function candidateCommits({ root, prefix }: Repository, id: string): Promise<Candidate[]> {
-  if ((await resolveCommit(root, 'HEAD')) === null) return [];
-  const format = '--format=%H,%(trailers:key=Task,key=Actor,separator=%x2C),';
-  const trailer = `,Task: ${id},`;
-  const commits = (await git(root, ['log', '--date-order', '--reverse', format, 'HEAD', '--']))
-    .split('\n')
-    .filter((line) => line.includes(trailer) || !line.includes(',Actor: '))
-    .map((line) => ({ commit: line.slice(0, line.indexOf(',')), named: line.includes(trailer) }));
+  const commits = await commitsAround(root, id);
   const those = (named: boolean): string[] => commits.filter((one) => one.named === named).map(({ commit }) => commit);
   const [ofNamed, ofOthers] = await Promise.all([
     changedFiles(root, those(true), [':/']),

@@ -1,17 +1,15 @@
-// A commit's `Heard` trailer has a task's ID, and a key for each thing on it that the commit's maker had before them.
-import { git } from '../../os/git.ts';
+// What a commit's maker had heard of a task.
+import { HEARD_TRAILER } from '../git/trailers.ts';
 import type { Transaction } from '../write/transaction.ts';
-
-const TRAILER: string = 'Heard';
+import { logOfTask } from './commit-index.ts';
 
 export function addHeard(tx: Transaction, id: string, keys: string[]): void {
-  tx.addTrailer(TRAILER, [id, ...keys].join(' '));
+  tx.addTrailer(HEARD_TRAILER, [id, ...keys].join(' '));
 }
 
 /** Null if no commit says. */
 export async function lastHeard(root: string, id: string): Promise<string[] | null> {
-  const format = `--format=%(trailers:key=${TRAILER},valueonly,unfold)`;
-  const lines = (await git(root, ['log', '-1', `--grep=^${TRAILER}: ${id} `, format])).split('\n');
+  const lines = await logOfTask(root, id, HEARD_TRAILER, `%(trailers:key=${HEARD_TRAILER},valueonly,unfold)`);
   const words = lines.map((line) => line.split(' ')).find(([task]) => task === id);
   return words?.slice(1) ?? null;
 }

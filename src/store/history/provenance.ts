@@ -1,16 +1,11 @@
 // What the team's history says about a task, where a field in its queue could simply have been typed.
 
-import { git } from '../../os/git.ts';
 import type { Actor } from '../../task/actor.ts';
 import type { Task } from '../../task/task.ts';
 import { hashOf } from '../files/cache.ts';
 import { WORK_TRAILER } from '../git/trailers.ts';
 import type { Transaction } from '../write/transaction.ts';
-
-async function logOf(root: string, id: string, format: string): Promise<string[]> {
-  const filter = [`--grep=^Task: ${id}$`];
-  return (await git(root, ['log', ...filter, `--format=${format}`])).split('\n');
-}
+import { logOfTask } from './commit-index.ts';
 
 /** Names an agent as one of the task's authors, in the next commit. */
 export function creditWork(tx: Transaction, actor: Actor, id: string): void {
@@ -19,9 +14,8 @@ export function creditWork(tx: Transaction, actor: Actor, id: string): void {
 
 /** Every agent that has worked on the task. */
 export async function authorsOf(root: string, id: string): Promise<string[]> {
-  const format = `--format=%(trailers:key=${WORK_TRAILER},valueonly)`;
-  const log = await git(root, ['log', `--grep=^${WORK_TRAILER}: ${id} `, format]);
-  const credits = log.split('\n').map((line) => line.split(' '));
+  const log = await logOfTask(root, id, WORK_TRAILER, `%(trailers:key=${WORK_TRAILER},valueonly)`);
+  const credits = log.map((line) => line.split(' '));
   return [...new Set(credits.flatMap(([task, name]) => (task === id && name ? name : [])))];
 }
 
@@ -56,7 +50,7 @@ export function vouchFor(tx: Transaction, task: Task): void {
 /** Why the task's approval does not count. Null if it is the latest that a command gave, for the text as it stands. */
 export async function approvalFault(root: string, task: Task): Promise<string | null> {
   const value = (key: string): string => `%(trailers:key=${key},valueonly,separator=%x20)`;
-  const log = await logOf(root, task.id, `${value('Approved')}|${value('Approved-Text')}`);
+  const log = await logOfTask(root, task.id, 'Task', `${value('Approved')}|${value('Approved-Text')}`);
   const [given, text] = log.map((line) => line.split('|')).find(([approved]) => approved) ?? [];
   if (given !== approval(task))
     return `"Approved By: ${task.approvedBy}" did not come from crewtab approve or done --override.`;

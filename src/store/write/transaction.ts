@@ -7,6 +7,7 @@ import { type Comment, type NewTask, type Task, type TaskChanges, taskId } from 
 import type { Draft, FileChange } from '../files/draft.ts';
 import { queueAgent, queuePath } from '../files/layout.ts';
 import { loadQueueFormat, type QueueFiles, type QueueFormat } from '../files/queue-files.ts';
+import { restoreFiles } from '../git/archived-files.ts';
 import { commitFiles } from '../git/commit.ts';
 import { type CommitMessage, formatMessage } from '../git/commit-message.ts';
 import { HIGHEST_ID_TRAILER, highestIdInHistory } from '../git/id-history.ts';
@@ -106,7 +107,7 @@ export class Transaction implements View {
     return this.stepped(undefined, this.touched(id));
   }
 
-  /** Moves tasks of one file to the end of another, text and all. */
+  /** Moves tasks of one file to the end of another, text and all. What was archived with them comes back. */
   async move(ids: string[], from: string, to: string): Promise<void> {
     let moved: string[] = [];
     await this.splice(from, (format, text, blocks) => {
@@ -115,7 +116,10 @@ export class Transaction implements View {
       return cut.text;
     });
     await this.splice(to, (format, text, blocks) => format.pasteTasks(text, moved, blocks));
-    for (const id of ids) this.addTrailer('Task', id);
+    for (const id of ids) {
+      this.addTrailer('Task', id);
+      await restoreFiles(this.files, id);
+    }
   }
 
   /** The first of `count` task numbers that were never used. */
