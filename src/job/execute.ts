@@ -51,6 +51,8 @@ async function callAgent(
   const attached = layOutAttachments(dir, job.mode === 'triage' ? [] : job.attachments);
   bounds.read.push(...attached.folders);
   supervisor.onEvent({ type: 'starting', tree: tree ?? '' });
+  // A session that is not known to have started counts as free.
+  await supervisor.caughtUp?.();
   const result = await runAgent(
     {
       ...job.agent,

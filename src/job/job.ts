@@ -184,6 +184,8 @@ export type JobEvent =
 export interface Supervisor {
   signal: AbortSignal;
   onEvent(event: JobEvent): void;
+  /** Resolves when the events so far have been heard. It is needed only where that takes time. */
+  caughtUp?(): Promise<void>;
   /** Opens the way by which the agent's reports, such as `checkpoint` and `done`, come back. */
   openReports(): Reports;
   /** What has been said to the agent since it was last asked, which the caller must pass on. Null if nothing has. */

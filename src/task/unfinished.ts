@@ -1,17 +1,19 @@
 // No task completes without its work. `done` and the gate both ask here.
+import * as z from 'zod/mini';
 
-export interface Loose {
+export const looseSchema = z.object({
   /** Files that the author made and git ignores. */
-  ignored: string[];
+  ignored: z.array(z.string()),
   /** Submodules with edits, or with commits that only the checkout has. A repository that is none ends in a slash. */
-  submodules: string[];
+  submodules: z.array(z.string()),
   /** The stash and the branches with other commits, in the author's clone. */
-  shelved: string[];
+  shelved: z.array(z.string()),
   /** The files that stand for conflicts which the author has yet to decide. */
-  undecided: string[];
+  undecided: z.array(z.string()),
   /** Whether anything else would be merged. */
-  hasWork: boolean;
-}
+  hasWork: z.boolean(),
+});
+export type Loose = z.infer<typeof looseSchema>;
 
 export interface Unfinished {
   headline: string;

@@ -11,6 +11,11 @@ export const agentName = z
   .string()
   .check(z.regex(/^[a-z][a-z0-9_-]{0,39}$/, 'a name of up to 40 letters, digits, - and _ that starts with a letter'));
 
+export const workerLabel = z.pipe(
+  z.string().check(z.regex(/^[a-z0-9][\w.-]{0,62}$/i, 'a label of letters, digits, dots and dashes, such as big')),
+  z.transform((label: string): string => label.toLowerCase()),
+);
+
 export const whole = z.int().check(z.positive());
 
 export const strings = z.array(z.string());

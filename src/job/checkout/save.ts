@@ -1,10 +1,17 @@
 // From a checkout's files to the task's branch.
-import { existsSync } from 'node:fs';
+import { cpSync, existsSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { openRepository, type Project, type Repository } from '../../forge/project.ts';
 import { nulSeparated, resolveNames } from '../../forge/project-git.ts';
 import { rebasedTree } from '../../forge/rebase.ts';
-import { commitChange, moveBranch, readBranch, type Saving } from '../../forge/task-branch.ts';
+import {
+  type BranchState,
+  type Change,
+  commitChange,
+  moveBranch,
+  readBranch,
+  type Saving,
+} from '../../forge/task-branch.ts';
 import { readText } from '../../os/files.ts';
 import type { SavedWork } from '../job.ts';
 import { keepAdded } from './added-submodules.ts';
@@ -57,6 +64,37 @@ export async function ownState({ git }: Repository, dir: string, workId: string 
   return (await resolveNames(git, [state.saved.commit]))[0] ? state : null;
 }
 
+/** Moves the branch on from the work `before` to the work that is `saved` now, and returns what it then holds. */
+export async function addToBranch(
+  repository: Repository,
+  saving: Saving,
+  branch: BranchState,
+  before: Change,
+  saved: Change,
+): Promise<Change> {
+  const { git } = repository;
+  let change = branch.change === null || branch.at === before.commit ? saved : branch.change;
+  if (saved.tree !== before.tree && change !== saved) {
+    // Someone has added to the branch. Both are kept, as conflicts where they disagree.
+    const since = saved.base === before.base ? await commitChange(git, saving, before.commit, saved.tree) : saved;
+    change = await commitChange(git, saving, change.base, (await rebasedTree(repository, change.commit, since)).tree);
+  }
+  if (change.commit !== branch.at) await moveBranch(repository, saving.branch, branch, change.commit);
+  return change;
+}
+
+/** What a save would commit now. It moves no branch and changes nothing of the checkout's, so the agent may be at work. */
+export async function previewSave(repository: Repository, dir: string, saving: Saving): Promise<Change | null> {
+  const { git } = repository;
+  const state = readState(dir);
+  if (!state?.ready) return null;
+  const tracker = openTracker(dir, join(trackerFolder(dir), 'preview'), repository);
+  cpSync(join(trackerFolder(dir), 'index'), join(tracker.folder, 'index'), { preserveTimestamps: true });
+  const tree = await stage(tracker, await findWorkInNested(tracker, state));
+  if (tree === state.saved.tree) return state.saved;
+  return commitChange(git, saving, await baseOfFiles(git, dir, state, tree), tree);
+}
+
 export async function saveFiles(repository: Repository, dir: string, saving: Saving, state: State): Promise<SavedWork> {
   const { git } = repository;
   const tracker = openTracker(dir, trackerFolder(dir), repository);
@@ -71,13 +109,7 @@ export async function saveFiles(repository: Repository, dir: string, saving: Sav
   const added = found.moved.filter(({ path }) => !state.submodules.some((each) => each.path === path));
   for (const { path, commit } of added) await keepAdded(dir, path, commit);
   const saved = isChanged ? await commitChange(git, saving, await baseOfFiles(git, dir, state, tree), tree) : before;
-  let change = branch.change === null || branch.at === before.commit ? saved : branch.change;
-  if (isChanged && change !== saved) {
-    // Someone has added to the branch. Both are kept, as conflicts where they disagree.
-    const since = saved.base === before.base ? await commitChange(git, saving, before.commit, tree) : saved;
-    change = await commitChange(git, saving, change.base, (await rebasedTree(repository, change.commit, since)).tree);
-  }
-  if (change.commit !== branch.at) await moveBranch(repository, saving.branch, branch, change.commit);
+  const change = await addToBranch(repository, saving, branch, before, saved);
   const made = Object.entries(state.made).filter(([path]) => !found.changed.includes(path));
   // The next session's `.git` is new, so an added submodule has to be checked out again.
   const adopted = added.length > 0 && { submodules: [...state.submodules, ...added], inputs: '' };
