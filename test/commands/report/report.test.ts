@@ -56,7 +56,14 @@ test('the morning after: report, show, diff and the daily summary say what happe
 test.each([9, 200])('a report of %i merges fits one screen, with every section, and is whole in a pipe', (count) => {
   const cost = { usd: 1.5, calls: 2, unknownCalls: 0 };
   const shipped = Array.from({ length: count }, (_, at) => ({
-    ...{ task: `TASK-${at + 1}`, agent: 'sage', title: 'A long title '.repeat(9), status: 'completed', cost },
+    ...{
+      task: `TASK-${at + 1}`,
+      agent: 'sage',
+      title: 'A long title '.repeat(9),
+      status: 'completed',
+      cost,
+      verify: [],
+    },
     ...{ summary: `${'word '.repeat(80)}END`, reviewer: 'riley', diffstat: { files: 3, added: 40, removed: 2 } },
   }));
   const report = {
