@@ -1,6 +1,7 @@
 import type { Mode } from '../task/actor.ts';
 import type { Role } from '../team/role.ts';
 import type { Price, Settings } from '../team/settings.ts';
+import type { UsageWindow } from '../team/usage-window.ts';
 import type { RunnerChoice } from '../team/values.ts';
 import type { Reports } from './sandbox/reports.ts';
 import type { Bounds } from './sandbox/sandbox.ts';
@@ -60,6 +61,7 @@ export type AgentEvent =
   | { type: 'denied'; name: string; detail: string }
   | { type: 'text'; text: string }
   | { type: 'warning'; text: string }
+  | { type: 'windows'; windows: UsageWindow[] }
   /** The running total so far. */
   | { type: 'usage'; usage: Usage };
 

@@ -1,7 +1,13 @@
 // Results in few tokens, and bounded however large the team is.
 import type { Log } from '../commands/board/logs.ts';
 import type { Figures, Stats } from '../commands/board/stats.ts';
-import { describeCost, describeFigures, FIGURE_HEADINGS } from '../commands/board/stats-words.ts';
+import {
+  describeCost,
+  describeFigures,
+  FIGURE_HEADINGS,
+  YIELD_HEADINGS,
+  yieldRows,
+} from '../commands/board/stats-words.ts';
 import type { TeamStatus } from '../commands/board/status.ts';
 import type { AgentStatus } from '../commands/board/status-needs.ts';
 import { describePause, type Pause } from '../schedule/pauses.ts';
@@ -31,7 +37,9 @@ export function briefStatus({ needsYou, agents, spending }: TeamStatus): string 
   ].join('\n');
 }
 
-export function briefStats({ by, timezone, total, agents, series }: Stats): string {
+export function briefStats(stats: Stats): string {
+  const { by, timezone, total, agents, series } = stats;
+  const yields = yieldRows(stats);
   const row = (name: string, figures: Figures): string => [name, ...describeFigures(figures)].join('|');
   return [
     ['', ...FIGURE_HEADINGS].join('|'),
@@ -40,6 +48,7 @@ export function briefStats({ by, timezone, total, agents, series }: Stats): stri
     `By ${by} in ${timezone}, latest first:`,
     ...atMost(31, series.map((period) => row(period.period, period)).reverse()),
     ...total.costByModel.map((cost) => `${cost.model}: ${describeCost(cost)} in ${cost.calls} calls`),
+    ...(yields.length > 0 ? [['', ...YIELD_HEADINGS], ...yields] : []).map((cells) => cells.join('|')),
     'cycle is the median from start to completion; + means that some costs are unknown',
   ].join('\n');
 }

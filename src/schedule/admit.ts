@@ -36,7 +36,7 @@ export function admit(agent: string, state: TeamState, task: Task | null = null)
     return { refused: "the day's budget is spent, or held by running sessions" };
   const room = task === null ? Infinity : roomInGoal(task, state);
   if (room === 0) return { refused: "its goal's budget is spent, or held by running sessions" };
-  const engine = availableEngine(role, state.settings, pauses);
+  const engine = availableEngine(role, state.settings, pauses, task);
   if (engine === null) return { refused: `${agent}'s runner is paused: see crewtab status` };
   return { ...engine, budgetUsd: Math.min(budgetUsd, room) };
 }

@@ -1,7 +1,9 @@
 import * as z from 'zod/mini';
+import type { Task } from '../task/task.ts';
 import type { Role } from '../team/role.ts';
 import type { Settings } from '../team/settings.ts';
 import { type RunnerChoice, runnerName } from '../team/values.ts';
+import { modelFor } from './ladder.ts';
 
 export const pauseRow = z.object({
   scope: z.enum(['team', 'agent', 'runner', 'project']),
@@ -33,21 +35,21 @@ export function runnerPauses(runner: RunnerChoice, active: Pause[]): Pause[] {
   return active.filter((pause) => pause.scope === 'runner' && pause.name === runnerName(runner));
 }
 
-export function usualEngine(role: Role, settings: Settings): Engine {
-  return { runner: role.runner ?? settings.runner, model: role.model ?? settings.models.work };
+export function usualEngine(role: Role, settings: Settings, task: Task | null = null): Engine {
+  return { runner: role.runner ?? settings.runner, model: role.model ?? modelFor(task, settings) };
 }
 
-export function fallbackEngine(role: Role, settings: Settings): Engine | null {
+export function fallbackEngine(role: Role, settings: Settings, task: Task | null = null): Engine | null {
   if (role.fallback === undefined) return null;
-  const usual = usualEngine(role, settings);
+  const usual = usualEngine(role, settings, task);
   return { runner: role.fallback.runner ?? usual.runner, model: role.fallback.model ?? usual.model };
 }
 
 /** The role's runner and model, its fallback while that runner is paused, or null if neither can run. */
-export function availableEngine(role: Role, settings: Settings, active: Pause[]): Engine | null {
-  const usual = usualEngine(role, settings);
+export function availableEngine(role: Role, settings: Settings, active: Pause[], task: Task | null): Engine | null {
+  const usual = usualEngine(role, settings, task);
   if (runnerPauses(usual.runner, active).length === 0) return usual;
-  const fallback = fallbackEngine(role, settings);
+  const fallback = fallbackEngine(role, settings, task);
   if (fallback === null) return null;
   // Another model of a limited runner may still have room.
   const out = runnerPauses(fallback.runner, active).some(({ model }) => model === '' || model === fallback.model);

@@ -1,17 +1,27 @@
 // The statistics as a pure calculation. docs/watching.md defines each figure.
 
 import type { Step } from '../task/steps.ts';
-import type { Task } from '../task/task.ts';
 import { SECOND, timestamp } from '../task/time.ts';
 import { firstWhere, periodsOf, type Span } from './periods.ts';
-import { type Spending, total } from './spending.ts';
+import {
+  type Cost,
+  type CountedCall,
+  type CountedTask,
+  costOf,
+  type Outcome,
+  outcomesOf,
+  type Yield,
+  yieldOf,
+} from './task-outcomes.ts';
+
+export { type Cost, costOf };
 
 export interface Records {
   agents: string[];
-  tasks: Pick<Task, 'id' | 'agent' | 'status' | 'startedAt' | 'completedAt' | 'blockedAt'>[];
+  tasks: CountedTask[];
   /** Oldest first. */
   steps: Step[];
-  spending: Spending[];
+  spending: CountedCall[];
 }
 
 export interface Question {
@@ -23,14 +33,7 @@ export interface Question {
   agent?: string;
 }
 
-export interface Cost {
-  /** The calls whose cost is known. Null if there were calls and none is. */
-  usd: number | null;
-  calls: number;
-  unknownCalls: number;
-}
-
-export interface Figures {
+export interface Figures extends Yield {
   completed: number;
   /** Null if no completed task has both its times. */
   cycleSeconds: { median: number; p90: number } | null;
@@ -50,6 +53,8 @@ export interface Stats {
   timezone: string;
   total: Figures;
   agents: (Figures & { name: string })[];
+  /** By the model that each task began on. */
+  models: (Yield & { model: string })[];
   /** Oldest first, with no gaps. */
   series: (Figures & { period: string; costByAgent: (Cost & { agent: string })[] })[];
 }
@@ -60,12 +65,11 @@ type Event = { at: number; agent: string } & (
   | { kind: 'completed'; cycle: number | null }
   | { kind: 'approved' | 'rejected' }
   | { kind: 'call'; model: string; usd: number | null }
+  | Outcome
 );
 type Wait = Span & { agent: string };
-type Call = Extract<Event, { kind: 'call' }>;
 
-function eventsOf({ tasks, steps, spending }: Records): Event[] {
-  const agentOf = new Map(tasks.map(({ id, agent }) => [id, agent]));
+function eventsOf({ tasks, steps, spending }: Records, byId: Map<string, CountedTask>): Event[] {
   const completions = tasks.flatMap(({ agent, status, startedAt, completedAt }): Event[] => {
     const cycle = Date.parse(completedAt ?? '') - Date.parse(startedAt ?? '');
     // With no date, it counts in no period and in no `since`.
@@ -73,21 +77,20 @@ function eventsOf({ tasks, steps, spending }: Records): Event[] {
     return status === 'completed' ? [{ kind: 'completed', at, agent, cycle: cycle >= 0 ? cycle : null }] : [];
   });
   const verdicts = steps.flatMap(({ at, task, kind }): Event[] => {
-    const agent = agentOf.get(task);
+    const agent = byId.get(task)?.agent;
     return agent !== undefined && (kind === 'approved' || kind === 'rejected') ? [{ kind, at, agent }] : [];
   });
   const calls = spending.map(
     ({ ended, agent, model, usd }): Event => ({ kind: 'call', at: Date.parse(ended), agent, model, usd }),
   );
-  return [...completions, ...verdicts, ...calls].sort((a, b) => a.at - b.at);
+  return [...completions, ...verdicts, ...calls, ...outcomesOf(byId, steps, spending)].sort((a, b) => a.at - b.at);
 }
 
-function waitsOf({ tasks, steps }: Records, now: number): Wait[] {
-  const agentOf = new Map(tasks.map(({ id, agent }) => [id, agent]));
+function waitsOf({ tasks, steps }: Records, byId: Map<string, CountedTask>, now: number): Wait[] {
   const blockedSince = new Map<string, number>();
   const waits: Wait[] = [];
   for (const { at, task, kind } of steps) {
-    const [from, agent] = [blockedSince.get(task), agentOf.get(task)];
+    const [from, agent] = [blockedSince.get(task), byId.get(task)?.agent];
     if (from !== undefined && agent !== undefined) waits.push({ agent, from, to: at });
     if (kind === 'blocked') blockedSince.set(task, at);
     else blockedSince.delete(task);
@@ -99,12 +102,6 @@ function waitsOf({ tasks, steps }: Records, now: number): Wait[] {
     if (to > from) waits.push({ agent, from, to });
   }
   return waits;
-}
-
-export function costOf(calls: Pick<Call, 'usd'>[]): Cost {
-  const known = calls.flatMap(({ usd }) => usd ?? []);
-  const unknownCalls = calls.length - known.length;
-  return { usd: known.length === 0 && unknownCalls > 0 ? null : total(known), calls: calls.length, unknownCalls };
 }
 
 function costsBy(events: Event[], key: 'agent' | 'model'): [string, Cost][] {
@@ -135,6 +132,7 @@ function figuresOf(events: Event[], waits: Wait[], span: Span): Figures {
     rejectionRate: approvals + rejections === 0 ? null : rejections / (approvals + rejections),
     cost: costOf(events.filter((event) => event.kind === 'call')),
     costByModel: costsBy(events, 'model').map(([model, cost]) => ({ model, ...cost })),
+    ...yieldOf(events.filter((event) => event.kind === 'outcome')),
   };
 }
 
@@ -142,8 +140,9 @@ export function calculateStats(records: Records, { since, now, by, timezone, age
   const of = <T extends { agent: string }>(name: string | undefined, items: T[]): T[] =>
     name === undefined ? items : items.filter((item) => item.agent === name);
   const span = { from: since ?? Number.MIN_SAFE_INTEGER, to: now + 1 };
-  const events = of(agent, eventsOf(records)).filter(({ at }) => at >= span.from && at < span.to);
-  const waits = of(agent, waitsOf(records, now)).filter(({ to }) => to > span.from);
+  const byId = new Map(records.tasks.map((task) => [task.id, task]));
+  const events = of(agent, eventsOf(records, byId)).filter(({ at }) => at >= span.from && at < span.to);
+  const waits = of(agent, waitsOf(records, byId, now)).filter(({ to }) => to > span.from);
 
   const earliest = waits.reduce((time, { from }) => Math.min(time, from), events.find(({ at }) => at > 0)?.at ?? now);
   const indexAt = (time: number): number => firstWhere(0, events.length, (at) => (events[at]?.at ?? 0) >= time);
@@ -155,6 +154,8 @@ export function calculateStats(records: Records, { since, now, by, timezone, age
   // An agent that has left the team still has its past.
   const names =
     agent === undefined ? new Set([...records.agents, ...[...events, ...waits].map(({ agent }) => agent)]) : [agent];
+  const outcomes = events.filter((event) => event.kind === 'outcome');
+  const models = [...new Set(outcomes.map(({ model }) => model))].sort();
   return {
     since: since === null ? null : timestamp(since),
     until: timestamp(now),
@@ -162,6 +163,7 @@ export function calculateStats(records: Records, { since, now, by, timezone, age
     timezone,
     total: figuresOf(events, waits, span),
     agents: [...names].map((name) => ({ name, ...figuresOf(of(name, events), of(name, waits), span) })),
+    models: models.map((model) => ({ model, ...yieldOf(outcomes.filter((one) => one.model === model)) })),
     series,
   };
 }

@@ -45,6 +45,8 @@ export const taskFields = z.object({
   attempts: count,
   /** Sessions in a row that brought no progress. */
   strikes: count,
+  /** How far it has climbed the ladder of `models.work`. */
+  ladderStep: count,
   createdAt: time,
   startedAt: time,
   completedAt: time,

@@ -21,6 +21,8 @@ export const TEAM_FORMAT: number = 2;
 /** All that crewtab 0.1 says of a newer team is the name of a key that it does not know. */
 export const UPGRADE_HINT = 'needs_crewtab_0.2_or_later';
 
+const PERCENTAGE: string = 'a percentage from 1% to 100%, with its sign';
+
 const dollars = z.number().check(z.nonnegative());
 const megabytes = z.int().check(z.nonnegative());
 // Node fires a timer of more than 24.8 days at once.
@@ -28,6 +30,11 @@ const timeLimit = durationThat((ms) => ms > 0 && ms <= 24 * DAY, 'a time with it
 const interval = durationThat(
   (ms) => ms > 0 && ms % MINUTE === 0 && DAY % ms === 0,
   'whole minutes that divide a day, so that cron can keep them: 5m, 10m, 15m, 20m, 30m, 1h, 2h, 6h or 1d, say',
+);
+
+const percentage = z.pipe(
+  z.string({ error: PERCENTAGE }).check(z.regex(/^(100|[1-9]\d?(\.\d+)?) ?%$/, PERCENTAGE)),
+  z.transform((text: string): number => Number.parseFloat(text)),
 );
 
 const template = (names: string[]): z.ZodMiniString<string> =>
@@ -66,6 +73,11 @@ const limits = z.strictObject({
   usd_per_session: about(z._default(z.number().check(z.positive()), 10), 'Dollars for one session.', 10),
   usd_per_agent_day: about(z.optional(dollars), 'Dollars for one agent in any 24 hours.', 20),
   usd_per_day: about(z._default(dollars, 50), "The team's dollars in any 24 hours, notional ones included.", 50),
+  subscription: about(
+    z.prefault(percentage, '80%'),
+    "The share of each of a subscription's usage windows past which nothing starts.",
+    '80%',
+  ),
   wip: about(z._default(whole, 2), 'Tasks that one agent may have in progress.', 2),
   tasks_per_heartbeat: about(z._default(whole, 8), 'Tasks that one heartbeat may create.', 8),
   blocked_time: about(z.prefault(timeLimit, '1d'), 'How long a task waits on others before the manager is told.', '1d'),
@@ -194,7 +206,11 @@ const price = z.strictObject({
 
 const models = z.strictObject({
   heartbeat: about(z._default(z.string(), 'sonnet'), 'The cheap model that triages.', 'sonnet'),
-  work: about(z._default(z.string(), 'opus'), "The model that works and reviews. A role's `model` wins.", 'opus'),
+  work: about(
+    z._default(z.union([z.string(), strings.check(z.minLength(1))]), 'opus'),
+    "The model that works, reviews and plans. A list is a ladder, cheapest first. A role's `model` wins.",
+    ['sonnet', 'opus'],
+  ),
 });
 
 const heartbeat = z.strictObject({

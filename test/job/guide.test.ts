@@ -46,8 +46,9 @@ test('instructions are found above a project that is a subfolder, once each, and
     },
     { 'CLAUDE.md': 'AGENTS.md', '.claude/skills/linked': '../../.agents/skills/ship' },
   );
-  const { system, guide } = await team.guide({ skills: ['absent'], mcpServers: { lost: {} } }, 'apps/web');
-  expect(system.match(/\w+-(guide|secret|fits)/g)).toEqual([
+  const { system, prompt, guide } = await team.guide({ skills: ['absent'], mcpServers: { lost: {} } }, 'apps/web');
+  expect(system).not.toContain(team.call.dir);
+  expect(`${system}\n${prompt}`.match(/\w+-(guide|secret|fits)/g)).toEqual([
     'top-guide',
     'web-guide',
     'imported-guide',
@@ -85,12 +86,12 @@ describe.each(CLIS)('$runner', (cli) => {
     writeFiles(team.cwd, Object.fromEntries(planted.map((path) => [path, 'author-secret'])));
     writeFiles(team.top, { 'home/.claude/CLAUDE.md': 'personal-secret' });
     const script = (request) =>
-      inTurn(look(join(team.cwd, 'api/a.sql')), look(/deploy-fits \((.*)\)/.exec(request.system)[1]))(request);
+      inTurn(look(join(team.cwd, 'api/a.sql')), look(/deploy-fits \((.*)\)/.exec(request.prompt)[1]))(request);
     const { requests, results } = await team.runCli(cli, script, {
       ...(await team.guide({ skills: ['style'] })),
       mode: 'review',
     });
-    expect(requests[0].system.match(/\w+-(guide|body)/g)).toEqual([
+    expect(`${requests[0].system}\n${requests[0].prompt}`.match(/\w+-(guide|body)/g)).toEqual([
       'root-guide',
       'imported-guide',
       'rule-guide',

@@ -11,6 +11,7 @@ import { writeTable } from '../../src/format/table.ts';
 import { spendingRow } from '../../src/schedule/spending.ts';
 import { writeNote } from '../../src/store/local/notes.ts';
 import { openSession, removeSession } from '../../src/store/local/sessions.ts';
+import { noteWindows } from '../../src/store/local/usage-windows.ts';
 import { PACES } from '../../src/store/records/pace.ts';
 import { PAUSES } from '../../src/store/records/records.ts';
 import { HOUR, timestamp } from '../../src/task/time.ts';
@@ -137,6 +138,13 @@ const CAUSES = {
     },
   ],
   'a runner that is out': [/Runner command is paused/, (scene) => outage(scene, 'runner', 'command')],
+  'a usage window that is nearly used': [
+    /85% of its 5-hour usage window/,
+    (scene) => {
+      noteWindows(scene.team.root, 'claude-code', [{ minutes: 300, percent: 85, resetsAt: scene.clock.now + HOUR }]);
+      return () => scene.run(resume);
+    },
+  ],
   'a project that is out': [/Project site is paused/, (scene) => outage(scene, 'project', 'site')],
   'an inbox that cannot be read': [
     /INBOX\.md is not UTF-8/,

@@ -27,6 +27,7 @@ export interface ToolCall {
 export interface Answer {
   text?: string;
   calls?: ToolCall[];
+  headers?: Record<string, string>;
   usage?: { input: number; output: number };
 }
 
@@ -65,7 +66,7 @@ export async function serveScript(dialect: Dialect, script: Script) {
     const reply = await script(request);
     if ('hang' in reply) return;
     if ('status' in reply) return refuse(response, reply.status, reply.error, reply.headers);
-    response.writeHead(200, { 'content-type': 'text/event-stream' });
+    response.writeHead(200, { 'content-type': 'text/event-stream', ...reply.headers });
     for (const event of dialect.events(reply, request, id)) {
       response.write(`event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`);
     }

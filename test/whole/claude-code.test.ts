@@ -15,7 +15,7 @@ test('the whole job runs on the real Claude Code, with the cheap model for triag
         request,
       );
     }
-    const id = /one task, (TASK-\d+)/.exec(request.system)?.[1];
+    const id = /# Your task\n\n(TASK-\d+)/.exec(request.prompt)?.[1];
     const write = { name: 'Write', input: { file_path: `${id}.txt`, content: `${id}\n` } };
     return inTurn(
       write,
@@ -42,7 +42,7 @@ test('the whole job runs on the real Claude Code, with the cheap model for triag
 
   const [triage] = api.requests;
   expect([triage.model, triage.tools]).toEqual(['claude-haiku-4-5', ['StructuredOutput']]);
-  const of = (id: string) => api.requests.filter(({ system }) => system.includes(`one task, ${id}.`));
+  const of = (id: string) => api.requests.filter(({ prompt }) => prompt.includes(`# Your task\n\n${id} `));
   const own = (tools: string[]) => sorted(tools.filter((name) => !name.startsWith('mcp__')));
   for (const [id, tools] of [
     ['TASK-34', ['Bash', 'Read', 'Write']],
@@ -60,6 +60,10 @@ test('the whole job runs on the real Claude Code, with the cheap model for triag
     new Set(['claude-haiku-4-5']),
   );
   expect(of('TASK-34')[0].system).toMatch(/You are sage[\s\S]*Write the test first[\s\S]*Spell it the British way/);
+  const [one, another] = ['TASK-33', 'TASK-34'].map((id) =>
+    of(id)[0].system.replace(/^x-anthropic-billing-header:.*/, ''),
+  );
+  expect(one, 'what a cache can hold').toBe(another);
 
   expect(git(team.site, 'ls-files')).toBe('CLAUDE.md\nTASK-12.txt\nTASK-33.txt\nTASK-34.txt');
   expect(git(team.site, 'status', '--porcelain')).toBe('');

@@ -25,7 +25,7 @@ test.skipIf(lacksSandbox())(
     const call = (name, input) => ({ name: `mcp__crewtab__${name}`, input });
     const api = await scriptedMessagesApi((request) => {
       const { system, prompt } = request;
-      const id = /one (?:task|goal), (TASK-\d+)/.exec(system)?.[1];
+      const id = /# (?:Your task|The goal)\n\n(TASK-\d+)/.exec(prompt)?.[1];
       const other = /^- (?:api|site): (\/.*)$/m.exec(prompt)?.[1];
       if (system.includes('to plan one goal')) {
         return inTurn(
@@ -71,7 +71,7 @@ test.skipIf(lacksSandbox())(
 
     await team.ok('approve', 'TASK-1', '--note', 'Count in cents');
     await team.runUntilIdle();
-    const part = api.requests.findLast(({ system }) => system.includes('one task, TASK-3'));
+    const part = api.requests.findLast(({ prompt }) => prompt.includes('# Your task\n\nTASK-3 '));
     expect(part.prompt).toMatch(
       /part 2 of 2 of the goal TASK-1.*The API first.*Count in cents.*TASK-2 \(sage, completed\)/s,
     );

@@ -91,6 +91,13 @@ function spendingLine({ spending, unreadable }: TeamStatus): Line {
   ];
 }
 
+function windowLines({ usageWindows }: TeamStatus, now: number): Line[] {
+  return usageWindows.map(({ runner, window, percent, limitPercent, resetsAt }) => [
+    toned('bold', `${runner}, ${window} window: `),
+    `${Math.floor(percent)}% used (limit ${limitPercent}%), resets ${clockTime(resetsAt, now)}`,
+  ]);
+}
+
 export function statusPage(team: TeamStatus, now: number, { width, height }: Screen): Line[] {
   const { needsYou, agents, notices, otherHost } = team;
   const heading = otherHost === null ? 'Agents' : `Agents (their sessions run on ${otherHost})`;
@@ -105,6 +112,7 @@ export function statusPage(team: TeamStatus, now: number, { width, height }: Scr
     ...(agents.length > 0 ? [[], [toned('bold', heading)], ...agentLines(shown, now, width), ...folded] : []),
     [],
     spendingLine(team),
+    ...windowLines(team, now),
   ];
   // One line is the first heading's, and one the prompt's.
   const room = height - middle.length - 2;

@@ -1,6 +1,7 @@
 // The figures in words, the same in every front end.
 
-import type { Cost, Figures } from '../../schedule/stats-figures.ts';
+import type { Cost, Figures, Stats } from '../../schedule/stats-figures.ts';
+import type { Yield } from '../../schedule/task-outcomes.ts';
 import { dollars } from '../../task/money.ts';
 import { describeDuration, SECOND } from '../../task/time.ts';
 
@@ -21,4 +22,23 @@ export function describeFigures({ completed, cycleSeconds, blockedSeconds, rejec
     rejectionRate === null ? '-' : `${Math.round(rejectionRate * 100)}%`,
     cost.calls === 0 ? '-' : describeCost(cost),
   ];
+}
+
+export const YIELD_HEADINGS: string[] = ['merged', 'cost each', 'first time', 'merged nothing'];
+
+/** One for each heading. */
+function describeYield({ merged, usdPerMerged, firstTimeRate, unmergedCost }: Yield): string[] {
+  return [
+    String(merged),
+    merged === 0 ? '-' : usdPerMerged === null ? 'unknown' : dollars(usdPerMerged),
+    firstTimeRate === null ? '-' : `${Math.round(firstTimeRate * 100)}%`,
+    unmergedCost.calls === 0 ? '-' : describeCost(unmergedCost),
+  ];
+}
+
+/** A row for each agent that has any, and then for each model that a task began on. */
+export function yieldRows({ agents, models }: Stats): string[][] {
+  const named = [...agents, ...models.map((one) => ({ ...one, name: `begun on ${one.model}` }))];
+  const shown = named.filter(({ merged, unmergedCost }) => merged + unmergedCost.calls > 0);
+  return shown.map((one) => [one.name, ...describeYield(one)]);
 }

@@ -19,12 +19,21 @@ const ownWork = (tasks: Task[]): Task[] => tasks.filter(({ reverts }) => reverts
 async function archivedDates(view: View): Promise<Records['tasks']> {
   const dates: Records['tasks'] = [];
   for (const archive of view.board.archives) {
-    for (const { id, agent, status, startedAt, completedAt, blockedAt } of ownWork(
+    for (const { id, agent, status, startedAt, completedAt, blockedAt, blockedReason } of ownWork(
       await archivedTasks(view, [archive]),
     ))
-      dates.push({ id, agent, status, startedAt, completedAt, blockedAt });
+      dates.push({ id, agent, status, startedAt, completedAt, blockedAt, blockedReason });
   }
   return dates;
+}
+
+/** A task that ended since then counts with all that it cost, so the calls are read from its start. */
+function firstStart(tasks: Records['tasks'], since: number): number {
+  const ended = tasks.filter(({ completedAt, blockedAt }) => Date.parse(completedAt ?? blockedAt ?? '') >= since);
+  return Math.max(
+    0,
+    ended.reduce((first, { startedAt }) => Math.min(first, Date.parse(startedAt ?? '') || since), since),
+  );
 }
 
 /** Gathers what the calculation needs. For the last 24 hours: `{ since: now - DAY, now, by: 'day' }`. */
@@ -32,7 +41,7 @@ export async function teamStats(view: View, question: Omit<Question, 'timezone'>
   const { root, settings } = view.team;
   const [steps, archived] = await Promise.all([readSteps(root), archivedDates(view)]);
   const tasks = [...archived.filter(({ id }) => !view.board.byId.has(id)), ...ownWork(view.board.tasks)];
-  const spending = readSpending(view.files, question.since ?? 0);
+  const spending = readSpending(view.files, firstStart(tasks, question.since ?? 0));
   if (question.agent !== undefined) {
     const past = [...tasks, ...spending].map(({ agent }) => agent);
     requireOneOf('agent', question.agent, [...new Set([...settings.agents, ...past])]);
@@ -43,7 +52,7 @@ export async function teamStats(view: View, question: Omit<Question, 'timezone'>
 
 export const stats = command({
   name: 'stats',
-  summary: 'Show throughput, cycle time, time blocked, rejection rate and cost',
+  summary: 'Show throughput, cycle time, time blocked, rejection rate, and cost for each merged task',
   callers: 'anyone',
   input: z.strictObject({
     agent: optional(name, "Only this agent's"),

@@ -5,10 +5,12 @@ import type { Need } from '../../schedule/needs.ts';
 import { activePauses, type Pause, pauseOn } from '../../schedule/pauses.ts';
 import { isDue, readyTasks } from '../../schedule/ready-tasks.ts';
 import { lastDay, type Spending, total } from '../../schedule/spending.ts';
+import { openWindows } from '../../schedule/subscription.ts';
 import type { TeamState } from '../../schedule/team-state.ts';
 import { Draft } from '../../store/files/draft.ts';
 import { lastHeartbeat } from '../../store/local/heartbeats.ts';
 import { isAlive, listSessions, type Session } from '../../store/local/sessions.ts';
+import { readWindows } from '../../store/local/usage-windows.ts';
 import { type Notice, recentNotices } from '../../store/outbox/notices.ts';
 import type { View } from '../../store/read/view.ts';
 import { otherHost } from '../../store/records/host-clone.ts';
@@ -16,7 +18,8 @@ import { ownerNeeds } from '../../store/records/owner-needs.ts';
 import { readSpending } from '../../store/records/records.ts';
 import { Refusal } from '../../task/problem.ts';
 import type { Task } from '../../task/task.ts';
-import { DAY, MINUTE } from '../../task/time.ts';
+import { DAY, MINUTE, timestamp } from '../../task/time.ts';
+import { windowName } from '../../team/usage-window.ts';
 import { command } from '../command.ts';
 import { type MergeQueue, mergeQueues } from './merge-queue.ts';
 import { type AgentStatus, heartbeatNeeds, holdNeeds, slackNeeds } from './status-needs.ts';
@@ -30,6 +33,8 @@ export interface TeamStatus {
   mergeQueues: MergeQueue[];
   /** The last 24 hours. `usd` leaves out the calls whose cost is unknown. */
   spending: { usd: number; countedUsd: number; limitUsd: number; calls: number; unknownCalls: number };
+  /** A subscription's, as the last call on this machine saw them. */
+  usageWindows: { runner: string; window: string; percent: number; limitPercent: number; resetsAt: string }[];
   pauses: Pause[];
   notices: Notice[];
   /** The machine that runs the sessions, where that is another clone. */
@@ -49,6 +54,16 @@ function spentOf(spending: Spending[], now: number, limitUsd: number): TeamStatu
     calls: day.length,
     unknownCalls: day.filter(({ usd }) => usd === null).length,
   };
+}
+
+function usageWindows(root: string, { settings, now }: TeamState): TeamStatus['usageWindows'] {
+  return openWindows(readWindows(root), settings, now).map((seen) => ({
+    runner: seen.runner,
+    window: windowName(seen),
+    percent: seen.percent,
+    limitPercent: settings.limits.subscription,
+    resetsAt: timestamp(seen.resetsAt),
+  }));
 }
 
 function runningAgent(root: string, name: string, sessions: Session[]): AgentStatus {
@@ -101,6 +116,7 @@ async function wholePicture(view: View, state: TeamState, held: Need[]): Promise
     agents,
     mergeQueues: mergeQueues(state),
     spending,
+    usageWindows: usageWindows(root, state),
     pauses,
     otherHost: elsewhere,
     unreadable: false,
@@ -126,6 +142,7 @@ function brokenPicture({ root, now }: Runtime, needsYou: Need[]): Picture {
     agents,
     mergeQueues: [],
     spending,
+    usageWindows: [],
     pauses: [],
     otherHost: null,
     unreadable: true,

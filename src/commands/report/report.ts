@@ -3,7 +3,7 @@ import * as z from 'zod/mini';
 import { unansweredNotes } from '../../rules/messages/questions.ts';
 import type { Need } from '../../schedule/needs.ts';
 import { type Cost, costOf } from '../../schedule/stats-figures.ts';
-import { archivedTasks, openView } from '../../store/read/view.ts';
+import { archivedWhere, openView } from '../../store/read/view.ts';
 import { readSpending } from '../../store/records/records.ts';
 import { DAY, timestamp } from '../../task/time.ts';
 import { duration } from '../../team/values.ts';
@@ -12,7 +12,7 @@ import { command } from '../command.ts';
 import { optional } from '../inputs.ts';
 import { type Flaky, flakyChecks } from './flaky.ts';
 import { type Remark, remarksOn } from './remarks.ts';
-import { describeShipped, type Shipped, shippedBetween } from './shipped.ts';
+import { describeShipped, mayHaveShipped, type Shipped, shippedBetween } from './shipped.ts';
 import { type Stuck, stuckTasks } from './stuck.ts';
 
 export interface Report {
@@ -41,17 +41,15 @@ export const report = command({
     const head = { since: timestamp(from), needsYou, unreadable };
     if (unreadable) return { ...head, shipped: [], remarks: [], stuck: [], flaky: [], cost: costOf([]) };
     const view = await openView(context.root);
-    const tasks = [...(await archivedTasks(view)), ...view.board.tasks];
-    const landed = await shippedBetween(context.root, tasks, from, Infinity);
     const calls = readSpending(view.files, from).filter(({ ended }) => Date.parse(ended) >= from);
+    const called = new Set(calls.map(({ task }) => task));
+    const archived = await archivedWhere(view, (task) => mayHaveShipped(task, from) || called.has(task.id));
+    const tasks = [...archived, ...view.board.tasks];
+    const landed = await shippedBetween(context.root, tasks, from, Infinity);
     return {
       ...head,
       shipped: await describeShipped(view, landed),
-      remarks: remarksOn(
-        tasks,
-        new Set([...landed.map(({ task }) => task.id), ...calls.map(({ task }) => task)]),
-        unansweredNotes(view),
-      ),
+      remarks: remarksOn(tasks, new Set([...landed.map(({ task }) => task.id), ...called]), unansweredNotes(view)),
       stuck: stuckTasks(view.board),
       flaky: await flakyChecks(context.root, from),
       cost: costOf(calls),

@@ -35,6 +35,10 @@ export interface Shipped extends Pick<Task, 'agent' | 'title' | 'summary' | 'sta
   cost: Cost;
 }
 
+/** A task's merges come before its end. */
+export const mayHaveShipped = ({ completedAt }: Task, from: number): boolean =>
+  completedAt === null || Date.parse(completedAt) >= from;
+
 /** Newest first. */
 export async function shippedBetween(root: string, tasks: Task[], from: number, to: number): Promise<Landed[]> {
   const merges = new Map<string, Merge[]>();

@@ -4,6 +4,7 @@ import { markShownMessagesRead, peekUnread } from '../../rules/messages/steering
 import { escalate } from '../../rules/tasks/move.ts';
 import { rejectWork, sendBack } from '../../rules/tasks/send-back.ts';
 import { countSession } from '../../schedule/after-call.ts';
+import { climb } from '../../schedule/ladder.ts';
 import { hashOf } from '../../store/files/cache.ts';
 import { checkpointPath } from '../../store/files/layout.ts';
 import { endLine, logLine, logPath, readSteps, startLine, usageLine } from '../../store/local/session-log.ts';
@@ -53,7 +54,8 @@ async function countAgainstTask(tx: Transaction, task: Task, closing: Closing): 
     await rejectWork(tx, actor, task, reason, now);
     return;
   }
-  const counted = await tx.update(task.id, count.changes);
+  const wasFruitless = mode === 'work' && (count.changes.strikes ?? 0) > task.strikes;
+  const counted = await tx.update(task.id, { ...count.changes, ...(wasFruitless && climb(task, tx.team.settings)) });
   if (count.exhausted === null) return;
   const reason = `${count.exhausted}. In the last, ${oneLine(closing.ending, 400)}${quoted(result, 600)}`;
   const help = `read crewtab logs ${task.id}, mend or split the task, then crewtab unblock ${task.id}`;

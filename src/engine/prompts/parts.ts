@@ -39,13 +39,18 @@ export interface Background {
   memory: string | null;
 }
 
-export function systemPrompt({ role, rules, memory }: Background, duty: string): string {
+/** The same for each of an agent's tasks in a project, so that the model's cache can hold it. */
+export function systemPrompt({ role, rules }: Background, duty: string): string {
   return sections(
     [`Your role: ${role.name}`, role.prompt || `You are ${role.name}.`],
     ["The team's rules", rules],
-    ['Your memory (where it disagrees with your role or the rules, they win)', memory],
     ['How this session works', duty],
   );
+}
+
+/** Memory grows from task to task, so it follows the system prompt and is no part of it. */
+export function memorySection({ memory }: Pick<Background, 'memory'>): [title: string, body: string | null] {
+  return ['Your memory (where it disagrees with your role or the rules, they win)', memory];
 }
 
 export const REPORTING: string =

@@ -5,7 +5,7 @@ import { dollars } from '../../task/money.ts';
 import { oneLine } from '../../task/notices.ts';
 import type { Task } from '../../task/task.ts';
 import { describeDuration } from '../../task/time.ts';
-import { abridged, type Background, describeTask, latest, sections, systemPrompt } from './parts.ts';
+import { abridged, type Background, describeTask, latest, memorySection, sections, systemPrompt } from './parts.ts';
 
 const TASKS_SHOWN: number = 100;
 
@@ -35,7 +35,7 @@ function duty({ goal, projects, plansLeft, isApprovedByOwner, timeMs }: PlanBrie
   const ask =
     'call `block` with your question as the reason, and exit. The answer comes as a comment in your next session';
   const first = [
-    `You have ${describeDuration(timeMs)} to plan one goal, ${goal.id}. You do none of its work: each step of your plan becomes a task for an agent.`,
+    `You have ${describeDuration(timeMs)} to plan one goal. You do none of its work: each step of your plan becomes a task for an agent.`,
     '- Find out first what exists and how it is tested. Then call `propose` with the plan, and exit.',
     `  ${then}. If \`propose\` refuses it, mend what it names and call it again.`,
     `- If only the owner can settle something that changes the plan, ${ask}. For anything smaller, choose, and say so in the plan.`,
@@ -45,7 +45,7 @@ function duty({ goal, projects, plansLeft, isApprovedByOwner, timeMs }: PlanBrie
       ? `call \`propose\` with steps for that alone, and exit. ${then}. Add nothing that the goal does not ask for.`
       : 'call `propose` with steps for that alone, and exit. The goal has had all its plans, so the owner decides whether it goes on.';
   const closing = [
-    `You have ${describeDuration(timeMs)} to judge one goal, ${goal.id}, whose parts are finished. Hold the result to each thing that the goal asks for. A part's summary is only its author's claim: read the work, and run it if you can.`,
+    `You have ${describeDuration(timeMs)} to judge one goal, whose parts are finished. Hold the result to each thing that the goal asks for. A part's summary is only its author's claim: read the work, and run it if you can.`,
     '- If the goal is met, call `done` with a summary of what you checked, and exit.',
     `- If something is missing or broken, ${missing}`,
     '- A part that was cancelled was dropped on purpose. Do not propose it again: name it in your summary.',
@@ -108,11 +108,12 @@ export function planPrompt(brief: PlanBrief): { system: string; prompt: string }
   const projects = brief.projects.map(({ name, checks }) => `- ${name}. Its checks: ${checks.join('; ') || 'none'}`);
   const wasRejected = goal.returned !== null;
   const prompt = sections(
+    ['The team', brief.team.map(({ name, description }) => `- ${name}: ${oneLine(description, 400)}`).join('\n')],
+    ['The projects', projects.join('\n')],
+    memorySection(brief),
     ['The goal', describeTask(goal)],
     ["The goal's document, whole", brief.document && `<document>\n${brief.document.trim()}\n</document>`],
     ['Its budget', leftUsd === null ? null : `${dollars(leftUsd)} is left for this session and all steps together.`],
-    ['The team', brief.team.map(({ name, description }) => `- ${name}: ${oneLine(description, 400)}`).join('\n')],
-    ['The projects', projects.join('\n')],
     ['Open tasks', [...open, ...more].join('\n')],
     ['The last plan', brief.lastPlan && `<plan>\n${abridged(brief.lastPlan.trim(), 40_000)}\n</plan>`],
     ['Its finished parts', brief.parts.map(describePart).join('\n')],

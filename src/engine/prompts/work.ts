@@ -2,7 +2,16 @@ import { describeMessages, type Message } from '../../format/inbox.ts';
 import { hasShell } from '../../job/runners/tools.ts';
 import type { Task } from '../../task/task.ts';
 import { describeDuration } from '../../task/time.ts';
-import { abridged, type Background, describeTask, latest, REPORTING, sections, systemPrompt } from './parts.ts';
+import {
+  abridged,
+  type Background,
+  describeTask,
+  latest,
+  memorySection,
+  REPORTING,
+  sections,
+  systemPrompt,
+} from './parts.ts';
 import { describePlace, type PlaceInPlan } from './place-in-plan.ts';
 
 export interface WorkBrief extends Background {
@@ -21,23 +30,19 @@ export interface WorkBrief extends Background {
   messages: Message[];
 }
 
-function duty({ task, project, timeMs, role }: WorkBrief): string {
+function duty({ project, timeMs, role }: WorkBrief): string {
   const checks = project?.checks.length
     ? ` crewtab then runs these itself, so run them first: ${project.checks.join('; ')}.`
     : '';
   return [
-    `You have ${describeDuration(timeMs)} for one task, ${task.id}. ${REPORTING}`,
+    `You have ${describeDuration(timeMs)} for one task. ${REPORTING}`,
     project
       ? `- Work in the current folder, a git clone of your own. You need not commit: its files, as you leave them, are your work, which crewtab merges as one commit into ${project.branch}.`
       : '- Put what you make in the current folder. crewtab commits it when you exit.',
     ...(role.paths ? [`- You may change only: ${role.paths.join(', ') || 'nothing'}.`] : []),
     '- `checkpoint` after each meaningful step: what is done, what is next, findings, decisions with their reasons, dead ends. It is all that a later session will know.',
     `- When every criterion is met, call \`done\` with a summary, and exit. Exiting without \`done\` submits nothing.${checks}`,
-    ...(task.verify.length > 0
-      ? [
-          "- Run the task's Verify commands before `done`. crewtab runs them on a fresh copy of your work, and sends it back if one fails. You cannot change or remove one: if one is wrong, `block` the task and say why.",
-        ]
-      : []),
+    '- If the task has Verify commands, run them before `done`. crewtab runs them on a fresh copy of your work, and sends it back if one fails. You cannot change or remove one: if one is wrong, `block` the task and say why.',
     ...(project && hasShell(role, 'work')
       ? [
           '- If a test of yours proves the work, and no Verify command runs it, give `done` its command as `verify`. The reviewer is told whether it fails without the rest of your change.',
@@ -61,6 +66,7 @@ function describeParent({ id, title, description, criteria }: Task): string {
 export function workPrompt(brief: WorkBrief): { system: string; prompt: string } {
   const { task } = brief;
   const prompt = sections(
+    memorySection(brief),
     ['Your checkpoint: go on from here', abridged(brief.checkpoint, 24_000)],
     ['Your task', describeTask(task)],
     ['Messages for you, shown once: act on each, or add a task for it', describeMessages(brief.messages)],

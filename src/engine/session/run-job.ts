@@ -6,7 +6,9 @@ import { secretMarks } from '../../os/redact.ts';
 import { MARKS_VARIABLE } from '../../os/secret-marks.ts';
 import type { Runtime } from '../../rules/runtime.ts';
 import { callFolder, issueToken, writeSessionNote } from '../../store/local/sessions.ts';
+import { noteWindows } from '../../store/local/usage-windows.ts';
 import { surveySecrets, type Team } from '../../store/read/team.ts';
+import { runnerName } from '../../team/values.ts';
 import { deliverUnread } from './deliver-unread.ts';
 import { teamMachine } from './machine.ts';
 import { performReports } from './perform-reports.ts';
@@ -35,6 +37,8 @@ export async function runJob<Mode extends Job['mode']>(
     if (event.type === 'setup') log.write(`Setting up: ${event.commands.join('; ')}`);
     else if (event.type === 'starting') writeSessionNote(root, id, 'start', { tree: event.tree, checkpoint });
     else if (event.type === 'usage') writeSessionNote(root, id, 'usage', event.usage);
+    else if (event.type === 'windows' && session.engine)
+      noteWindows(root, runnerName(session.engine.runner), event.windows);
     else if (event.type === 'ended') keepResult(root, id, { ...event.result, started: true });
     else log.event(event);
   };

@@ -3,13 +3,13 @@ import * as z from 'zod/mini';
 import { teamStats } from '../../commands/board/stats.ts';
 import { describeCost } from '../../commands/board/stats-words.ts';
 import { change } from '../../commands/change.ts';
-import { shippedBetween } from '../../commands/report/shipped.ts';
+import { mayHaveShipped, shippedBetween } from '../../commands/report/shipped.ts';
 import type { Runtime } from '../../rules/runtime.ts';
 import { type Period, periodsOf } from '../../schedule/periods.ts';
 import { readNote, writeNote } from '../../store/local/notes.ts';
 import { subjectWith } from '../../store/outbox/commits.ts';
 import type { Team } from '../../store/read/team.ts';
-import { archivedTasks, type View } from '../../store/read/view.ts';
+import { archivedWhere, type View } from '../../store/read/view.ts';
 import { otherHost } from '../../store/records/host-clone.ts';
 import { crewtabFor } from '../../task/actor.ts';
 import { oneLine } from '../../task/notices.ts';
@@ -22,7 +22,8 @@ const MERGES_SHOWN: number = 20;
 
 /** Oldest first. Empty if nothing merged. */
 async function describeMerges(view: View, from: number, to: number): Promise<string> {
-  const landed = await shippedBetween(view.team.root, [...(await archivedTasks(view)), ...view.board.tasks], from, to);
+  const archived = await archivedWhere(view, (task) => mayHaveShipped(task, from));
+  const landed = await shippedBetween(view.team.root, [...archived, ...view.board.tasks], from, to);
   const merged = landed.filter(({ merge }) => merge !== null).reverse();
   const named = merged.slice(0, MERGES_SHOWN).map(({ task, merge }) => {
     return `${task.id} (${oneLine(task.title, 80)}${merge?.reverted ? '; reverted' : ''})`;

@@ -4,6 +4,7 @@ import { move, UNBLOCKED, UNCHECKED } from '../../rules/tasks/move.ts';
 import type { Start } from '../../schedule/plan.ts';
 import { projectOf } from '../../schedule/team-state.ts';
 import { queuePath } from '../../store/files/layout.ts';
+import { restoreFiles } from '../../store/git/archived-files.ts';
 import type { OpenSession } from '../../store/local/sessions.ts';
 import { type NewSession, openSession, removeSession } from '../../store/local/sessions.ts';
 import { liveTask } from '../../store/read/view.ts';
@@ -68,6 +69,8 @@ export async function claim(runtime: Runtime, tx: Transaction, start: Start): Pr
       project: task.project ?? project ?? (mode === 'work' ? 'none' : null),
       ...(mode === 'work' && { workId: task.workId ?? workIdOf(task.id) }),
     });
+    // It may have left an archive by hand, or been archived in another clone.
+    await restoreFiles(tx.files, task.id);
     markOldMemory(tx, agent, runtime.now());
     const planning = task.plansApproved === 0 ? 'planning' : 'checking the result';
     const what = mode === 'plan' ? planning : task.status === 'in-progress' ? 'resumed' : 'in-progress';

@@ -75,10 +75,10 @@ function skillSections(role: Role, skills: Skill[], warn: Warn): [string, string
 
 /** The parts of a call that the project's set-up changes. */
 export async function withGuide(
-  call: Pick<AgentCall, 'role' | 'system' | 'root' | 'dir'>,
+  call: Pick<AgentCall, 'role' | 'system' | 'prompt' | 'root' | 'dir'>,
   project: Project | null,
   warn: Warn,
-): Promise<Pick<AgentCall, 'role' | 'system' | 'guide'>> {
+): Promise<Pick<AgentCall, 'role' | 'system' | 'prompt' | 'guide'>> {
   const folder = guideIn(realPath(call.dir));
   const repository = project && (await openRepository(project));
   const files = repository && (await branchFiles(repository));
@@ -118,5 +118,8 @@ export async function withGuide(
     ...skillSections({ ...role, disallowedTools: [...role.disallowedTools, ...deny.map(writeRule)] }, skills, warn),
   ];
   const told = sections.flatMap(([title, body]) => (body === '' ? [] : `# ${title}\n\n${body}\n`));
-  return { role, system: [call.system, ...told].join('\n'), guide: { deny, parts } };
+  // This folder is the session's own, and its name would keep the system prompt out of the model's cache.
+  const system = [call.system, ...told.filter((text) => !text.includes(folder))].join('\n');
+  const prompt = [...told.filter((text) => text.includes(folder)), call.prompt].join('\n');
+  return { role, system, prompt, guide: { deny, parts } };
 }

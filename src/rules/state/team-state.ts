@@ -1,8 +1,10 @@
 import * as z from 'zod/mini';
 import { upToNow } from '../../schedule/spending.ts';
+import { openWindows, windowPauses } from '../../schedule/subscription.ts';
 import type { TeamState } from '../../schedule/team-state.ts';
 import { readNote } from '../../store/local/notes.ts';
 import { listSessions } from '../../store/local/sessions.ts';
+import { readWindows } from '../../store/local/usage-windows.ts';
 import { shortage } from '../../store/read/shortage.ts';
 import type { View } from '../../store/read/view.ts';
 import { PACES } from '../../store/records/pace.ts';
@@ -24,6 +26,7 @@ export function waitingAtGate(root: string): string[] {
 export function teamState(view: View, now: number): TeamState {
   const { team, board, files } = view;
   const budgeted = board.tasks.filter((task) => task.budgetUsd !== null && isGoal(task) && !isFinished(task));
+  const windows = openWindows(readWindows(team.root), team.settings, now);
   return {
     now,
     settings: team.settings,
@@ -34,7 +37,7 @@ export function teamState(view: View, now: number): TeamState {
     running: listSessions(team.root),
     spending: upToNow(readSpending(files, now - DAY), now),
     goalSpending: new Map(budgeted.map((goal) => [goal.id, spentOn(view, goal)])),
-    pauses: readRecords(files, PAUSES),
+    pauses: [...readRecords(files, PAUSES), ...windowPauses(windows, team.settings, now)],
     paces: readRecords(files, PACES),
     orders: new Map(team.settings.agents.map((agent) => [agent, triageOrder(team.root, agent, board.tasks)])),
     waitingAtGate: new Set(waitingAtGate(team.root)),

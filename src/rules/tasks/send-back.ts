@@ -1,4 +1,5 @@
 import { type Verdict, withFeedback } from '../../format/feedback.ts';
+import { climb } from '../../schedule/ladder.ts';
 import { exhaustion } from '../../schedule/retries.ts';
 import { feedbackPath } from '../../store/files/layout.ts';
 import type { Transaction } from '../../store/write/transaction.ts';
@@ -44,7 +45,13 @@ export function recordFeedback(tx: Transaction, id: string, { headline, detail, 
 export async function sendBack(tx: Transaction, actor: Actor, task: Task, feedback: Feedback): Promise<Task> {
   const returned = oneLine(feedback.headline, 300);
   const way = feedback.reopens ? 'reopen' : 'return';
-  let back = await move(tx, actor, way, task, { ...UNCHECKED, returned, notBefore: null, completedAt: null });
+  let back = await move(tx, actor, way, task, {
+    ...UNCHECKED,
+    ...climb(task, tx.team.settings),
+    returned,
+    notBefore: null,
+    completedAt: null,
+  });
   recordFeedback(tx, task.id, feedback);
   const { limits, review } = tx.team.settings;
   const rounds = review !== 'none' && back.rejections >= review.rounds;

@@ -1,11 +1,16 @@
 // What every command needs of the archives: which task is in which, and how it ended. One cache entry holds it all.
+import { statSync } from 'node:fs';
+import { join } from 'node:path';
 import type { ParsedQueue, QueuePlace } from '../../format/queue/read/parsed-queue.ts';
+import { hashFile } from '../../os/files.ts';
 import { STATUSES, type Status, taskNumber } from '../../task/task.ts';
 import { readCache, writeCache } from './cache.ts';
 import type { Draft } from './draft.ts';
 
 export interface Archive extends QueuePlace, Pick<ParsedQueue, 'highestId' | 'problems'> {
   hash: string;
+  /** The file on the disk that had this hash. */
+  stamp: string | null;
   /** Numbers are many times quicker to load than IDs. */
   numbers: Partial<Record<Status, number[]>>;
 }
@@ -16,6 +21,16 @@ export interface Archives {
 }
 
 type Parse = (place: QueuePlace) => Promise<{ hash: string; queue: ParsedQueue }>;
+
+/** Longer than the coarsest tick of a file system's clock. */
+const SETTLED_MS: number = 2500;
+
+/** Any write moves a file's ctime, which no program can set back. Null for one so new that a second write might not. */
+function stampOf(files: Draft, path: string): string | null {
+  const stat = files.holds(path) ? undefined : statSync(join(files.root, path), { throwIfNoEntry: false });
+  if (stat === undefined || Date.now() - stat.ctimeMs < SETTLED_MS) return null;
+  return [stat.ino, stat.size, stat.ctimeMs, stat.mtimeMs].join(' ');
+}
 
 function indexed(archives: Archive[]): Archives {
   const byNumber: { archive: Archive; status: Status }[] = [];
@@ -42,13 +57,16 @@ export class ArchiveIndex {
     this.entries = readCache(files.root, 'archives', '') ?? [];
   }
 
-  /** Every archive is hashed, so an edit counts whatever it does to the file's size and time. */
+  /** An archive is hashed unless its stamp shows that nothing has written to it. */
   async read(places: QueuePlace[]): Promise<Archives> {
     const known = new Map(this.entries.map((entry) => [entry.path, entry]));
     const entries: Archive[] = [];
     for (const place of places) {
       const entry = known.get(place.path);
-      entries.push(entry?.hash === this.files.hash(place.path) ? entry : await this.entryOf(place));
+      const stamp = stampOf(this.files, place.path);
+      const isSame = entry && ((stamp !== null && stamp === entry.stamp) || entry.hash === this.hashNow(place));
+      if (!isSame) entries.push({ ...(await this.entryOf(place)), stamp });
+      else entries.push(stamp === null || stamp === entry.stamp ? entry : { ...entry, stamp });
     }
     const changed = entries.length !== known.size || entries.some((entry) => entry !== known.get(entry.path));
     if (changed || this.found === null) this.found = indexed(entries);
@@ -57,7 +75,12 @@ export class ArchiveIndex {
     return this.found;
   }
 
-  private async entryOf(place: QueuePlace): Promise<Archive> {
+  /** The draft may remember a hash from before the stamp was taken. */
+  private hashNow({ path }: QueuePlace): string | null {
+    return this.files.holds(path) ? this.files.hash(path) : hashFile(join(this.files.root, path));
+  }
+
+  private async entryOf(place: QueuePlace): Promise<Omit<Archive, 'stamp'>> {
     const { hash, queue } = await this.parse(place);
     const numbers: Archive['numbers'] = {};
     for (const { id, status } of new Map(queue.tasks.map((task) => [task.id, task])).values()) {

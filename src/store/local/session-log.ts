@@ -41,7 +41,7 @@ export function usageLine({ inputTokens, outputTokens, usd }: Usage): string {
   );
 }
 
-function describe(event: Exclude<AgentEvent, { type: 'usage' }>): [string, Level] {
+function describe(event: Exclude<AgentEvent, { type: 'usage' | 'windows' }>): [string, Level] {
   switch (event.type) {
     case 'command':
       return [`Ran: ${event.command}`, 'INFO'];
@@ -107,7 +107,7 @@ export function openLiveLog(path: string, redact: (text: string) => string): Liv
     write: (text, at = null, level = 'INFO') => appendToLog(path, line(text, at, level)),
     event(event): void {
       const share = event.type === 'text' ? 'talk' : 'steps';
-      if (event.type === 'usage' || room[share] <= 0) return;
+      if (event.type === 'usage' || event.type === 'windows' || room[share] <= 0) return;
       if (event.type === 'command') keep('command', event.command);
       if (event.type === 'file') keep('file', event.path);
       const [text, level] = describe(event);

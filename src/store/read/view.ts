@@ -78,6 +78,13 @@ export async function archivedTasks(view: View, archives: Board['archives'] = vi
   return tasks.flat();
 }
 
+/** An archive at a time, so that only the tasks that are wanted stay in memory. */
+export async function archivedWhere(view: View, isWanted: (task: Task) => boolean): Promise<Task[]> {
+  const tasks: Task[][] = [];
+  for (const archive of view.board.archives) tasks.push((await archivedTasks(view, [archive])).filter(isWanted));
+  return tasks.flat();
+}
+
 /** A task in a live queue, or a refusal that says why there is none. */
 export function liveTask({ board }: View, id: string): Task {
   const task = board.byId.get(id);

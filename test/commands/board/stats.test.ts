@@ -112,3 +112,37 @@ test("waits and verdicts are read from a real team's commits, after archiving an
   team.git('reset', '--hard', unblocked);
   expect((await owner.run(stats)).total).toMatchObject({ completed: 0, blockedSeconds: 2 * HOUR, rejectionRate: null });
 });
+
+test('a task counts with all that it cost, for its agent and for the model that it began on', () => {
+  const at = '2026-03-28T22:00:00Z';
+  const on = (id, mode, model, usd, agent = 'sage') => ({
+    ...call('2026-03-27T20:00:00Z', agent, model, usd),
+    task: id,
+    mode,
+  });
+  const night = {
+    agents: ['sage', 'kai'],
+    tasks: [
+      ...['TASK-1', 'TASK-2', 'TASK-3', 'TASK-7'].map((id) => task(id, 'sage', { completedAt: at })),
+      task('TASK-4', 'kai', { status: 'cancelled', completedAt: at }),
+      task('TASK-5', 'kai', { status: 'blocked', blockedAt: at, blockedReason: 'Three strikes' }),
+      task('TASK-6', 'kai', { status: 'blocked', blockedAt: at, blockedReason: null }),
+    ],
+    steps: [step(at, 'TASK-1', 'in-review'), step(at, 'TASK-2', 'in-review'), step(at, 'TASK-2', 'queued')],
+    spending: [
+      ...[on('TASK-1', 'work', 'sonnet', 1), on('TASK-1', 'review', 'opus', 0.5, 'kai')],
+      ...[on('TASK-2', 'work', 'sonnet', 1), on('TASK-2', 'work', 'opus', 3.5), on('TASK-3', 'work', 'local', null)],
+      ...[on('TASK-4', 'work', 'sonnet', 2), on('TASK-5', 'work', 'sonnet', 4), on('TASK-6', 'work', 'sonnet', 8)],
+    ],
+  };
+  const { total, agents, models } = calculateStats(night, { ...question, since: Date.parse('2026-03-28') });
+  expect(total).toMatchObject({ merged: 3, usdPerMerged: 3, firstTimeRate: 2 / 3, unmergedCost: { usd: 6 } });
+  expect(agents).toMatchObject([
+    { merged: 3, unmergedCost: { calls: 0 } },
+    { merged: 0, usdPerMerged: null, firstTimeRate: null, unmergedCost: { usd: 6 } },
+  ]);
+  expect(models).toMatchObject([
+    { model: 'local', merged: 1, usdPerMerged: null },
+    { model: 'sonnet', merged: 2, usdPerMerged: 3, firstTimeRate: 0.5, unmergedCost: { usd: 6 } },
+  ]);
+});

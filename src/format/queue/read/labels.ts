@@ -86,6 +86,7 @@ export const FIELDS: Field[] = [
   { key: 'workId', label: 'Work ID', kind: 'text' },
   { key: 'attempts', label: 'Attempts', kind: 'count' },
   { key: 'strikes', label: 'Strikes', kind: 'count' },
+  { key: 'ladderStep', label: 'Ladder Step', kind: 'count' },
   { key: 'rejections', label: 'Rejections', kind: 'count' },
   { key: 'returned', label: 'Returned Because', kind: 'text' },
   { key: 'commit', label: 'Checked Commit', kind: 'text' },

@@ -105,6 +105,8 @@ export async function launchClaudeCode(run: Run): Promise<Launch> {
       ...['--permission-mode', 'manual'],
       ...['--tools', tools.filter((name) => !foreign.includes(name)).join(',')],
       ...['--append-system-prompt-file', writeGiven(call, 'system.md', withLimits(run, SHELL_ADVICE))],
+      // Otherwise the working folder is named ahead of that file, and no two tasks share a cached prompt.
+      '--exclude-dynamic-system-prompt-sections',
       ...['--settings', writeGiven(call, 'settings.json', JSON.stringify(settings))],
       ...['--mcp-config', writeGiven(call, 'mcp.json', JSON.stringify({ mcpServers }))],
       ...(call.role.maxTurns === undefined ? [] : ['--max-turns', String(call.role.maxTurns)]),

@@ -56,9 +56,14 @@ const streamed = z.object({
   ]),
 });
 
+const window = z.catch(z.nullable(z.object({ utilization: z.number(), resetsAt: z.number() })), null);
 const rateLimit = z.object({
   type: z.literal('rate_limit_event'),
-  rate_limit_info: z.object({ status: z.string(), resetsAt: maybeNumber }),
+  rate_limit_info: z.object({
+    status: z.string(),
+    resetsAt: maybeNumber,
+    unifiedWindows: z.catch(z.nullable(z.object({ five_hour: window, seven_day: window })), null),
+  }),
 });
 
 const result = z.object({

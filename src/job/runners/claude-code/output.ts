@@ -9,6 +9,10 @@ import { claudeCodeLine, type Line, type Tokens } from './lines.ts';
 
 const LONGEST_RETRY_MS = 15_000;
 const ACCOUNT_ERRORS = ['authentication_failed', 'billing_error'];
+const WINDOWS = [
+  ['five_hour', 5 * 60],
+  ['seven_day', 7 * 24 * 60],
+] as const;
 const MAIN_INPUTS = ['command', 'file_path', 'notebook_path', 'pattern', 'url', 'query'];
 
 function sum<T>(items: Iterable<T>, amount: (item: T) => number): number {
@@ -99,6 +103,17 @@ export function readClaudeCode(run: Run, session: { hook: Hook; isSandboxed: boo
     }
   }
 
+  function onRateLimit({ rate_limit_info: info }: Line<'rate_limit_event'>): void {
+    resetsAt = info.status === 'rejected' && info.resetsAt !== null ? info.resetsAt * 1000 : null;
+    const windows = WINDOWS.flatMap(([name, minutes]) => {
+      const seen = info.unifiedWindows?.[name];
+      return seen
+        ? [{ minutes, percent: Math.round(seen.utilization * 1000) / 10, resetsAt: seen.resetsAt * 1000 }]
+        : [];
+    });
+    if (windows.length > 0) run.report({ type: 'windows', windows });
+  }
+
   function onResult(line: Line<'result'>): void {
     result = line;
     const models = Object.values(line.modelUsage);
@@ -134,10 +149,7 @@ export function readClaudeCode(run: Run, session: { hook: Hook; isSandboxed: boo
       if (line?.type === 'assistant') onAssistant(line);
       if (line?.type === 'user') onToolResults(line);
       if (line?.type === 'result') onResult(line);
-      if (line?.type === 'rate_limit_event') {
-        const { status, resetsAt: seconds } = line.rate_limit_info;
-        resetsAt = status === 'rejected' && seconds !== null ? seconds * 1000 : null;
-      }
+      if (line?.type === 'rate_limit_event') onRateLimit(line);
     },
     finish(exit): Finish {
       const answer = session === null && result ? (result.structured_output ?? findAnswer(result.result)) : undefined;

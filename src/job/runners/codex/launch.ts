@@ -81,7 +81,7 @@ export async function launchCodex(run: Run): Promise<Launch> {
     ],
     env,
     isOutside: sandbox !== null && access === null,
-    input: fits ? call.prompt : `${call.prompt}\n\n${system}`,
+    input: fits ? call.prompt : `${system}\n\n${call.prompt}`,
     ...reader,
   };
 }

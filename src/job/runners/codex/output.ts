@@ -6,7 +6,7 @@ import { apiFailure, isAccountFault } from '../api-failure.ts';
 import type { Hook } from '../hook.ts';
 import { findAnswer, readJsonLine } from '../json.ts';
 import { describeExit, type Exit, type Finish, keepEnd, type Reader, type Run } from '../run.ts';
-import { type CodexTokens, codexTokens, followRollout } from './rollout.ts';
+import { type CodexTokens, codexTokens, followRollout, type Standing } from './rollout.ts';
 
 const item = z.discriminatedUnion('type', [
   z.object({ type: z.literal('agent_message'), text: z.string() }),
@@ -49,6 +49,7 @@ export function readCodex(run: Run, hook: Hook): Reader & { catchUp(): void } {
   const follow = followRollout();
   const running = new Set<string>();
   let outcome: { error: string | null } | null = null;
+  let windows: Standing['windows'] = null;
   let resetsAt: number | null = null;
   let hasStarted = false;
   let lastMessage = '';
@@ -61,12 +62,17 @@ export function readCodex(run: Run, hook: Hook): Reader & { catchUp(): void } {
 
   function catchUp(): void {
     const path = hook.started()?.transcript_path;
-    if (!path || outcome?.error === null) return;
+    if (!path) return;
     try {
       const standing = follow(path);
       resetsAt = standing.resetsAt;
-      if (standing.tokens) spend(standing.tokens);
+      if (standing.windows?.length && standing.windows !== windows)
+        run.report({ type: 'windows', windows: standing.windows });
+      windows = standing.windows;
+      // A completed turn has given its own total.
+      if (standing.tokens && outcome?.error !== null) spend(standing.tokens);
     } catch (error) {
+      if (outcome?.error === null) return;
       run.end({ kind: 'unavailable', reason: `Codex's spending cannot be followed: ${messageOf(error)}` });
     }
   }

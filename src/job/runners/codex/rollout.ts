@@ -2,6 +2,7 @@
 import { closeSync, existsSync, openSync, readSync } from 'node:fs';
 import { StringDecoder } from 'node:string_decoder';
 import * as z from 'zod/mini';
+import type { UsageWindow } from '../../../team/usage-window.ts';
 import { readJsonLine } from '../json.ts';
 
 export const codexTokens = z.object({
@@ -11,7 +12,9 @@ export const codexTokens = z.object({
 });
 export type CodexTokens = z.infer<typeof codexTokens>;
 
-const window = z.nullish(z.object({ used_percent: z.number(), resets_at: z.nullish(z.number()) }));
+const window = z.nullish(
+  z.object({ used_percent: z.number(), window_minutes: z.nullish(z.number()), resets_at: z.nullish(z.number()) }),
+);
 const tokenCount = z.object({
   payload: z.object({
     type: z.literal('token_count'),
@@ -24,13 +27,15 @@ export interface Standing {
   tokens: CodexTokens | null;
   /** When the subscription's exhausted limits have all reset. */
   resetsAt: number | null;
+  /** A new list each time that they are reported. */
+  windows: UsageWindow[] | null;
 }
 
 const LONGEST_LINE = 100_000;
 
 /** Each call reads what has been added since the last one. */
 export function followRollout(): (path: string) => Standing {
-  const standing: Standing = { tokens: null, resetsAt: null };
+  const standing: Standing = { tokens: null, resetsAt: null, windows: null };
   const buffer = Buffer.alloc(65_536);
   const decoder = new StringDecoder();
   let position = 0;
@@ -42,6 +47,11 @@ export function followRollout(): (path: string) => Standing {
     if (!limits) return;
     const resets = [limits.primary, limits.secondary].map((limit) =>
       limit && limit.used_percent >= 100 ? (limit.resets_at ?? 0) : 0,
+    );
+    standing.windows = [limits.primary, limits.secondary].flatMap((limit) =>
+      limit?.window_minutes && limit.resets_at
+        ? [{ minutes: limit.window_minutes, percent: limit.used_percent, resetsAt: limit.resets_at * 1000 }]
+        : [],
     );
     standing.resetsAt = Math.max(...resets) * 1000 || null;
   }

@@ -56,7 +56,7 @@ export function launchCommand(run: Run, [program = '', ...args]: string[]): Laun
   return {
     argv,
     env: sandbox?.environment(run.env) ?? run.env,
-    input: `${(isTriage ? [call.system, call.prompt] : [call.prompt, sandbox ? withLimits(run, '') : call.system]).join('\n\n')}\n`,
+    input: `${!isTriage && sandbox ? withLimits(run, '') : call.system}\n\n${call.prompt}\n`,
     read(stream, line): void {
       sandbox?.refusals.readOutput(line);
       if (stream === 'stderr') lastWords = keepEnd(lastWords, line);
