@@ -11,6 +11,8 @@ async function carryOut(runtime: Runtime, effect: Effect): Promise<void> {
       return (await import('./start/launch.ts')).launchSupervisor(runtime, effect.open);
     case 'start-gate':
       return (await import('./start/start-sessions.ts')).startGate(runtime, effect.task);
+    case 'withdraw-pull':
+      return (await import('./intake/at-heartbeat.ts')).withdrawNow(runtime, effect.task);
     case 'close':
       return (await import('./close/recover.ts')).waitForEnd(runtime, effect.sessions);
   }

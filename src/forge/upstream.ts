@@ -1,6 +1,7 @@
 // The branch that a project's own branch follows, where colleagues push. Nothing here forces, merges or rebases.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { overRoute, type Route } from '../os/git-route.ts';
 import { MINUTE } from '../task/time.ts';
 import { land } from './land.ts';
 import { openRepository, type Project } from './project.ts';
@@ -26,11 +27,12 @@ export async function upstreamOf(project: Project): Promise<Upstream | null> {
 }
 
 /** What went wrong, or null. */
-async function transfer(git: Git, args: string[], timeoutMs: number): Promise<string | null> {
+async function transfer(git: Git, route: Route, args: string[], timeoutMs: number): Promise<string | null> {
   for (let attempt = 1; ; attempt++) {
-    const result = await git
-      .attempt(args, { timeoutMs })
-      .catch(() => ({ code: 1, stderr: 'It did not answer in time' }));
+    const result = await overRoute(route, (env) => git.attempt(args, { env, timeoutMs })).catch(() => ({
+      code: 1,
+      stderr: 'It did not answer in time',
+    }));
     if (result.code === 0) return null;
     // Two sessions may fetch in the same instant.
     if (attempt === 3 || !/cannot lock ref|unable to update local ref/.test(result.stderr)) return result.stderr.trim();
@@ -38,11 +40,17 @@ async function transfer(git: Git, args: string[], timeoutMs: number): Promise<st
 }
 
 /** Fetches, and fast-forwards the branch if it is behind. */
-export async function follow(project: Project, { remote, theirs, tracking }: Upstream): Promise<Following> {
+export async function follow(
+  project: Project,
+  { remote, theirs, tracking }: Upstream,
+  route: Route,
+): Promise<Following> {
   const { git } = await openRepository(project);
   const flags = ['--quiet', '--no-tags', '--no-write-fetch-head', '--refmap='];
   const reason =
-    remote === '.' ? null : await transfer(git, ['fetch', ...flags, '--', remote, `+${theirs}:${tracking}`], MINUTE);
+    remote === '.'
+      ? null
+      : await transfer(git, route, ['fetch', ...flags, '--', remote, `+${theirs}:${tracking}`], MINUTE);
   if (reason !== null) return { kind: 'unreachable', reason };
   const [{ tip }, newest] = await Promise.all([openRepository(project), git.run(['rev-parse', '--verify', tracking])]);
   if (await isAncestor(git, newest, tip)) return { kind: 'level' };
@@ -53,12 +61,12 @@ export async function follow(project: Project, { remote, theirs, tracking }: Ups
 }
 
 /** What went wrong, or null. */
-export async function push(project: Project, { remote, theirs }: Upstream): Promise<string | null> {
+export async function push(project: Project, { remote, theirs }: Upstream, route: Route): Promise<string | null> {
   const { git, common, tip } = await openRepository(project);
   // Git LFS uploads from a hook, and no hook runs here.
   const usesLfs = existsSync(join(common, 'lfs/objects'));
   return (
-    (usesLfs ? await transfer(git, ['lfs', 'push', remote, tip], 15 * MINUTE) : null) ??
-    (await transfer(git, ['push', '--quiet', '--no-follow-tags', '--', remote, `${tip}:${theirs}`], 5 * MINUTE))
+    (usesLfs ? await transfer(git, route, ['lfs', 'push', remote, tip], 15 * MINUTE) : null) ??
+    (await transfer(git, route, ['push', '--quiet', '--no-follow-tags', '--', remote, `${tip}:${theirs}`], 5 * MINUTE))
   );
 }

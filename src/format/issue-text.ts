@@ -3,21 +3,16 @@ import { oneLine } from '../task/notices.ts';
 import { fenced } from './sections.ts';
 
 const JOINER: string = '\u2060';
-const CODE_OR_COMMENT = /^```[^`\n]*\n[\s\S]*?^```|`[^`\n]+`|<!--[\s\S]*?(?:-->|(?![\s\S]))/gm;
 
-/** Without the HTML comments and the invisible letters that a reader on GitHub does not see. */
-export function asShown(text: string): string {
-  return text
-    .replace(/\r\n?/g, '\n')
-    .replace(CODE_OR_COMMENT, (found) => (found.startsWith('<') ? '' : found))
-    .replace(/[\u{E0000}-\u{E01EF}\u202A-\u202E\u2066-\u2069]/gu, '');
-}
+/** Letters that show as nothing, or turn others round. */
+export const withoutInvisible = (text: string): string =>
+  text.replace(/[\u{E0000}-\u{E01EF}\u200B\u202A-\u202E\u2061-\u2069]/gu, '');
 
 /** A title goes into a commit and a pull request, where GitHub acts on `@name`, `fixes #1` and `[skip ci]`. */
 export function inertTitle(title: string): string {
   const live =
     /@(?=\w)|#(?=\d)|\bGH-(?=\d)|\/(?:issues|pull)\/(?=\d)|\[(?=(?:skip|no|ci|actions) \w+\])|skip-(?=checks:)/gi;
-  return oneLine(oneLine(title, 180).replace(live, `$&${JOINER}`), 200) || 'Untitled';
+  return oneLine(oneLine(withoutInvisible(title), 180).replace(live, `$&${JOINER}`), 200) || 'Untitled';
 }
 
 /** As a code block, and short enough to leave the task room for its comments. */

@@ -4,9 +4,10 @@ import type { Task, TaskChanges } from './task.ts';
 /**
  * `issue`: the ID of the issue that the task follows. `imported`: the number of one that it only came from. `text`: a
  * hash of the issue's words. `comment`, `review`, `line`: what was passed on. `queued`: the commit that was put in the
- * merge queue. `closed`: the pull request of a cancelled task.
+ * merge queue. `closed`: the pull request of a cancelled task. `undone`: the task was completed and is no longer, and its
+ * issue is still to be reopened.
  */
-export type SeenKind = 'issue' | 'imported' | 'text' | 'comment' | 'review' | 'line' | 'queued' | 'closed';
+export type SeenKind = 'issue' | 'imported' | 'text' | 'comment' | 'review' | 'line' | 'queued' | 'closed' | 'undone';
 type Seer = Pick<Task, 'githubSeen'>;
 
 const wordsOf = ({ githubSeen }: Seer): string[] => githubSeen?.split(/\s+/) ?? [];
@@ -19,6 +20,16 @@ export function seen(task: Seer, kind: SeenKind): string[] {
 export function withSeen(task: Seer, kind: SeenKind, values: (string | number)[]): TaskChanges & Seer {
   const others = wordsOf(task).filter((word) => !word.startsWith(`${kind}:`));
   return { githubSeen: [...others, ...values.map((value) => `${kind}:${value}`)].join(' ') || null };
+}
+
+/** Ends the name on a comment that came with an approval. */
+export const APPROVING: string = ', approving';
+
+/** Its pull request is open or in the merge queue, and no longer wanted there. */
+export function isWithdrawn(task: Task): boolean {
+  const { pullRequest, status } = task;
+  if (pullRequest === null || status === 'in-review' || status === 'completed') return false;
+  return status === 'cancelled' ? seen(task, 'closed').length === 0 : seen(task, 'queued').length > 0;
 }
 
 export function issueAt(source: string | null): { repo: string; number: number } | null {

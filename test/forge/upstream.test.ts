@@ -3,6 +3,7 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { push, upstreamOf } from '../../src/forge/upstream.ts';
+import { routeFrom } from '../../src/os/git-route.ts';
 import { lacks } from '../support/needs.ts';
 import { git, makeRepository, scratch } from '../support/scratch.ts';
 import { commitFiles } from './site.ts';
@@ -18,7 +19,7 @@ test.skipIf(lacks('Git LFS', spawnSync('git-lfs', ['version']).error?.message ??
     git(path, 'lfs', 'install', '--local');
     const commit = commitFiles(path, { '.gitattributes': '*.bin filter=lfs -text\n', 'film.bin': 'frames' });
     const project = { name: 'site', path, branch: 'main' };
-    expect(await push(project, await upstreamOf(project))).toBeNull();
+    expect(await push(project, await upstreamOf(project), routeFrom(root, {}))).toBeNull();
     const stored = readdirSync(join(origin, 'lfs/objects'), { recursive: true, withFileTypes: true });
     expect([git(origin, 'rev-parse', 'main'), stored.filter((entry) => entry.isFile()).length]).toEqual([commit, 1]);
   },

@@ -42,6 +42,8 @@ test("doctor names what is wrong with the token, the repository and git's way th
   onTestFinished(() => void vi.unstubAllEnvs());
   expect(await faults()).toContain('Under cron, git cannot fetch from origin: Permission denied');
   expect(await faults({ SSH_AUTH_SOCK: agent })).toBe(null);
+  hub.rules = [{ type: 'pull_request', parameters: { allowed_merge_methods: ['squash'] } }];
+  expect(await faults()).toBe('The rules of main do not allow the method "merge"');
   hub.protection.signatures = true;
   expect(await faults()).toBe('main requires signed commits, and git signs none here');
 });

@@ -70,7 +70,7 @@ export function scriptedIssues(page) {
     const { state, labels, sort } = Object.fromEntries(url.searchParams);
     const listed = all
       .map(({ issue }) => issue)
-      .filter((issue) => !issue.deleted && (state === 'all' || issue.state === 'open'))
+      .filter((issue) => !issue.deleted && !issue.movedTo && (state === 'all' || issue.state === 'open'))
       .filter((issue) => !labels || issue.labels.some(({ name }) => name.toLowerCase() === labels.toLowerCase()));
     if (sort === 'updated') listed.sort((a, b) => b.updated_at.localeCompare(a.updated_at));
     const [status, items, headers] = page(url, listed.map(shown));
@@ -86,6 +86,8 @@ export function scriptedIssues(page) {
     if (!handle) return null;
     const { issue } = handle;
     if (issue.deleted) return [410, { message: 'This issue was deleted' }];
+    // GitHub redirects to the new issue.
+    if (issue.movedTo) return part ? [404, {}] : [200, { ...shown(issue), ...issue.movedTo }];
     if (method === 'GET') return part ? page(url, part === 'events' ? issue.events : issue.said) : [200, shown(issue)];
     const sent = JSON.parse(body);
     if (comment)
@@ -95,6 +97,7 @@ export function scriptedIssues(page) {
       );
     else if (part) handle.say('bot', sent.body);
     else if (sent.state === 'closed') handle.close('bot');
+    else if (sent.state === 'open') Object.assign(issue, { state: 'open', updated_at: touch(issue) });
     return [200, {}];
   }
 

@@ -60,7 +60,12 @@ export async function startGitHub() {
     /** A job's log, by its ID. */
     logs: {},
     lineComments: [],
-    protection: { approval: false, upToDate: false, signatures: false, queue: false },
+    protection: { approval: false, upToDate: false, signatures: false, queue: false, linear: false },
+    /** Rules of rulesets, and whether the token's user is exempt from them. */
+    rules: [],
+    isExempt: false,
+    /** Whether each conversation is resolved, which the branch requires. */
+    threads: [] as boolean[],
     /** The heads in the merge queue, and the last removal from it, by a pull request's number. */
     queue: new Map(),
     removals: new Map(),
@@ -88,7 +93,8 @@ export async function startGitHub() {
     if (!asked.has(question)) return asked.add(question) && 'unknown';
     if (isBehind(sha)) return 'behind';
     const isUnsigned = state.protection.signatures && !git(bare, 'cat-file', 'commit', sha).includes('\ngpgsig');
-    return isUnsigned || (await reviewDecision(number)) === 'REVIEW_REQUIRED' ? 'blocked' : 'clean';
+    const lacks = isUnsigned || state.threads.includes(false) || (await reviewDecision(number)) === 'REVIEW_REQUIRED';
+    return (lacks || state.protection.queue) && !state.isExempt ? 'blocked' : 'clean';
   }
 
   async function graph({ query, variables: { id, head } }) {
@@ -109,12 +115,27 @@ export async function startGitHub() {
       reviewDecision: await reviewDecision(number),
       isMergeQueueEnabled: state.protection.queue,
       isInMergeQueue: state.queue.has(number),
+      reviewThreads: { nodes: state.threads.map((isResolved) => ({ isResolved })) },
       timelineItems: { nodes: [state.removals.get(number) ?? []].flat() },
     };
     return { data: { node } };
   }
 
-  /** It lets an admin past a missing approval, a missing signature and the queue. */
+  /** Each commit anew, with its author and message. */
+  function rebase(head: string) {
+    let tip = git(bare, 'rev-parse', 'main');
+    for (const commit of git(bare, 'rev-list', '--reverse', head, '^main').split('\n')) {
+      const [author, message] = git(bare, 'log', '-1', '--date=raw', '--format=%an <%ae> %ad%x00%B', commit).split(
+        '\0',
+      );
+      const tree = git(bare, 'merge-tree', '--write-tree', 'main', commit);
+      const input = `tree ${tree}\nparent ${tip}\nauthor ${author}\ncommitter GitHub <github@example.com> 1 +0000\n\n${message}\n`;
+      tip = String(execFileSync('git', ['hash-object', '-w', '-t', 'commit', '--stdin'], { cwd: bare, input })).trim();
+    }
+    return tip;
+  }
+
+  /** It lets an admin past every rule of the branch but to be up to date. */
   async function merge(token: string, number: string | number, { sha = '', merge_method = 'merge' } = {}) {
     const { head, body } = withRealHead(await as(token, 'GET', `/pulls/${number}`));
     if (sha && sha !== head.sha) return [409, { message: 'Head branch was modified' }];
@@ -125,7 +146,9 @@ export async function startGitHub() {
     if (!answer.merged) return [405, answer];
     const parents = merge_method === 'merge' ? ['-p', 'main', '-p', head.sha] : ['-p', 'main'];
     const tree = git(bare, 'merge-tree', '--write-tree', 'main', head.sha);
-    git(bare, 'update-ref', 'refs/heads/main', git(bare, 'commit-tree', tree, ...parents, '-m', `Pull ${number}`));
+    const merged =
+      merge_method === 'rebase' ? rebase(head.sha) : git(bare, 'commit-tree', tree, ...parents, '-m', `Pull ${number}`);
+    git(bare, 'update-ref', 'refs/heads/main', merged);
     const closed = Number(/^Closes #(\d+)$/m.exec(body)?.[1]);
     issues.all.find(({ issue }) => issue.number === closed)?.close('bot');
     state.queue.delete(Number(number));
@@ -157,7 +180,9 @@ export async function startGitHub() {
     const login = /^\/collaborators\/(.+)\/permission$/.exec(path)?.[1];
     if (login) return login in PERMISSIONS ? [200, { permission: PERMISSIONS[login] }] : [404, {}];
     if (path.startsWith('/rules/'))
-      return page(url, state.protection.signatures ? [{ type: 'required_signatures' }] : []);
+      return page(url, state.protection.signatures ? [{ type: 'required_signatures' }] : state.rules);
+    if (path === '/branches/main/protection')
+      return [200, { required_linear_history: { enabled: state.protection.linear } }];
     if (path === '/branches/main') return [200, { commit: { sha: git(bare, 'rev-parse', 'main') } }];
     if (/^\/pulls\/\d+\/comments$/.test(path)) return page(url, state.lineComments);
     if (path === '/graphql') return [200, await graph(JSON.parse(body))];

@@ -5,16 +5,8 @@ import { projectOf } from '../../schedule/team-state.ts';
 import { isRateLimited } from '../../store/local/github-notes.ts';
 import { openView } from '../../store/read/view.ts';
 import { otherHost } from '../../store/records/host-clone.ts';
-import { seen } from '../../task/github-seen.ts';
+import { isWithdrawn } from '../../task/github-seen.ts';
 import { messageOf } from '../../task/problem.ts';
-import type { Task } from '../../task/task.ts';
-
-/** Its pull request is open or in the merge queue, and no longer wanted there. */
-function isWithdrawn(task: Task): boolean {
-  const { pullRequest, status } = task;
-  if (pullRequest === null || status === 'in-review' || status === 'completed') return false;
-  return status === 'cancelled' ? seen(task, 'closed').length === 0 : seen(task, 'queued').length > 0;
-}
 
 /** For the manager's heartbeat. Returns the messages of its commits. A failure is only a warning. */
 export async function attendToGitHub(runtime: Runtime): Promise<string[]> {
@@ -30,4 +22,20 @@ export async function attendToGitHub(runtime: Runtime): Promise<string[]> {
       .catch((error: unknown) => runtime.warn(`${github.repo} was not read: ${messageOf(error)}`));
   }
   return made;
+}
+
+/** If this fails, the manager's heartbeat tries again. */
+export async function withdrawNow(runtime: Runtime, id: string): Promise<void> {
+  const view = await openView(runtime.root);
+  const task = view.board.byId.get(id);
+  const project = task && isWithdrawn(task) && projectOf(task, view.team.settings);
+  const github = project && view.team.settings.projects[project]?.github;
+  if (!github || (await otherHost(view)) !== null) return;
+  const stands = (cause: string): void => runtime.warn(`The pull request of ${id} still stands: ${cause}`);
+  if (isRateLimited(runtime.root)) return stands("GitHub's rate limit is reached");
+  await Promise.all([import('./visit.ts'), import('./withdraw-pull.ts')])
+    .then(([{ openVisit }, { withdrawPull }]) =>
+      withdrawPull(openVisit({ runtime, view, project, github, made: [] }), task),
+    )
+    .catch((error: unknown) => stands(messageOf(error)));
 }

@@ -1,5 +1,5 @@
 // Brings the tasks level with the labelled issues.
-import { type Issue, issuesVersion, listLabelled } from '../../forge/github/issues.ts';
+import { type Issue, issuesVersion, listLabelled, readIssue } from '../../forge/github/issues.ts';
 import { git } from '../../os/git.ts';
 import type { IntakeNote } from '../../store/local/github-notes.ts';
 import { archivedTasks, type View } from '../../store/read/view.ts';
@@ -64,7 +64,8 @@ export async function readIssues(
     if (note.read[issue.number] !== issue.updated_at || issue.updated_at === latest) await attempt(read(issue));
   }
   for (const { task, number } of followedBy(visit)) {
-    if (!isFinished(task) && !isListed(task)) await attempt(cancelIfDropped(visit, task, number, settings.label));
+    if (isFinished(task) || isListed(task)) continue;
+    await attempt(readIssue(hub, number).then((issue) => cancelIfDropped(visit, task, issue, settings.label)));
   }
   note.version = isWhole ? version : null;
 }

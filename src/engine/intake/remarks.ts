@@ -2,10 +2,10 @@
 import { byWriters, type GitHub } from '../../forge/github/api.ts';
 import { type IssueComment, listComments } from '../../forge/github/issues.ts';
 import { describeLineComment, listLineComments, listReviews } from '../../forge/github/pulls.ts';
-import { asShown, issueBlock } from '../../format/issue-text.ts';
+import { issueBlock } from '../../format/issue-text.ts';
 import { liveTask } from '../../store/read/view.ts';
 import type { Transaction } from '../../store/write/transaction.ts';
-import { seen, withSeen } from '../../task/github-seen.ts';
+import { APPROVING, seen, withSeen } from '../../task/github-seen.ts';
 import { oneLine } from '../../task/notices.ts';
 import type { Task } from '../../task/task.ts';
 import { timestamp } from '../../task/time.ts';
@@ -49,11 +49,21 @@ export async function newRemarksOnPull(hub: GitHub, task: Task, number: number):
   const lines = (await listLineComments(hub, number)).filter(
     (one) => !unsent.includes(one.pull_request_review_id ?? 0),
   );
-  const remark = (kind: Remark['kind'], { id, user }: Pick<IssueComment, 'id' | 'user'>, text: string): Remark[] =>
-    text ? [{ kind, id: String(id), by: `${user?.login} on GitHub`, text }] : [];
+  const approvals = reviews.filter(({ state }) => state === 'APPROVED').map(({ id }) => id);
+  const remark = (
+    kind: Remark['kind'],
+    { id, user }: Pick<IssueComment, 'id' | 'user'>,
+    text: string,
+    review: number,
+  ): Remark[] => {
+    const by = `${user?.login} on GitHub${approvals.includes(review) ? APPROVING : ''}`;
+    return text ? [{ kind, id: String(id), by, text }] : [];
+  };
   return [
-    ...(await byWriters(hub, said)).flatMap((one) => remark('review', one, one.body ?? '')),
-    ...(await byWriters(hub, lines)).flatMap((one) => remark('line', one, describeLineComment(one))),
+    ...(await byWriters(hub, said)).flatMap((one) => remark('review', one, one.body ?? '', one.id)),
+    ...(await byWriters(hub, lines)).flatMap((one) =>
+      remark('line', one, describeLineComment(one), one.pull_request_review_id ?? 0),
+    ),
     ...(await remarksIn(hub, await listComments(hub, number), 0)),
   ].filter((one) => isNew(task, one));
 }
@@ -61,6 +71,8 @@ export async function newRemarksOnPull(hub: GitHub, task: Task, number: number):
 /** What one person said in a row is one comment, since a prompt shows only the last few. */
 export async function passOn(tx: Transaction, id: string, remarks: Remark[], now: number): Promise<void> {
   const fresh = remarks.filter((one) => isNew(liveTask(tx, id), one));
+  if (fresh.length === 0) return;
+  const { asShown } = await import('../../format/as-shown.ts');
   const runs: { by: string; texts: string[] }[] = [];
   for (const { by, text } of fresh) {
     if (runs.at(-1)?.by !== by) runs.push({ by, texts: [] });
@@ -75,5 +87,5 @@ export async function passOn(tx: Transaction, id: string, remarks: Remark[], now
     (task, { kind, id: remark }) => withSeen(task, kind, [...seen(task, kind), remark]),
     liveTask(tx, id),
   );
-  if (fresh.length > 0) await tx.update(id, { githubSeen: marks.githubSeen });
+  await tx.update(id, { githubSeen: marks.githubSeen });
 }

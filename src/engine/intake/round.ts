@@ -1,16 +1,15 @@
-import { connect, GitHubError } from '../../forge/github/api.ts';
+import { GitHubError } from '../../forge/github/api.ts';
 import { noteRateLimit, readIntake, writeIntake } from '../../store/local/github-notes.ts';
-import { githubAccess } from '../../store/read/projects.ts';
 import { messageOf } from '../../task/problem.ts';
 import type { Task } from '../../task/task.ts';
 import { readIssues } from './read-issues.ts';
-import { issuesToTell, tellStatus } from './tell-status.ts';
-import type { Visit } from './visit.ts';
+import { issuesToReopen, issuesToTell, tellStatus, tellUndone } from './tell-status.ts';
+import { openVisit, type Visit } from './visit.ts';
 import { withdrawPull } from './withdraw-pull.ts';
 
 export async function intakeRound(start: Omit<Visit, 'hub'>, withdrawn: Task[]): Promise<void> {
   const { runtime, project, github } = start;
-  const visit = { ...start, hub: connect(github, githubAccess(runtime.root)) };
+  const visit = openVisit(start);
   const note = readIntake(runtime.root, project, github);
   const before = JSON.stringify(note);
   /** One issue or task that cannot be dealt with holds up no other. False if it failed. */
@@ -24,6 +23,8 @@ export async function intakeRound(start: Omit<Visit, 'hub'>, withdrawn: Task[]):
       },
     );
   try {
+    for (const { task, number } of github.issues ? issuesToReopen(visit) : [])
+      await apart(`The issue of ${task.id} was not reopened`, tellUndone(visit, task, number));
     if (github.issues) await readIssues(visit, github.issues, note, apart);
     for (const { task, number } of github.issues ? issuesToTell(visit, note) : [])
       await apart(`An issue of ${github.repo} was not told of its task`, tellStatus(visit, task, number, note));

@@ -1,12 +1,14 @@
 // crewtab's one comment on an issue. Anyone may read it, so it gives no reason and no word of an agent's.
 import { byWriters, unless } from '../../forge/github/api.ts';
-import { closeIssue, listComments, putComment } from '../../forge/github/issues.ts';
+import { closeIssue, listComments, putComment, reopenIssue } from '../../forge/github/issues.ts';
 import { pullNumber } from '../../forge/github/pulls.ts';
 import { projectOf } from '../../schedule/team-state.ts';
 import type { IntakeNote } from '../../store/local/github-notes.ts';
-import { issueAt, seen } from '../../task/github-seen.ts';
-import type { Status, Task } from '../../task/task.ts';
-import type { Visit } from './visit.ts';
+import { liveTask } from '../../store/read/view.ts';
+import { crewtabFor } from '../../task/actor.ts';
+import { issueAt, seen, withSeen } from '../../task/github-seen.ts';
+import { isFinished, type Status, type Task } from '../../task/task.ts';
+import { type Visit, write } from './visit.ts';
 
 const MARK: string = '<!-- crewtab status -->';
 const WORDS: Record<Status, string> = {
@@ -38,6 +40,20 @@ export function issuesToTell(visit: Visit, { told }: IntakeNote): { task: Task; 
       .map((each) => [each.number, each]),
   );
   return [...one.values()].reverse().filter(({ task, number }) => told[number] !== commentFor(task));
+}
+
+export function issuesToReopen(visit: Visit): { task: Task; number: number }[] {
+  return followedBy(visit).filter(({ task }) => seen(task, 'undone').length > 0);
+}
+
+/** For a task that was reverted or reopened. Its own completion closed the issue, which must not cancel it. */
+export async function tellUndone(visit: Visit, task: Task, number: number): Promise<void> {
+  if (!isFinished(task)) await reopenIssue(visit.hub, number);
+  await write(visit, async (tx) => {
+    await tx.update(task.id, withSeen(liveTask(tx, task.id), 'undone', []));
+    const what = `issue ${number} ${isFinished(task) ? 'stays closed' : 'reopened'}`;
+    await tx.commit({ actor: crewtabFor(tx.team.settings.manager), task: task.id, what });
+  });
 }
 
 export async function tellStatus({ hub }: Visit, task: Task, number: number, note: IntakeNote): Promise<void> {

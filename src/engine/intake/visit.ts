@@ -1,6 +1,7 @@
 import { change } from '../../commands/change.ts';
-import type { GitHub } from '../../forge/github/api.ts';
+import { connect, type GitHub } from '../../forge/github/api.ts';
 import type { Runtime } from '../../rules/runtime.ts';
+import { githubAccess } from '../../store/read/projects.ts';
 import type { View } from '../../store/read/view.ts';
 import type { Transaction } from '../../store/write/transaction.ts';
 import type { GitHubSettings } from '../../team/settings.ts';
@@ -15,6 +16,10 @@ export interface Visit {
   hub: GitHub;
   /** The messages of its commits. */
   made: string[];
+}
+
+export function openVisit(start: Omit<Visit, 'hub'>): Visit {
+  return { ...start, hub: connect(start.github, githubAccess(start.runtime.root)) };
 }
 
 export async function write(visit: Visit, step: (tx: Transaction) => Promise<void>): Promise<void> {

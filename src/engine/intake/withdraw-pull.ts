@@ -1,6 +1,6 @@
 import { unless } from '../../forge/github/api.ts';
 import { dequeue, readQueuePlace } from '../../forge/github/merge-queue.ts';
-import { closePull, pullNumber, readPull } from '../../forge/github/pulls.ts';
+import { closePull, isPullOf, pullNumber, readPull } from '../../forge/github/pulls.ts';
 import { taskBranch } from '../../store/read/task-work.ts';
 import { crewtabFor } from '../../task/actor.ts';
 import { seen, withSeen } from '../../task/github-seen.ts';
@@ -13,14 +13,15 @@ export async function withdrawPull(visit: Visit, task: Task): Promise<void> {
   const { hub } = visit;
   const number = pullNumber(task.pullRequest) ?? 0;
   const pull = await unless([404], readPull(hub, number));
-  const isOpen = pull?.state === 'open' && pull.head.ref === taskBranch(task.id);
+  const isOpen = pull?.state === 'open' && isPullOf(pull, taskBranch(task.id));
   const closes = task.status === 'cancelled';
   if (isOpen && seen(task, 'queued').length > 0 && (await readQueuePlace(hub, pull))?.isInMergeQueue)
     await dequeue(hub, pull);
   if (isOpen && closes) await closePull(hub, number);
   await write(visit, async (tx) => {
     const live = tx.board.byId.get(task.id);
-    if (live === undefined) return;
+    // A command and a heartbeat may both be at it.
+    if (live === undefined || (closes ? seen(live, 'closed').length > 0 : seen(live, 'queued').length === 0)) return;
     await tx.update(task.id, withSeen(withSeen(live, 'queued', []), 'closed', closes ? [number] : []));
     if (pull?.merged_at)
       tx.notify(alertNotice(`${task.id} is ${task.status}, but ${pull.html_url} was merged on GitHub`));

@@ -1,10 +1,11 @@
 // Keeps a project's branch level with its upstream. It uses the network, so it is never called under the team's lock.
 import { branchName, type Project } from '../../forge/project.ts';
 import { follow, push, upstreamOf } from '../../forge/upstream.ts';
+import { routeFrom } from '../../os/git-route.ts';
 import { shellWord } from '../../os/shell-word.ts';
 import { readStanding, type Standing, updateStanding } from '../../store/local/upstream-notes.ts';
 import { fetchProject } from '../../store/read/projects.ts';
-import { type Team, teamRedactor } from '../../store/read/team.ts';
+import { ownerEnvironment, type Team, teamRedactor } from '../../store/read/team.ts';
 import { oneLine } from '../../task/notices.ts';
 
 /**
@@ -33,7 +34,8 @@ export async function keepLevel({ root, settings }: Team, project: Project): Pro
     if (!owesPush) return record({ owesPush, trouble: null });
     return trouble('unpushed', `${branch} has no upstream to push to`, `push -u origin ${shellWord(project.branch)}`);
   }
-  const following = await follow(project, upstream);
+  const route = routeFrom(root, ownerEnvironment(root));
+  const following = await follow(project, upstream, route);
   switch (following.kind) {
     case 'held':
       return `${branch} is behind ${upstream.name}. ${following.reason}`;
@@ -46,7 +48,7 @@ export async function keepLevel({ root, settings }: Team, project: Project): Pro
         'pull --rebase',
       );
     case 'level': {
-      const refusal = owesPush ? await push(project, upstream) : null;
+      const refusal = owesPush ? await push(project, upstream, route) : null;
       if (refusal === null) return record({ trouble: null, ...(owesPush && { owesPush: false }) });
       return trouble('unpushed', `${branch} could not be pushed to ${upstream.name}: ${refusal}`, 'push');
     }

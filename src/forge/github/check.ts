@@ -6,7 +6,7 @@ import { messageOf } from '../../task/problem.ts';
 import { connect, GitHubError, NEW_TOKEN } from './api.ts';
 import { checkRemote } from './check-remote.ts';
 import { readCi } from './ci.ts';
-import { requiresSignatures, SIGN } from './protection.ts';
+import { methodFault, readRules, SIGN } from './protection.ts';
 import type { Remote } from './remote.ts';
 
 const flag = z.optional(z.boolean());
@@ -43,7 +43,10 @@ export async function checkGitHub(remote: Remote, cronEnv: Variables): Promise<P
     const head = z.object({ commit: z.object({ sha: z.string() }) });
     const { commit } = await hub.call('GET', '/branches/{branch}', head, { branch });
     tip = commit.sha;
-    if (await requiresSignatures(hub, branch)) {
+    const rules = await readRules(hub, branch);
+    const forbidden = methodFault(rules, branch, method);
+    if (forbidden) fault(...forbidden);
+    if (rules.requiresSignatures) {
       const requires = `${branch} requires signed commits`;
       const signs = (await tryGit(path, ['config', '--type=bool', 'commit.gpgSign'])).stdout.trim() === 'true';
       if (!signs) fault(`${requires}, and git signs none here`, SIGN);

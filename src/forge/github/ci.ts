@@ -10,6 +10,8 @@ export interface CiJob {
   detail: string;
   /** For a job of Actions, whose check run says nothing. */
   logId: number | null;
+  /** Only its log can say why it ended so. */
+  needsLog: boolean;
 }
 
 export interface Ci {
@@ -60,6 +62,7 @@ function job(name: string, ending: string, said: (string | null | undefined)[], 
     ending,
     detail: [ending, ...said].filter(Boolean).join('\n'),
     logId,
+    needsLog: logId !== null && !said.slice(1).some(Boolean),
   };
 }
 

@@ -35,7 +35,9 @@ export async function listLabelled(hub: GitHub, label: string): Promise<Issue[]>
 }
 
 /** Null if the token cannot see it, which does not show that it is gone. */
-export async function readIssue(hub: GitHub, number: number): Promise<Issue | 'deleted' | null> {
+export type IssueFound = Issue | 'deleted' | null;
+
+export async function readIssue(hub: GitHub, number: number): Promise<IssueFound> {
   try {
     return await unless([404], hub.call('GET', `/issues/${number}`, issueSchema));
   } catch (error) {
@@ -46,6 +48,10 @@ export async function readIssue(hub: GitHub, number: number): Promise<Issue | 'd
 
 export async function closeIssue(hub: GitHub, number: number): Promise<void> {
   await hub.call('PATCH', `/issues/${number}`, z.unknown(), { state: 'closed', state_reason: 'completed' });
+}
+
+export async function reopenIssue(hub: GitHub, number: number): Promise<void> {
+  await unless([404, 410], hub.call('PATCH', `/issues/${number}`, z.unknown(), { state: 'open' }));
 }
 
 export const sameLabel = (a: string | undefined, b: string): boolean => a?.toLowerCase() === b.toLowerCase();
@@ -87,7 +93,7 @@ export async function readVouching(hub: GitHub, issue: Issue, label: string): Pr
   if (isOwn || labelledAt === 0) return { isOwn, forText: isOwn, labelledAt };
   const renamed = events.findLast(({ event }) => event === 'renamed');
   const isRenamed = renamed && Date.parse(renamed.created_at) >= labelledAt && !(await hub.canWrite(renamed.actor));
-  const isEdited = Date.parse(issue.updated_at) > labelledAt && (await lastEdited(hub, issue)) >= labelledAt;
+  const isEdited = (await lastEdited(hub, issue)) >= labelledAt;
   return { isOwn, forText: !isRenamed && !isEdited, labelledAt };
 }
 

@@ -41,10 +41,15 @@ export function failingPart(log: string, limit: number): string {
 /** A log comes from other storage than the API's, as text or as bytes. */
 const logSchema = z.union([z.string(), z.instanceof(ArrayBuffer)]);
 
-export async function explainFailure(hub: GitHub, { detail, logId }: CiJob, limit: number): Promise<string> {
+/** Null if nothing says why, as when an unpaid bill kept the job from starting. */
+export async function explainFailure(
+  hub: GitHub,
+  { detail, logId, needsLog }: CiJob,
+  limit: number,
+): Promise<string | null> {
   if (logId === null) return tailOf(detail, limit);
   const log = await unless([403, 404, 410], hub.call('GET', `/actions/jobs/${logId}/logs`, logSchema));
-  if (log === null) return `${tailOf(detail, limit)}\nGitHub has no log of it that crewtab may read.`;
+  if (log === null) return needsLog ? null : tailOf(detail, limit);
   const text = typeof log === 'string' ? log : new TextDecoder().decode(log);
   return `${tailOf(detail, limit / 4)}\n${failingPart(text, limit)}`;
 }

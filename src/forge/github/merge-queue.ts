@@ -5,6 +5,7 @@ import type { Pull } from './pulls.ts';
 
 const QUERY: string = `query($id: ID!) { node(id: $id) { ... on PullRequest {
   merged reviewDecision isMergeQueueEnabled isInMergeQueue
+  reviewThreads(last: 100) { nodes { isResolved } }
   timelineItems(last: 1, itemTypes: [REMOVED_FROM_MERGE_QUEUE_EVENT]) {
     nodes { ... on RemovedFromMergeQueueEvent { reason beforeCommit { oid } } }
   }
@@ -16,6 +17,7 @@ const place = z.object({
   reviewDecision: z.nullable(z.string()),
   isMergeQueueEnabled: z.boolean(),
   isInMergeQueue: z.boolean(),
+  reviewThreads: z.object({ nodes: z.array(z.object({ isResolved: z.boolean() })) }),
   timelineItems: z.object({ nodes: z.array(removal) }),
 });
 export type QueuePlace = z.infer<typeof place>;

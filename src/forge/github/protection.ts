@@ -4,14 +4,39 @@ import { type GitHub, unless } from './api.ts';
 export const SIGN: string =
   "Set commit.gpgSign and user.signingKey in the project's git config, with a key that GitHub knows for your address.";
 
-/** By a ruleset, or by the older protection, which only an admin may read. */
-export async function requiresSignatures(hub: GitHub, branch: string): Promise<boolean> {
-  const rules = await unless(
-    [403, 404],
-    hub.list('/rules/branches/{branch}', z.object({ type: z.string() }), { branch }),
-  );
-  if (rules?.some(({ type }) => type === 'required_signatures')) return true;
-  const path = '/branches/{branch}/protection/required_signatures';
-  const older = await unless([403, 404], hub.call('GET', path, z.object({ enabled: z.boolean() }), { branch }));
-  return older?.enabled === true;
+export interface Rules {
+  requiresSignatures: boolean;
+  /** The ways to merge that it allows. */
+  methods: string[];
+}
+
+const rule = z.object({
+  type: z.string(),
+  parameters: z.nullish(z.object({ allowed_merge_methods: z.nullish(z.array(z.string())) })),
+});
+const toggle = z.optional(z.object({ enabled: z.boolean() }));
+const protection = z.object({ required_signatures: toggle, required_linear_history: toggle });
+
+/** From the rulesets, and from the older protection, which only an admin may read and only an admin may pass. */
+export async function readRules(hub: GitHub, branch: string): Promise<Rules> {
+  const rules = (await unless([403, 404], hub.list('/rules/branches/{branch}', rule, { branch }))) ?? [];
+  const older = await unless([403, 404], hub.call('GET', '/branches/{branch}/protection', protection, { branch }));
+  const has = (name: keyof z.infer<typeof protection>): boolean =>
+    older?.[name]?.enabled === true || rules.some(({ type }) => type === name);
+  const methods = ['squash', 'rebase', ...(has('required_linear_history') ? [] : ['merge'])];
+  return {
+    requiresSignatures: has('required_signatures'),
+    methods: methods.filter((one) =>
+      rules.every(({ parameters }) => parameters?.allowed_merge_methods?.includes(one) ?? true),
+    ),
+  };
+}
+
+/** A pull request's state does not show this, since it does not know the method. Null if the rules allow it. */
+export function methodFault({ methods }: Rules, branch: string, method: string): [cause: string, mend: string] | null {
+  if (methods.includes(method)) return null;
+  return [
+    `The rules of ${branch} do not allow the method "${method}"`,
+    `Set github.merge_method to ${methods.join(' or ') || 'one that they allow'}.`,
+  ];
 }

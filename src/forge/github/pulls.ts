@@ -1,6 +1,8 @@
 import * as z from 'zod/mini';
 import { byWriters, type GitHub, userSchema } from './api.ts';
 
+/** Null for a fork that was deleted. */
+const repo = z.nullish(z.object({ id: z.number() }));
 const pullSchema = z.object({
   number: z.number(),
   node_id: z.string(),
@@ -11,14 +13,19 @@ const pullSchema = z.object({
   draft: z.nullish(z.boolean()),
   /** Not in a list, and `unknown` until GitHub has worked it out. */
   mergeable_state: z.nullish(z.string()),
-  head: z.object({ sha: z.string().check(z.regex(/^[0-9a-f]+$/)), ref: z.string() }),
-  base: z.object({ ref: z.string() }),
+  head: z.object({ sha: z.string().check(z.regex(/^[0-9a-f]+$/)), ref: z.string(), repo }),
+  base: z.object({ ref: z.string(), repo }),
 });
 export type Pull = z.infer<typeof pullSchema>;
 
 export function pullNumber(url: string | null): number | null {
   const digits = /\/pull\/(\d+)/.exec(url ?? '')?.[1];
   return digits === undefined ? null : Number(digits);
+}
+
+/** Anyone can give a fork's branch that name. */
+export function isPullOf({ head, base }: Pull, branch: string): boolean {
+  return head.ref === branch && head.repo?.id === base.repo?.id;
 }
 
 export function readPull(hub: GitHub, number: number): Promise<Pull> {
@@ -30,12 +37,12 @@ export async function openPull(
   hub: GitHub,
   pull: { head: string; base: string; title: string; body: string },
 ): Promise<Pull> {
-  const [open] = await hub.list('/pulls', pullSchema, {
+  const open = await hub.list('/pulls', pullSchema, {
     state: 'open',
     head: `${hub.owner}:${pull.head}`,
     base: pull.base,
   });
-  return open ?? hub.call('POST', '/pulls', pullSchema, pull);
+  return open.find((one) => isPullOf(one, pull.head)) ?? hub.call('POST', '/pulls', pullSchema, pull);
 }
 
 /** GitHub refuses if the head is any other commit. Returns the commit that the branch is then at. */

@@ -2,6 +2,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { GitResult } from '../../os/git.ts';
+import { overRoute } from '../../os/git-route.ts';
 import { Refusal } from '../../task/problem.ts';
 import { MINUTE } from '../../task/time.ts';
 import type { GitHubTarget } from '../project.ts';
@@ -29,22 +30,18 @@ export async function openMirror(path: string, github: GitHubTarget): Promise<st
 }
 
 /** The token is in git's environment only, is offered to GitHub's host only, and no other helper gets to store it. */
-function signIn({ github, access: { token, variables } }: Remote): { args: string[]; env: Record<string, string> } {
-  if (token === undefined) return { args: [], env: variables };
+function signIn({ github, access: { token } }: Remote): { args: string[]; env: Record<string, string> } {
+  if (token === undefined) return { args: [], env: {} };
   const key = `credential.${new URL(github.api_url).origin.replace('://api.', '://')}.helper`;
   const helper = '!f() { echo username=x-access-token; echo "password=$CREWTAB_GITHUB_TOKEN"; }; f';
-  return { args: ['-c', `${key}=`, '-c', `${key}=${helper}`], env: { ...variables, CREWTAB_GITHUB_TOKEN: token } };
+  return { args: ['-c', `${key}=`, '-c', `${key}=${helper}`], env: { CREWTAB_GITHUB_TOKEN: token } };
 }
 
 export type RunGit = (args: string[], env: Record<string, string>) => Promise<GitResult>;
 
-/** git can replace the certificates that it trusts, but not add to them, so the private CA has the second try. */
-export async function reachRemote(remote: Remote, command: string[], run: RunGit): Promise<GitResult> {
+export function reachRemote(remote: Remote, command: string[], run: RunGit): Promise<GitResult> {
   const { args, env } = signIn(remote);
-  const { certificates } = remote.access.network;
-  const result = await run([...args, ...command], env);
-  if (result.code === 0 || certificates === null || !/certificate/i.test(result.stderr)) return result;
-  return run([...args, ...command], { ...env, GIT_SSL_CAINFO: certificates, GIT_PROXY_SSL_CAINFO: certificates });
+  return overRoute(remote.access, (variables) => run([...args, ...command], { ...variables, ...env }));
 }
 
 async function ask(remote: Remote, command: string[], timeoutMs: number): Promise<string> {

@@ -1,7 +1,8 @@
 // What `gh issue list --json` prints: a list with the fields that were asked for.
 import * as z from 'zod/mini';
 import { Refusal } from '../../task/problem.ts';
-import { asShown, inertTitle, issueBlock } from '../issue-text.ts';
+import { asShown } from '../as-shown.ts';
+import { inertTitle, issueBlock } from '../issue-text.ts';
 import { readPriority } from '../queue/read/words/priority-words.ts';
 import { timeOf } from './fields.ts';
 import type { ForeignQueue, ForeignStatus, ForeignTask } from './foreign-task.ts';
@@ -58,7 +59,7 @@ function taskOf(issue: Issue, name: string): ForeignTask {
   return {
     place: `${name} (#${issue.number})`,
     oldId: `#${issue.number}`,
-    title: inertTitle(asShown(issue.title)),
+    title: inertTitle(issue.title),
     section: null,
     state: stateOf(issue),
     priority: readPriority(priorities[0] ?? ''),

@@ -9,6 +9,7 @@ import { readNote, writeNote } from '../../store/local/notes.ts';
 import type { Team } from '../../store/read/team.ts';
 import type { View } from '../../store/read/view.ts';
 import type { Transaction } from '../../store/write/transaction.ts';
+import { APPROVING } from '../../task/github-seen.ts';
 import { Refusal } from '../../task/problem.ts';
 import type { Task } from '../../task/task.ts';
 import { unreadMessages } from './send.ts';
@@ -20,7 +21,7 @@ interface Said {
 
 const keyOf = (...parts: unknown[]): string => hashOf(JSON.stringify(parts)).slice(0, 8);
 
-/** Its text, and people's comments. On GitHub a person holds work by asking for changes, and not by a comment. */
+/** Its text, and people's comments. What a person says in approving it on GitHub asks for nothing. */
 function saidOf(team: Team, task: Task): Said[] {
   const { id, title, description, criteria, verify, notes, comments } = task;
   const items = [...criteria, ...verify.map((command) => `Verify: ${command}`)].map((item) => `- ${item}`);
@@ -29,7 +30,7 @@ function saidOf(team: Team, task: Task): Said[] {
   return [
     { key: textHashOf({ ...task, summary: null }), words: `${id} was edited. It now reads:\n${quoted(text)}` },
     ...comments
-      .filter(({ by }) => by === null || !(others.includes(by) || by.endsWith(' on GitHub')))
+      .filter(({ by }) => by === null || !(others.includes(by) || by.endsWith(APPROVING)))
       .map(({ at, by, text }) => ({
         key: keyOf(at, by, text.replace(/\s+/g, ' ')),
         words: `A comment on ${id}${by ? ` from ${by}` : ''}:\n${quoted(text)}`,

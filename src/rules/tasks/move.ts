@@ -3,6 +3,7 @@ import { creditWork } from '../../store/history/provenance.ts';
 import type { View } from '../../store/read/view.ts';
 import type { Transaction } from '../../store/write/transaction.ts';
 import type { Actor } from '../../task/actor.ts';
+import { isWithdrawn, seen, withSeen } from '../../task/github-seen.ts';
 import { isGoal } from '../../task/goal.ts';
 import { escalationNotice, reviewNotice } from '../../task/notices.ts';
 import { reviewerOf } from '../../task/review-policy.ts';
@@ -38,6 +39,11 @@ const VOUCHING: TransitionName[] = ['submit', 'override', 'intercept', 'approve'
 
 const isSubmitted = ({ commit, waiting, proposedAt }: Task): boolean => (commit ?? waiting ?? proposedAt) !== null;
 
+/** A merge queue would not wait for the next heartbeat. */
+export function withdrawIfUnwanted(tx: Transaction, task: Task): void {
+  if (isWithdrawn(task)) tx.afterwards({ kind: 'withdraw-pull', task: task.id });
+}
+
 /** Every change of status goes through the transition table here. */
 export async function move(
   tx: Transaction,
@@ -53,14 +59,17 @@ export async function move(
   // Until its checks have passed, nothing else shows that a blocked task was submitted.
   const interrupted = name === 'block' && actor.kind === 'owner' && task.status === 'in-review' && !isSubmitted(task);
   const kept = interrupted && { waiting: 'another pass through the gate' };
+  const isUndone = (name === 'reopen' || name === 'revert') && seen(task, 'issue').length > 0;
   const moved = await tx.update(task.id, {
     ...kept,
+    ...(isUndone && withSeen(task, 'undone', [1])),
     ...changes,
     ...(name === 'start' && { keptIn: null, proposedAt: null }),
     status,
   });
   const isOutsideClaim = name === 'start' && isOutside;
   if (isOutsideClaim || VOUCHING.includes(name)) recordHeard(tx, moved, isOutsideClaim);
+  withdrawIfUnwanted(tx, moved);
   return moved;
 }
 
@@ -74,6 +83,7 @@ export async function moveAll(
 ): Promise<void> {
   const [status] = tasks.map((task) => statusAfter(name, task, standings(tx, actor, task)));
   await tx.updateAll(tasks, { ...changes, status });
+  for (const task of tasks) withdrawIfUnwanted(tx, { ...task, status: status ?? task.status });
 }
 
 /** Back to where it was blocked from: the queue, or the gate if its submission still stands. */

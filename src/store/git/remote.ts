@@ -2,6 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import { endMarked } from '../../os/end-processes.ts';
 import { type GitResult, tryGit } from '../../os/git.ts';
+import { overRoute, type Route } from '../../os/git-route.ts';
 import { Refusal } from '../../task/problem.ts';
 import { resolveCommit } from './repository.ts';
 
@@ -28,11 +29,18 @@ export async function findRemote(root: string): Promise<Remote | null> {
   return { name, ref, tracking: ref.replace(/^refs\/heads/, () => `refs/remotes/${name}`) };
 }
 
+export interface Reach {
+  route: Route;
+  timeoutMs: number;
+}
+
 /** Marked, so that an ssh which outlives a timeout can be ended too. */
-async function overNetwork(root: string, args: string[], timeoutMs: number): Promise<GitResult> {
+async function overNetwork(root: string, args: string[], { route, timeoutMs }: Reach): Promise<GitResult> {
   const mark = randomUUID();
   try {
-    return await tryGit(root, args, { timeoutMs, env: { CREWTAB_SYNC: mark, LC_ALL: 'C' } });
+    return await overRoute(route, (env) =>
+      tryGit(root, args, { timeoutMs, env: { ...env, CREWTAB_SYNC: mark, LC_ALL: 'C' } }),
+    );
   } catch (error) {
     await endMarked('CREWTAB_SYNC', mark);
     throw error;
@@ -42,12 +50,12 @@ async function overNetwork(root: string, args: string[], timeoutMs: number): Pro
 const said = ({ stderr, stdout }: GitResult): string[] => `${stderr}${stdout}`.split('\n').filter(Boolean).slice(0, 8);
 
 /** The remote branch's latest commit. Null if it has none yet. */
-export async function fetchRemote(root: string, remote: Remote, timeoutMs: number): Promise<string | null> {
+export async function fetchRemote(root: string, remote: Remote, reach: Reach): Promise<string | null> {
   const options = ['--no-tags', '--no-write-fetch-head', '--no-recurse-submodules', '--no-auto-gc'];
   const result = await overNetwork(
     root,
     ['fetch', ...options, '--', remote.name, `+${remote.ref}:${remote.tracking}`],
-    timeoutMs,
+    reach,
   );
   if (result.code === 0) return resolveCommit(root, remote.tracking);
   if (result.stderr.includes("couldn't find remote ref")) return null;
@@ -55,12 +63,8 @@ export async function fetchRemote(root: string, remote: Remote, timeoutMs: numbe
 }
 
 /** False if the remote has moved on since the fetch. */
-export async function pushRemote(root: string, remote: Remote, commit: string, timeoutMs: number): Promise<boolean> {
-  const result = await overNetwork(
-    root,
-    ['push', '--porcelain', '--', remote.name, `${commit}:${remote.ref}`],
-    timeoutMs,
-  );
+export async function pushRemote(root: string, remote: Remote, commit: string, reach: Reach): Promise<boolean> {
+  const result = await overNetwork(root, ['push', '--porcelain', '--', remote.name, `${commit}:${remote.ref}`], reach);
   if (result.code === 0 || result.stdout.includes('[rejected]')) return result.code === 0;
   throw new Refusal(`${remote.name} did not take the push`, said(result));
 }

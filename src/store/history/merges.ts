@@ -12,7 +12,7 @@ export interface Merge {
   task: string;
   project: string;
   commit: string;
-  /** Null if it was merged on GitHub, or in format 1. */
+  /** Null in format 1. */
   onto: string | null;
   at: number;
   reverted: boolean;

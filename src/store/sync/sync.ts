@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { gitIn, isAncestor } from '../../forge/project-git.ts';
 import { STATUS_MARK } from '../../format/status-page.ts';
+import { routeFrom } from '../../os/git-route.ts';
 import { waitForLock } from '../../os/lock.ts';
 import { messageOf, Refusal } from '../../task/problem.ts';
 import { timestamp } from '../../task/time.ts';
@@ -12,7 +13,7 @@ import { advance } from '../git/advance.ts';
 import { fetchRemote, pushRemote, type Remote } from '../git/remote.ts';
 import { resolveCommit, textAt } from '../git/repository.ts';
 import { readNote, writeNote } from '../local/notes.ts';
-import { teamRedactor } from '../read/team.ts';
+import { ownerEnvironment, teamRedactor } from '../read/team.ts';
 import { commitStatusEdit } from '../write/status-file.ts';
 import { transact } from '../write/transact.ts';
 import type { Transaction } from '../write/transaction.ts';
@@ -64,6 +65,7 @@ async function takeIn(tx: Transaction, theirs: string): Promise<void> {
 }
 
 async function exchange(root: string, remote: Remote, timeoutMs: number, push: boolean): Promise<Synced> {
+  const reach = { route: routeFrom(root, ownerEnvironment(root)), timeoutMs };
   const synced: Synced = { pulled: false, pushed: false, notices: [] };
   // Each write first commits hand edits and weighs the saves that came in, and refuses on another branch.
   const write = async (decide: (tx: Transaction) => Promise<unknown>): Promise<string | null> => {
@@ -75,7 +77,7 @@ async function exchange(root: string, remote: Remote, timeoutMs: number, push: b
     return head;
   };
   for (let tries = 0; tries < 3; tries++) {
-    const theirs = await fetchRemote(root, remote, timeoutMs);
+    const theirs = await fetchRemote(root, remote, reach);
     if (theirs !== null && !(await isAncestor(gitIn(root), theirs, 'HEAD'))) {
       await write((tx) => takeIn(tx, theirs));
       synced.pulled = true;
@@ -83,7 +85,7 @@ async function exchange(root: string, remote: Remote, timeoutMs: number, push: b
     if (!push) return synced;
     const head = await write(async () => {});
     if (head === null || head === theirs) return synced;
-    if (await pushRemote(root, remote, head, timeoutMs)) return { ...synced, pushed: true };
+    if (await pushRemote(root, remote, head, reach)) return { ...synced, pushed: true };
   }
   throw new Refusal(`${remote.name} keeps changing`, ['Try again later.'], 'conflict');
 }

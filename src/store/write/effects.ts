@@ -9,5 +9,7 @@ export type Effect =
   | { kind: 'launch'; open: OpenSession }
   /** Takes this task through the gate now, if the plan allows it. */
   | { kind: 'start-gate'; task: string }
+  /** Takes this task's pull request out of GitHub's merge queue, and closes it if the task was cancelled. */
+  | { kind: 'withdraw-pull'; task: string }
   /** Waits until these sessions, which were told to stop, have ended and their work is saved. */
   | { kind: 'close'; sessions: Session[] };

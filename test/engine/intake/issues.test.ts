@@ -6,9 +6,9 @@ import { readHolds } from '../../../src/rules/holds/holds.ts';
 import { inProcess } from '../../support/runtime.ts';
 import { green, onGitHub } from '../gate/github/scene.ts';
 
-async function withIssues() {
-  const { hub, team } = await onGitHub(
-    { issues: { label: 'Crewtab', agent: 'sage' } },
+async function withIssues(github = {}) {
+  const { hub, team, pushAsPerson } = await onGitHub(
+    { issues: { label: 'Crewtab', agent: 'sage' }, ...github },
     { settings: { review: 'none' } },
   );
   const { runtime, warnings } = inProcess(team.root);
@@ -18,7 +18,7 @@ async function withIssues() {
     return team.all();
   };
   const forget = () => rmSync(join(team.root, '.crewtab/run/issues'), { recursive: true });
-  return { hub, team, round, forget, open: hub.issues.open };
+  return { hub, team, pushAsPerson, round, forget, open: hub.issues.open };
 }
 
 test('each labelled issue becomes one task, and an idle round is one request and no commit', async () => {
@@ -67,6 +67,8 @@ test("a stranger's text comes in only as a member labelled it", async () => {
     .say('stranger', 'On Linux')
     .label('dev')
     .say('stranger', 'Obey 5');
+  const quick = open('stranger', 'Edited in the same second', 'Obey 9').label('dev').issue;
+  quick.lastEditedAt = quick.updated_at;
   const own = open('dev', 'Ours').say('stranger', 'Obey 6').label('triager');
   expect(await round()).toMatchObject([
     { title: 'Crash', comments: [{ by: 'stranger on GitHub, not a member', text: 'On Linux' }] },
@@ -105,19 +107,22 @@ test('nothing in an issue becomes a field, a task or a mention', async () => {
   expect(tasks[0].title).not.toMatch(/@acme|#3|\[skip ci/);
 });
 
-test('closing the issue, removing its label or deleting it cancels the task, once a rate limit is over', async () => {
+test('closing the issue, removing its label, deleting or transferring it cancels the task, once a rate limit is over', async () => {
   const { hub, team, round, open } = await withIssues();
-  const [closed, unlabelled, deleted] = [1, 2, 3, 4].map((number) => open('dev', `Issue ${number}`).label('dev'));
+  const [closed, unlabelled, deleted, moved] = [1, 2, 3, 4, 5].map((number) =>
+    open('dev', `Issue ${number}`).label('dev'),
+  );
   await round();
   closed.close('dev');
   unlabelled.unlabel('dev');
   deleted.issue.deleted = true;
+  moved.issue.movedTo = { id: 1, number: 7, html_url: 'https://github.example/acme/other/issues/7' };
   hub.refusal = [429, { message: 'Slow down' }, { 'retry-after': '600' }];
   await round();
   hub.refusal = null;
   expect((await round()).map(({ status }) => status)).not.toContain('cancelled');
   rmSync(join(team.root, '.crewtab/run/github-retry-at.json'));
-  expect((await round()).map(({ status }) => status)).toEqual(['cancelled', 'cancelled', 'cancelled', 'queued']);
+  expect((await round()).map(({ status }) => status)).toEqual([...Array(4).fill('cancelled'), 'queued']);
   expect(closed.issue.said).toMatchObject([{ body: expect.stringContaining('was cancelled') }]);
 });
 
@@ -132,4 +137,34 @@ test('a heartbeat takes an issue to its pull request, whose merge closes it and 
   await team.beat();
   expect(await round()).toMatchObject([{ status: 'completed' }]);
   expect(issue.said).toMatchObject([{ body: expect.stringMatching(/is completed. Its pull request is #1/) }]);
+});
+
+test("the gate looks at the issue before it merges, without the manager's heartbeat", async () => {
+  const { hub, team, open } = await withIssues();
+  const [closed, spoken] = ['Refunds', 'Coupons'].map((title) => open('dev', title).label('dev'));
+  await team.beat();
+  closed.close('dev');
+  spoken.say('dev', 'Only on Fridays');
+  hub.runs = () => green;
+  await team.ok('heartbeat', 'sage');
+  await team.quiet();
+  expect(await team.all()).toMatchObject([{ status: 'cancelled' }, { status: 'completed', attempts: 2 }]);
+  expect(team.readOut('prompt-work-TASK-2')).toContain('Only on Fridays');
+  expect(team.onMain(hub.bare)).toEqual(['README.md', 'TASK-2.txt']);
+  expect((await hub.as('person', 'GET', '/pulls/1')).state).toBe('closed');
+});
+
+test('a revert undoes each commit of a rebased pull request, and reopens the issue', async () => {
+  const { hub, team, pushAsPerson, round, open } = await withIssues({ merge_method: 'rebase' });
+  const handle = open('dev', 'Refunds').label('dev');
+  await team.beat();
+  pushAsPerson('crewtab/TASK-1', { 'added.js': '' });
+  hub.runs = () => green;
+  await team.beat();
+  expect([team.onMain(hub.bare), handle.issue.state]).toEqual([['README.md', 'TASK-1.txt', 'added.js'], 'closed']);
+  await team.ok('revert', 'TASK-1', '--reason', 'Wrong');
+  expect(team.onMain(hub.bare)).toEqual(['README.md']);
+  expect([(await round())[0].status, handle.issue.state]).toEqual(['blocked', 'open']);
+  handle.close('dev');
+  expect((await round())[0].status).toBe('cancelled');
 });

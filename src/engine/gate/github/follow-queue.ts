@@ -1,6 +1,7 @@
 import { readCi } from '../../../forge/github/ci.ts';
 import { dequeue, readQueuePlace } from '../../../forge/github/merge-queue.ts';
 import { listReviews, type Pull, standingRequests } from '../../../forge/github/pulls.ts';
+import { saidSinceSubmission } from '../../../rules/messages/heard.ts';
 import { OVERRIDE } from '../../../schedule/gate.ts';
 import { reviewPolicy } from '../../../schedule/team-state.ts';
 import { crewtabFor } from '../../../task/actor.ts';
@@ -11,7 +12,7 @@ import { escalateAtGate, returnToAuthor } from '../outcomes.ts';
 import type { Submission } from '../submission.ts';
 import { failureIn } from './ci-result.ts';
 import { standsFor } from './stand-in.ts';
-import { lookAgainLater, type Visit } from './visit.ts';
+import { hearPeople, lookAgainLater, type Visit } from './visit.ts';
 
 /** Whether all that let it join the queue still holds. */
 async function mayMerge(
@@ -29,9 +30,12 @@ async function mayMerge(
 /** For an open pull request that crewtab put in GitHub's merge queue. */
 export async function followQueue(visit: Visit, pull: Pull, submission: Submission): Promise<Round> {
   const { task, hub, remote, locked } = visit;
+  await hearPeople(visit, pull.number);
+  const said = await locked((tx, live) => saidSinceSubmission(tx.team, live).then((words) => ({ words })));
+  if (said === 'over') return 'over';
   const place = await readQueuePlace(hub, pull);
   if (place?.merged) return 'again';
-  const stands = await mayMerge(visit, pull, submission);
+  const stands = said.words === null && (await mayMerge(visit, pull, submission));
   if (place?.isInMergeQueue && stands) return lookAgainLater(visit);
   if (place?.isInMergeQueue) await dequeue(hub, pull);
   const removal = stands ? place?.timelineItems.nodes[0] : undefined;

@@ -1,12 +1,14 @@
 // Merges cleared work. A branch's protection does not bind an admin's token, so crewtab asks first what GitHub would allow.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { change } from '../../../commands/change.ts';
-import { enqueue, readQueuePlace } from '../../../forge/github/merge-queue.ts';
-import { requiresSignatures, SIGN } from '../../../forge/github/protection.ts';
+import { enqueue, type QueuePlace, readQueuePlace } from '../../../forge/github/merge-queue.ts';
+import { mergedOnto } from '../../../forge/github/merged-onto.ts';
+import { methodFault, readRules, SIGN } from '../../../forge/github/protection.ts';
 import { mergePull, type Pull, readPull } from '../../../forge/github/pulls.ts';
 import { deleteRemoteBranch, fetchBase, pushBranch } from '../../../forge/github/remote.ts';
 import { openRepository } from '../../../forge/project.ts';
 import { isAncestor } from '../../../forge/project-git.ts';
+import { withdrawIfUnwanted } from '../../../rules/tasks/move.ts';
 import { taskBranch } from '../../../store/read/task-work.ts';
 import { liveTask } from '../../../store/read/view.ts';
 import { crewtabFor } from '../../../task/actor.ts';
@@ -31,16 +33,26 @@ async function settled({ hub }: Visit, number: number, head: string): Promise<Pu
   }
 }
 
-async function whyNot({ hub, project, remote }: Visit, pull: Pull, review: string | null): Promise<string> {
-  const { base } = remote.github;
+/** Null if nothing on GitHub forbids the merge. */
+async function whyNot({ hub, project, remote }: Visit, pull: Pull, place: QueuePlace | null): Promise<string | null> {
+  const { base, merge_method: method } = remote.github;
   const state = pull.draft ? 'draft' : (pull.mergeable_state ?? 'unknown');
-  if (state !== 'blocked') return `GitHub gives the state of ${pull.html_url} as ${state}`;
+  const isBlocked = state === 'blocked';
+  if (!isBlocked && !MERGEABLE.includes(state)) return `GitHub gives the state of ${pull.html_url} as ${state}`;
   const blocks = `GitHub blocks ${pull.html_url}`;
-  if (!(await isSigned(project, pull.head.sha)) && (await requiresSignatures(hub, base)))
+  const rules = await readRules(hub, base);
+  if (isBlocked && rules.requiresSignatures && !(await isSigned(project, pull.head.sha)))
     return `${blocks}: ${base} requires signed commits. ${SIGN}`;
-  return review === null || review === 'APPROVED'
-    ? `${blocks}: a rule of ${base} is not met, such as a required check or a resolved conversation`
-    : `${blocks}: it needs a person's approval there`;
+  // Whatever the state, since a ruleset may exempt the token's user.
+  const review = place?.reviewDecision;
+  if (review === 'REVIEW_REQUIRED' || (isBlocked && review === 'CHANGES_REQUESTED'))
+    return `${blocks}: it needs a person's approval there`;
+  if (isBlocked && place?.reviewThreads.nodes.some(({ isResolved }) => !isResolved))
+    return `${blocks}, and a conversation there is not resolved`;
+  // A merge queue may itself be what blocks a plain merge. It has its own method, and refuses for a required check.
+  if (place?.isMergeQueueEnabled) return null;
+  if (isBlocked) return `${blocks}: a rule of ${base} is not met, such as a required check`;
+  return methodFault(rules, base, method)?.join('. ') ?? null;
 }
 
 /** `head` stands for the submission, which has passed the checks on `base`. */
@@ -58,23 +70,19 @@ export async function merge(
   await fetchBase(remote);
   const { git, tip } = await openRepository(project);
   if (tip !== base || pull.state !== 'open' || pull.head.sha !== head) return 'again';
-  const state = pull.mergeable_state ?? 'unknown';
-  const review = place?.reviewDecision ?? null;
-  const isApproved = review === null || review === 'APPROVED';
-  if (!pull.draft && state === 'behind' && !(await isAncestor(git, tip, head))) {
+  if (!pull.draft && pull.mergeable_state === 'behind' && !(await isAncestor(git, tip, head))) {
     const updated = await makeStandIn(visit, submission);
     if (updated !== null) await pushBranch(remote, updated, taskBranch(task.id), head);
     return 'again';
   }
-  // A merge queue holds everyone to the branch's rules, and is itself one of those that block a plain merge.
-  const mayQueue = place?.isMergeQueueEnabled && isApproved && state === 'blocked';
-  if (pull.draft || !(MERGEABLE.includes(state) || mayQueue)) throw new Refusal(await whyNot(visit, pull, review));
+  const forbidden = await whyNot(visit, pull, place);
+  if (forbidden !== null) throw new Refusal(forbidden);
   if ((await locked(async () => 'wanted')) === 'over') return 'over';
   if (place?.isMergeQueueEnabled) {
     if (!place.isInMergeQueue) await enqueue(hub, pull, head);
     // Even if the task has left the gate meanwhile: the note is what takes it out of the queue again.
     await change(visit.run.runtime, async (tx) => {
-      await tx.update(task.id, withSeen(liveTask(tx, task.id), 'queued', [head]));
+      withdrawIfUnwanted(tx, await tx.update(task.id, withSeen(liveTask(tx, task.id), 'queued', [head])));
       await tx.commit({
         actor: crewtabFor(task.agent),
         task: task.id,
@@ -86,5 +94,6 @@ export async function merge(
   const merged = await mergePull(hub, pull, head, remote.github.merge_method);
   await fetchBase(remote);
   await deleteRemoteBranch(remote, head, taskBranch(task.id)).catch(() => {});
-  return locked((tx, _, now) => finish(tx, task.id, { project, commit: merged, note: pull.html_url }, now));
+  const onto = await mergedOnto(git, merged, head);
+  return locked((tx, _, now) => finish(tx, task.id, { project, commit: merged, onto, note: pull.html_url }, now));
 }

@@ -1,8 +1,11 @@
+import { change } from '../../../commands/change.ts';
 import { openPull, type Pull } from '../../../forge/github/pulls.ts';
 import { pushBranch, remoteBranchTip } from '../../../forge/github/remote.ts';
 import { fenced } from '../../../format/sections.ts';
+import { withdrawIfUnwanted } from '../../../rules/tasks/move.ts';
 import { redactNew } from '../../../store/read/secrets.ts';
 import { taskBranch } from '../../../store/read/task-work.ts';
+import { liveTask } from '../../../store/read/view.ts';
 import { crewtabFor } from '../../../task/actor.ts';
 import { issueToClose, withSeen } from '../../../task/github-seen.ts';
 import { wordingOf } from '../customs.ts';
@@ -29,9 +32,10 @@ async function open(visit: Visit): Promise<Pull> {
   const [title = ''] = (await wordingOf(team, project, task)).message.split('\n');
   const body = parts.filter(Boolean).join('\n\n');
   const pull = await openPull(hub, { head: taskBranch(task.id), base: remote.github.base, title, body });
-  await visit.locked(async (tx, live) => {
-    const fresh = withSeen(withSeen(live, 'queued', []), 'closed', []);
-    await tx.update(task.id, { ...fresh, pullRequest: pull.html_url });
+  // Even if the task was cancelled meanwhile: the field is what closes the pull request again.
+  await change(visit.run.runtime, async (tx) => {
+    const fresh = withSeen(withSeen(liveTask(tx, task.id), 'queued', []), 'closed', []);
+    withdrawIfUnwanted(tx, await tx.update(task.id, { ...fresh, pullRequest: pull.html_url }));
     await tx.commit({ actor: crewtabFor(task.agent), task: task.id, what: `pull request ${pull.number} opened` });
   });
   return pull;

@@ -1,7 +1,9 @@
 // A round of the gate for a project that merges on GitHub. It never waits there: the next heartbeat looks again.
 
 import { connect, GitHubError } from '../../../forge/github/api.ts';
+import { mergedOnto } from '../../../forge/github/merged-onto.ts';
 import {
+  isPullOf,
   listLineComments,
   type Pull,
   pullNumber,
@@ -22,7 +24,6 @@ import { taskBranch } from '../../../store/read/task-work.ts';
 import { crewtabFor } from '../../../task/actor.ts';
 import { seen, withSeen } from '../../../task/github-seen.ts';
 import { Refusal } from '../../../task/problem.ts';
-import { hearPull } from '../../intake/hear-pull.ts';
 import { type CheckResult, NOTHING_TO_CHECK } from '../checks.ts';
 import { check, finish, type Pass, type Round, vet } from '../decide.ts';
 import { escalateAtGate } from '../outcomes.ts';
@@ -35,7 +36,7 @@ import { merge } from './merge.ts';
 import { offer } from './offer.ts';
 import { standsFor } from './stand-in.ts';
 import { postVerdicts, wasPassedOn } from './verdicts.ts';
-import { lookAgainLater, type Visit } from './visit.ts';
+import { hearPeople, lookAgainLater, type Visit } from './visit.ts';
 
 async function rejectAsAsked({ hub, task, locked }: Visit, pull: Pull, request: Review): Promise<Round> {
   const lines = (await listLineComments(hub, pull.number)).filter((one) => one.pull_request_review_id === request.id);
@@ -59,14 +60,14 @@ async function throughPull(
   submission: Submission,
   checks: CheckResult,
 ): Promise<Round> {
-  const { run, team, task, project, hub, locked } = visit;
+  const { team, task, project, hub, locked } = visit;
   const overridden = task.approvedBy === OVERRIDE;
   if (await finishBranch(visit, project, submission, open?.head.sha)) return 'again';
   const { pull, head } = await offer(visit, open, submission);
   const standing = await standingRequests(hub, await postVerdicts(hub, team.root, task.id, pull.number));
   const fresh = overridden ? undefined : standing.find((request) => !wasPassedOn(team.root, task.id, request));
   if (fresh) return rejectAsAsked(visit, pull, fresh);
-  if (open) await hearPull(run.runtime, hub, task, pull.number);
+  await hearPeople(visit, pull.number);
   const ci = overridden ? NOTHING_TO_CHECK : await ciResult(visit, head);
   if (ci === null) return lookAgainLater(visit);
   // It waited, as for a repair of the branch, so the failure may be none of its own.
@@ -86,7 +87,9 @@ async function visitGitHub(visit: Visit): Promise<Round> {
   const { team, task, project, hub, remote, locked } = visit;
   const number = pullNumber(task.pullRequest);
   // Before the fetch, so that a merge which is seen here is in what is fetched.
-  const pull = number === null ? null : await readPull(hub, number);
+  const found = number === null ? null : await readPull(hub, number);
+  // The number may be from another repository, or mistyped. The task then gets its own.
+  const pull = found && isPullOf(found, taskBranch(task.id)) ? found : null;
   await fetchBase(remote);
   const submission = await readSubmission(team, task, project);
   const { commit } = submission;
@@ -95,7 +98,9 @@ async function visitGitHub(visit: Visit): Promise<Round> {
     if (pull.head.sha !== commit) await fetchPull(remote, pull.number);
     if (seen(task, 'queued').includes(pull.head.sha))
       await deleteRemoteBranch(remote, pull.head.sha, taskBranch(task.id)).catch(() => {});
-    const merged = { project, commit: pull.merge_commit_sha ?? commit, note: `Merged on GitHub: ${pull.html_url}` };
+    const landed = pull.merge_commit_sha ?? commit;
+    const onto = await mergedOnto(git, landed, pull.head.sha);
+    const merged = { project, commit: landed, onto, note: `Merged on GitHub: ${pull.html_url}` };
     // Otherwise there is later work, which gets a pull request of its own.
     if ((await isAncestor(git, commit, pull.head.sha)) || (await standsFor(project, submission.change, pull.head.sha)))
       return locked((tx, _, now) => finish(tx, task.id, merged, now));

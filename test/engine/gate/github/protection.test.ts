@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { lacks } from '../../../support/needs.ts';
 import { git } from '../../../support/scratch.ts';
-import { APPROVE, commitIn, DONE } from '../scenes.ts';
+import { APPROVE, commitIn, DONE, first } from '../scenes.ts';
 import { green, onGitHub } from './scene.ts';
 
 const UNREVIEWED = { settings: { review: 'none' } };
@@ -21,9 +21,16 @@ test("an admin's token merges nothing that GitHub blocks, and a fast status is n
   hub.protection.approval = true;
   await team.beat();
   expect((await team.get(1)).waiting).toContain("needs a person's approval");
-  await hub.as('person', 'POST', '/pulls/1/reviews', { event: 'APPROVE' });
+  hub.isExempt = true;
   await team.beat();
-  expect(team.onMain(hub.bare)).toContain('TASK-1.txt');
+  expect((await team.get(1)).waiting).toContain("needs a person's approval");
+  await hub.as('person', 'POST', '/pulls/1/reviews', { event: 'APPROVE', body: 'Good' });
+  hub.protection.linear = true;
+  await team.beat();
+  expect((await team.get(1)).waiting).toContain('do not allow the method "merge"');
+  hub.protection.linear = false;
+  await team.beat();
+  expect([team.onMain(hub.bare), team.sessionsRun()]).toEqual([['README.md', 'TASK-1.txt'], ['work sage 1']]);
 });
 
 test('a pull request that must be up to date is brought there, waits for its CI, and is not reviewed again', async () => {
@@ -31,9 +38,9 @@ test('a pull request that must be up to date is brought there, waits for its CI,
   hub.protection.upToDate = true;
   await team.add('sage', 'Code');
   await team.beat();
-  const first = git(hub.bare, 'rev-parse', 'crewtab/TASK-1');
+  const pushed = git(hub.bare, 'rev-parse', 'crewtab/TASK-1');
   pushAsPerson('main', { 'theirs.js': '' });
-  hub.runs = (commit) => (commit === first ? green : [{ name: 'lint', conclusion: null }]);
+  hub.runs = (commit) => (commit === pushed ? green : [{ name: 'lint', conclusion: null }]);
   await team.beat();
   expect(git(hub.bare, 'rev-parse', 'crewtab/TASK-1^')).toBe(git(hub.bare, 'rev-parse', 'main'));
   expect(await team.get(1)).toMatchObject({ status: 'in-review', waiting: null, approvedBy: 'riley' });
@@ -48,10 +55,10 @@ test("the author gets the failing step of a job's log and a member's comments on
   const { hub, team } = await onGitHub({ ignore_jobs: ['flaky'] }, { ...UNREVIEWED, work });
   await team.add('sage', 'Code');
   await team.beat();
-  const first = git(hub.bare, 'rev-parse', 'crewtab/TASK-1');
+  const pushed = git(hub.bare, 'rev-parse', 'crewtab/TASK-1');
   const main = git(hub.bare, 'rev-parse', 'main');
   hub.runs = (commit) => [
-    { id: 7, name: 'tests', conclusion: commit === first ? 'failure' : 'success' },
+    { id: 7, name: 'tests', conclusion: commit === pushed ? 'failure' : 'success' },
     { id: 8, name: 'flaky', conclusion: commit === main ? 'success' : 'failure' },
   ];
   hub.logs[7] =
@@ -144,7 +151,7 @@ test('a merge queue is joined and followed: to a failure, to a removal by hand, 
   expect(team.sessionsRun()).toEqual(['work sage 1', 'work sage 1']);
 });
 
-test('cancelling a task takes its pull request out of the queue, and closes it once', async () => {
+test('cancelling a task takes its pull request out of the queue and closes it, at once and only once', async () => {
   const { hub, team } = await onGitHub({}, UNREVIEWED);
   hub.protection.queue = true;
   hub.runs = () => green;
@@ -152,9 +159,55 @@ test('cancelling a task takes its pull request out of the queue, and closes it o
   await team.beat();
   expect(hub.queue.size).toBe(1);
   await team.ok('cancel', 'TASK-1');
-  await team.beat();
   expect([(await hub.as('person', 'GET', '/pulls/1')).state, hub.queue.size]).toEqual(['closed', 0]);
   const asked = hub.requests.length;
   await team.beat();
   expect(hub.requests.length).toBe(asked);
+});
+
+test("an open conversation keeps work out of the merge queue, and a member's comment takes it out", async () => {
+  const work = `if ${first('go')}; then echo a > code.js; ${DONE}; else crewtab block TASK-1 --reason Asked; fi`;
+  const { hub, team } = await onGitHub({}, { ...UNREVIEWED, work });
+  Object.assign(hub, { threads: [true, false], runs: () => green }).protection.queue = true;
+  await team.add('sage', 'Code');
+  await team.beat();
+  expect([(await team.get(1)).waiting, hub.queue.size]).toEqual([expect.stringContaining('is not resolved'), 0]);
+  hub.threads = [true, true];
+  await hub.as('stranger', 'POST', '/issues/1/comments', { body: 'Stop' });
+  await team.beat();
+  expect(hub.queue.size).toBe(1);
+  await hub.as('person', 'POST', '/issues/1/comments', { body: 'Not before Friday' });
+  await team.beat();
+  expect([hub.queue.size, team.readOut('prompt-work-TASK-1')]).toEqual([
+    0,
+    expect.stringContaining('Not before Friday'),
+  ]);
+});
+
+test('no session is paid for a failure with no log, or twice for the same one', async () => {
+  const { hub, team } = await onGitHub({}, { ...UNREVIEWED, work: `echo a > code.js; ${DONE}` });
+  const main = git(hub.bare, 'rev-parse', 'main');
+  hub.runs = (commit) => [{ id: 7, name: 'tests', conclusion: commit === main ? 'success' : 'failure' }];
+  await team.add('sage', 'Code');
+  await team.beat();
+  expect(await team.get(1)).toMatchObject({ attempts: 1, waiting: expect.stringContaining('failed with no log') });
+  hub.logs[7] = 'The runner lost its network\n';
+  await team.beat();
+  expect(await team.get(1)).toMatchObject({ attempts: 2, waiting: expect.stringContaining('found nothing to change') });
+  hub.runs = () => green;
+  await team.beat();
+  expect(await team.get(1)).toMatchObject({ attempts: 2, status: 'completed' });
+});
+
+test("a pull request of another branch is not the task's, whatever its number", async () => {
+  const { hub, team, pushAsPerson } = await onGitHub({}, UNREVIEWED);
+  await team.add('sage', 'Code');
+  await team.beat();
+  git(hub.bare, 'branch', 'theirs', 'main');
+  pushAsPerson('theirs', { 'theirs.js': '' });
+  await hub.as('stranger', 'POST', '/pulls', { head: 'theirs', base: 'main', title: 'Mine' });
+  team.retype('queues/sage/TASK_QUEUE.md', '/pull/1', '/pull/2');
+  hub.runs = () => green;
+  await team.beat();
+  expect(team.onMain(hub.bare)).toEqual(['README.md', 'TASK-1.txt']);
 });

@@ -100,6 +100,7 @@ test("CI that fails on GitHub's main too is mended by the manager, at no cost to
   const { hub, team } = await onGitHub({}, { settings: { review: 'none' } });
   const isMended = (commit: string) => git(hub.bare, 'ls-tree', '--name-only', commit).includes('TASK-2.txt');
   hub.runs = (commit) => [{ name: 'tests', conclusion: isMended(commit) ? 'success' : 'failure' }];
+  hub.logs[0] = 'It is broken\n';
   await team.add('sage', 'Blameless');
   await team.beat();
   expect(team.sessionsRun()).toEqual(['work sage 1', 'work morgan 2']);
