@@ -85,7 +85,7 @@ function planFormat({ projects, usualProject }: PlanBrief): string {
     '- Agent is the member of the team whose role fits the step. Number the steps from 1.',
     "- A step's agent sees that step, the goal's text, your opening lines and the other steps' titles. It does not know what you found, so put that in the Description.",
     '- Steps run at the same time unless Depends On names earlier steps, or open tasks by their IDs. Order those that build on each other or change the same lines. One agent does one step at a time.',
-    '- Verify is a shell command, or a list of them, run in the project. It should fail today and pass once the step is done. Leave it out if no command can tell.',
+    '- Verify is a shell command, or a list of them, that crewtab runs in a fresh copy of the project after its setup, with no server started. It should fail today and pass once the step is done. It may name a test that the step is to write: say so in the Description. Its agent cannot change it, so be sure of its syntax, and leave it out if no command can tell.',
     ...(projects.length > 0
       ? [`- Project is one of those listed, or none for work that changes no code. ${whenUnnamed}.`]
       : []),

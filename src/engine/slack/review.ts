@@ -12,6 +12,7 @@ import { oneLine } from '../../task/notices.ts';
 import { Refusal } from '../../task/problem.ts';
 import { unansweredItems } from '../../task/review-policy.ts';
 import type { Task } from '../../task/task.ts';
+import { describeResult, verifyResults } from '../../task/verify.ts';
 import type { Settings } from '../../team/settings.ts';
 
 const FILES_SHOWN: number = 15;
@@ -38,6 +39,7 @@ export async function describeSubmission(view: View, task: Task): Promise<string
   return [
     ...(task.tier === null ? [] : [`Tier ${task.tier}`]),
     ...(task.summary === null ? [] : [`Summary: ${oneLine(task.summary, 1000)}`]),
+    ...verifyResults(task).map((result) => `Verify ${oneLine(describeResult(result), 2100)}`),
     // A project that is out of reach must not hold up the channel.
     ...(await describeFiles(view, task).catch(() => [`Files: see crewtab diff ${task.id}`])),
   ];
@@ -53,7 +55,11 @@ export async function describeProposal(view: View, goal: Task, text: string): Pr
   );
   return [
     ...(approach === '' ? [] : [oneLine(approach, 1000)]),
-    ...steps.map((step) => `${step.id}: ${oneLine(step.title, 100)} (${oneLine(placeOfStep(step), 100)})`),
+    ...steps.flatMap((step) => [
+      `${step.id}: ${oneLine(step.title, 100)} (${oneLine(placeOfStep(step), 100)})`,
+      // An approval has them run.
+      ...step.verify.map((command) => `  Verify: ${oneLine(command, 200)}`),
+    ]),
     describeEstimate(estimate),
     `The whole plan is in ${path}`,
   ];
