@@ -65,6 +65,7 @@ test.each([9, 200])('a report of %i merges fits one screen, with every section, 
       verify: [],
     },
     ...{ summary: `${'word '.repeat(80)}END`, reviewer: 'riley', diffstat: { files: 3, added: 40, removed: 2 } },
+    ...{ parts: null, verify: [{ command: 'npm test', before: 'failed' }], attachments: [] },
   }));
   const report = {
     ...{ since: new Date(0).toISOString(), needsYou: [], shipped, cost },

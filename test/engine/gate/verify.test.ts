@@ -6,6 +6,7 @@ import { approve } from '../../../src/commands/tasks/approve.ts';
 import { comment } from '../../../src/commands/tasks/comment.ts';
 import { done } from '../../../src/commands/tasks/done.ts';
 import { edit } from '../../../src/commands/tasks/edit.ts';
+import { reject } from '../../../src/commands/tasks/reject.ts';
 import { requireVerify } from '../../../src/commands/tasks/verify-input.ts';
 import { reviewPrompt } from '../../../src/engine/prompts/review.ts';
 import { openView } from '../../../src/store/read/view.ts';
@@ -104,6 +105,14 @@ test('a command that is typed in after the approval ends it, and is run', async 
   team.write({ [path]: team.read(path).replace('- grep 2 price.txt', '- grep 3 price.txt') });
   await team.owner(comment, { id, text: 'Three after all' });
   expect(await team.gate(id)).toMatchObject({ approvedBy: null, returned: 'Verify failed: grep 3 price.txt' });
+});
+
+test('a pass does not outlive its submission', async () => {
+  const team = steppedTeam({ project, settings: { review: { reviewer: 'owner' } } });
+  const id = await team.add({ verify: 'grep 2 price.txt' });
+  await team.work(id, `echo 2 > price.txt; ${DONE}`);
+  expect((await team.gate(id)).verified).toHaveLength(1);
+  expect((await team.owner(reject, { id, reason: 'Again' })).verified).toEqual([]);
 });
 
 test('commands are read as people type them, and no other text becomes one', async () => {
