@@ -4,6 +4,7 @@ import { rmSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
 import { audit } from './chaos/audit.js';
+import { seeded } from './chaos/seeded.js';
 import { AGENTS, makeTeam, WORKERS } from './chaos/team.js';
 
 const { values } = parseArgs({
@@ -12,13 +13,7 @@ const { values } = parseArgs({
 const OPEN_TASKS = 8;
 const QUIET_ROUNDS = 5;
 
-let state = Number(values.seed);
-function random() {
-  state = (Math.imul(state, 1664525) + 1013904223) >>> 0;
-  return state / 2 ** 32;
-}
-const pick = (items) => items[Math.floor(random() * items.length)];
-
+const { random, pick } = seeded(Number(values.seed));
 const team = makeTeam();
 const killed = { command: 0, supervisor: 0, agent: 0, git: 0 };
 const killing = () => Object.values(killed).reduce((sum, count) => sum + count) < Number(values.kills);

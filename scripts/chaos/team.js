@@ -10,10 +10,10 @@ export const WORKERS = ['sage', 'kai', 'pax'];
 export const AGENTS = ['riley', ...WORKERS];
 
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));
-const BIN = here('../../bin/crewtab.js');
+export const BIN = here('../../bin/crewtab.js');
 const KINDS = { supervisor: /crewtab\.js .* supervise /, command: /crewtab\.js /, agent: /agent\.sh/, git: /^\S*git / };
 
-const settings = (agent) => ({
+const settings = (agent, { project, limits }) => ({
   format: 2,
   agents: AGENTS,
   runner: { command: [agent] },
@@ -28,24 +28,32 @@ const settings = (agent) => ({
         'test -f deps/1 -a -f deps/2 || echo "$PWD" >> ~/half-set-up',
         'sleep 1; git rev-parse HEAD^{tree} >> ~/passed',
       ],
+      ...project,
     },
   },
   // The caps on retries would rightly give up on a task that is killed this often.
   review: { reviewer: 'riley', rounds: 1000 },
-  limits: { retry_delay: '0s', attempts: 1000, sessions_per_task: 1000, sessions_per_day: 100_000, free_memory_mb: 0 },
+  limits: {
+    retry_delay: '0s',
+    attempts: 1000,
+    sessions_per_task: 1000,
+    sessions_per_day: 100_000,
+    free_memory_mb: 0,
+    ...limits,
+  },
 });
 
-export function makeTeam() {
+export function makeTeam(options = {}) {
   const base = realpathSync(mkdtempSync(join(tmpdir(), 'crewtab-chaos-')));
   const [root, site, home] = ['team', 'site', 'home'].map((name) => join(base, name));
-  const env = { PATH: `${dirname(process.execPath)}:${process.env.PATH}`, HOME: home, TMPDIR: home };
+  const env = { PATH: `${dirname(process.execPath)}:${process.env.PATH}`, HOME: home, TMPDIR: home, ...options.env };
   const git = (cwd, ...args) => execFileSync('git', args, { cwd, env, encoding: 'utf8', stdio: 'pipe' }).trim();
   const read = (path) => (existsSync(join(base, path)) ? readFileSync(join(base, path), 'utf8') : '');
   const files = {
     'home/.gitconfig': '[user]\nname = Owner\nemail = owner@example.com\n',
     'site/.gitignore': 'deps\n',
     'site/README.md': 'A site\n',
-    'team/crewtab.yaml': JSON.stringify(settings(join(home, 'agent.sh'))),
+    'team/crewtab.yaml': JSON.stringify(settings(join(home, 'agent.sh'), options)),
     ...Object.fromEntries(
       AGENTS.map((name) => [`team/agents/${name}.md`, `---\nname: ${name}\nsessions: 2\n---\nWork.\n`]),
     ),
@@ -54,7 +62,7 @@ export function makeTeam() {
     mkdirSync(dirname(join(base, path)), { recursive: true });
     appendFileSync(join(base, path), text);
   }
-  cpSync(here('agent.sh'), join(home, 'agent.sh'));
+  cpSync(here(options.agent ?? 'agent.sh'), join(home, 'agent.sh'));
   for (const folder of [root, site]) {
     for (const args of ['init -b main', 'add -A', 'commit -m Start']) git(folder, ...args.split(' '));
   }
@@ -64,6 +72,7 @@ export function makeTeam() {
     base,
     root,
     site,
+    env,
     git,
     read,
     queues,

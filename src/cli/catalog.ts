@@ -10,6 +10,7 @@ import { SESSIONS } from './commands/sessions.ts';
 import { SETUP } from './commands/setup.ts';
 import { TASKS } from './commands/tasks.ts';
 import { TEAM } from './commands/team.ts';
+import { WORKER } from './commands/worker.ts';
 
 /** Every command, under its heading in the help. */
 export const GROUPS: [heading: string, commands: CliCommand[]][] = [
@@ -19,6 +20,6 @@ export const GROUPS: [heading: string, commands: CliCommand[]][] = [
   ['Tasks', [...TASKS, ...BY_HAND]],
   ['Team', TEAM],
   ['Memory', MEMORY],
-  ['Sessions', SESSIONS],
+  ['Sessions', [...SESSIONS, ...WORKER]],
   ['Files', [...FILES, ...RECORDS]],
 ];

@@ -8,6 +8,7 @@ const FREQUENT: [names: string, load: () => Promise<CliCommand[]>][] = [
   ['add start checkpoint done comment block approve reject', async () => (await import('./commands/tasks.ts')).TASKS],
   ['heartbeat', async () => [(await import('./commands/heartbeat.ts')).HEARTBEAT]],
   ['dispatch supervise', async () => (await import('./commands/sessions.ts')).SESSIONS],
+  ['worker attempt', async () => (await import('./commands/worker.ts')).WORKER],
 ];
 
 function commandName([first, ...rest]: string[]): string | undefined {

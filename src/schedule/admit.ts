@@ -1,12 +1,19 @@
 import type { Task } from '../task/task.ts';
+import { labelOf } from '../team/workers.ts';
 import { roomInGoal } from './goals.ts';
 import { activePauses, availableEngine, describePause, type Engine, pauseOn, runnerPauses } from './pauses.ts';
 import { budgetFor, fullBudget, lastDay, sessionsIn } from './spending.ts';
-import type { Running, TeamState } from './team-state.ts';
+import { projectOf, type Running, type TeamState } from './team-state.ts';
 
 export type Admission = (Engine & { budgetUsd: number }) | { refused: string };
 
 export const isSession = (run: Running): boolean => ['work', 'review', 'plan'].includes(run.mode);
+
+/** Why this agent's session on the task would find no worker. Null if it would, or needs none. */
+export function whyNoWorker(agent: string, task: Task | null, state: TeamState): string | null {
+  if (!state.unserved?.size) return null;
+  return state.unserved.get(labelOf(state, agent, task && projectOf(task, state.settings)) ?? '') ?? null;
+}
 
 /** Whether this agent may start a session now, and on what. Every session passes through here. */
 export function admit(agent: string, state: TeamState, task: Task | null = null): Admission {
@@ -16,7 +23,8 @@ export function admit(agent: string, state: TeamState, task: Task | null = null)
   const pause = pauseOn(agent, pauses);
   if (role === undefined) return { refused: `${agent}'s role has an error: see crewtab lint` };
   if (pause !== undefined) return { refused: describePause(pause) };
-  if (state.shortage !== null) return { refused: state.shortage };
+  const lack = state.shortage ?? whyNoWorker(agent, task, state);
+  if (lack !== null) return { refused: lack };
   // With no review in between, an agent that takes one task at a time waits for its merge, so that the next builds on it.
   const awaitsMerge = state.settings.review === 'none' && role.sessions === 1;
   const busy = state.running.filter(

@@ -6,10 +6,10 @@ import { activePauses, type Pause } from './pauses.ts';
 import { countersAfter, exhaustion, type Outcome, outageEnd, outageStreak, retryTime } from './retries.ts';
 import { fullBudget, isOutage, type Spending } from './spending.ts';
 
-/** A runner's endings, `unprepared` if the project could not be set up, and `crashed` if the supervisor died. */
+/** A runner's endings, `unprepared` if the project could not be set up, `crashed` if the supervisor died, and `lost` if the worker did. */
 export const ENDING_KINDS = [
   ...['exited', 'failed', 'deadline', 'stalled', 'budget', 'stopped'],
-  ...['limited', 'unavailable', 'unprepared', 'crashed'],
+  ...['limited', 'unavailable', 'unprepared', 'crashed', 'lost'],
 ] as const;
 
 export interface Ended {
@@ -37,7 +37,7 @@ export interface Count {
 const SLIVER: number = 0.1;
 
 function outcomeOf({ ending, started, progress, budgetUsd }: EndedSession, limits: Limits): Outcome {
-  if (isOutage(ending) || (!started && ending !== 'failed')) return 'refunded';
+  if (isOutage(ending) || ending === 'lost' || (!started && ending !== 'failed')) return 'refunded';
   if (progress) return 'progress';
   // What was left of the day's money says nothing about the task.
   const share = ending === 'budget' ? budgetUsd / fullBudget(limits) : 1;
@@ -75,7 +75,7 @@ export function countedUsd(
   const neverRan = !started || (isOutage(ending) && !outputTokens);
   if (!tellsDollars || neverRan) return usd ?? 0;
   // Without its supervisor, an agent may have gone on after its last report.
-  return ending === 'crashed' ? Math.max(usd ?? 0, budgetUsd) : (usd ?? budgetUsd);
+  return ending === 'crashed' || ending === 'lost' ? Math.max(usd ?? 0, budgetUsd) : (usd ?? budgetUsd);
 }
 
 export interface Outage {

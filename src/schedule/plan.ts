@@ -4,7 +4,7 @@ import { isGoal } from '../task/goal.ts';
 import { awaitsReview, reviewerOf } from '../task/review-policy.ts';
 import type { Task } from '../task/task.ts';
 import { timestamp } from '../task/time.ts';
-import { admit, isSession } from './admit.ts';
+import { admit, isSession, whyNoWorker } from './admit.ts';
 import { nextAtGate } from './merge-queue.ts';
 import { nextPublishAt, paceIn } from './pacing.ts';
 import { activePauses, type Engine, pauseOn } from './pauses.ts';
@@ -93,7 +93,12 @@ function taskStarts(state: TeamState, agents: string[]): TaskStart[] {
     const isFull = opened > 0 && inProgress(agent, state.tasks) + opened >= state.settings.limits.wip;
     const next = ready
       .get(agent)
-      ?.find(({ task }) => !starts.some((start) => start.task.id === task.id) && !(isFull && opensTask(task)));
+      ?.find(
+        ({ task }) =>
+          !starts.some((start) => start.task.id === task.id) &&
+          !(isFull && opensTask(task)) &&
+          !whyNoWorker(agent, task, state),
+      );
     if (next === undefined) return [];
     const sessions = running().filter((run) => run.agent === agent && isSession(run)).length;
     const rank = [

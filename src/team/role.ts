@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import { readDuration } from '../task/time.ts';
-import { about, hosts, runner, sandboxChoice, strings, variableNames, whole } from './values.ts';
+import { about, hosts, runner, sandboxChoice, strings, variableNames, whole, workerLabel } from './values.ts';
 
 const fallback = z.strictObject({
   runner: about(z.optional(runner), "Left out: the role's own runner.", 'codex'),
@@ -69,6 +69,11 @@ export const roleSchema = z.object({
   network: about(z._default(hosts, []), "Hosts that its sessions may reach, besides the project's.", [
     'docs.example.com',
   ]),
+  runs_on: about(
+    z.optional(workerLabel),
+    "The label of the workers that run its sessions and checks. It wins over a project's.",
+    'big',
+  ),
   directives: about(z._default(z.array(directive), []), 'Standing orders, from which its heartbeat queues work.', [
     { do: 'Find content gaps', every: '1w' },
   ]),

@@ -14,6 +14,7 @@ import {
   strings,
   variableNames,
   whole,
+  workerLabel,
 } from './values.ts';
 
 /** What this release stores. Settings that name no format are from before 2. */
@@ -168,6 +169,7 @@ const project = z.strictObject({
     "Whether several tasks' checks may use its `ports` at once.",
     true,
   ),
+  runs_on: about(z.optional(workerLabel), 'The label of the workers that run its sessions and checks.', 'big'),
   merge_every: about(z.optional(duration), 'The least time between two merges.', '2h'),
   publish: about(z.optional(publish), 'What makes merged work public.', { command: 'npm run deploy', every: '1w' }),
   github: about(z.optional(github), 'Merge through pull requests. The token is GITHUB_TOKEN.', { repo: 'acme/site' }),

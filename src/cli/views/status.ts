@@ -5,6 +5,7 @@ import { isAhead } from '../../schedule/clock.ts';
 import { oneLine } from '../../task/notices.ts';
 import { STATUSES } from '../../task/task.ts';
 import { describeDuration } from '../../task/time.ts';
+import { describeWorker } from '../../team/workers.ts';
 import { type Line, lineWidth, type Piece, type Screen, table, toned, wrapped } from '../screen.ts';
 
 const DOING = {
@@ -108,8 +109,10 @@ export function statusPage(team: TeamStatus, now: number, { width, height }: Scr
   const shown = agents.filter((agent) => !hidden.includes(agent));
   const names = hidden.map(({ name }) => name).join(', ');
   const folded: Line[] = hidden.length > 0 ? [[toned('dim', `  ${hidden.length} more with no session: ${names}`)]] : [];
+  const workers = table(team.workers.map((worker) => [worker.name, ...describeWorker(worker)]));
   const middle: Line[] = [
     ...(agents.length > 0 ? [[], [toned('bold', heading)], ...agentLines(shown, now, width), ...folded] : []),
+    ...(workers.length > 0 ? [[], [toned('bold', 'Workers')], ...workers] : []),
     [],
     spendingLine(team),
     ...windowLines(team, now),

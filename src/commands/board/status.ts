@@ -13,6 +13,7 @@ import { isAlive, listSessions, type Session } from '../../store/local/sessions.
 import { readWindows } from '../../store/local/usage-windows.ts';
 import { type Notice, recentNotices } from '../../store/outbox/notices.ts';
 import type { View } from '../../store/read/view.ts';
+import { surveyWorkers } from '../../store/read/workers.ts';
 import { otherHost } from '../../store/records/host-clone.ts';
 import { ownerNeeds } from '../../store/records/owner-needs.ts';
 import { readSpending } from '../../store/records/records.ts';
@@ -20,6 +21,7 @@ import { Refusal } from '../../task/problem.ts';
 import type { Task } from '../../task/task.ts';
 import { DAY, MINUTE, timestamp } from '../../task/time.ts';
 import { windowName } from '../../team/usage-window.ts';
+import { labelsInUse, type Presence } from '../../team/workers.ts';
 import { command } from '../command.ts';
 import { type MergeQueue, mergeQueues } from './merge-queue.ts';
 import { type AgentStatus, heartbeatNeeds, holdNeeds, slackNeeds } from './status-needs.ts';
@@ -37,13 +39,15 @@ export interface TeamStatus {
   usageWindows: { runner: string; window: string; percent: number; limitPercent: number; resetsAt: string }[];
   pauses: Pause[];
   notices: Notice[];
+  /** Empty unless a role or a project has `runs_on`. */
+  workers: Presence[];
   /** The machine that runs the sessions, where that is another clone. */
   otherHost: string | null;
   /** The settings or the records cannot be read. Nothing starts, so the limit is 0, and only busy agents are listed. */
   unreadable: boolean;
 }
 
-type Picture = Omit<TeamStatus, 'notices'>;
+type Picture = Omit<TeamStatus, 'notices' | 'workers'>;
 
 function spentOf(spending: Spending[], now: number, limitUsd: number): TeamStatus['spending'] {
   const day = lastDay(spending, now);
@@ -156,10 +160,17 @@ export const status = command({
   input: z.strictObject({}),
   async run(context): Promise<TeamStatus> {
     const { root, now } = context;
-    const [{ holds, team }, notices] = await Promise.all([readHolds(root, now()), recentNotices(root, now(), 10)]);
+    const [known, notices] = await Promise.all([readHolds(root, now()), recentNotices(root, now(), 10)]);
+    const view = known.team?.view;
+    const survey =
+      view && labelsInUse(view.team).length > 0 && (await otherHost(view)) === null
+        ? await surveyWorkers(view.team)
+        : null;
+    const { holds, team } = survey ? await readHolds(root, now()) : known;
+    const workers = survey?.workers ?? [];
     const held = [...holdNeeds(holds), ...slackNeeds(root)];
-    if (team !== null) return { ...(await wholePicture(team.view, team.state, held)), notices };
+    if (team !== null) return { ...(await wholePicture(team.view, team.state, held)), notices, workers };
     context.warn(holds[0]?.text ?? '');
-    return { ...brokenPicture(context, held), notices };
+    return { ...brokenPicture(context, held), notices, workers };
   },
 });

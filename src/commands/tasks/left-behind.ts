@@ -1,6 +1,8 @@
 // Tells an author what its submission would leave behind, while it can still mend that.
 import { changedOutput, ignoredOutput } from '../../job/output-folder.ts';
 import { outputFolder } from '../../store/files/layout.ts';
+import { readSession } from '../../store/local/sessions.ts';
+import { readDelivered } from '../../store/local/worker-notes.ts';
 import { localProjectFor } from '../../store/read/projects.ts';
 import { checkoutFolder } from '../../store/read/task-work.ts';
 import { type Team, teamRedactor } from '../../store/read/team.ts';
@@ -15,6 +17,9 @@ export async function requireWholeWork(team: Team, task: Task): Promise<string |
     if (found)
       throw new Refusal(`${task.id} is not submitted. ${found.headline}`, found.detail.split('\n'), 'conflict');
   };
+  const delivered = readDelivered(root, task.id);
+  const remote = delivered && readSession(root, delivered.session) ? delivered : null;
+  if (remote?.fault) refuse({ headline: 'Its work did not reach the hub', detail: remote.fault });
   const project = await localProjectFor(team, task);
   if (project === null) {
     const [{ leftOut }, ignored] = await Promise.all([
@@ -28,7 +33,9 @@ export async function requireWholeWork(team: Team, task: Task): Promise<string |
   }
   const { looseEnds } = await import('../../job/checkout/unfinished.ts');
   // A project that is out of reach is the gate's to report.
-  const loose = await looseEnds(project, checkoutFolder(root, project.name, task.id)).catch(() => null);
+  const loose = remote
+    ? remote.loose
+    : await looseEnds(project, checkoutFolder(root, project.name, task.id)).catch(() => null);
   refuse(loose && unfinished(loose));
   return loose && leftBehindWarning(loose);
 }

@@ -6,8 +6,11 @@ import { requireAgent } from '../../rules/known-names.ts';
 import { teamState } from '../../rules/state/team-state.ts';
 import { keepUp } from '../../rules/state/upkeep.ts';
 import { planDispatch } from '../../schedule/plan-dispatch.ts';
+import { Draft } from '../../store/files/draft.ts';
 import type { Session } from '../../store/local/sessions.ts';
+import { openTeam } from '../../store/read/team.ts';
 import { liveTask } from '../../store/read/view.ts';
+import { surveyWorkers } from '../../store/read/workers.ts';
 
 export const dispatch = command({
   name: 'dispatch',
@@ -19,6 +22,7 @@ export const dispatch = command({
     const { recoverDeadSessions } = await import('../close/recover.ts');
     const { startSession } = await import('../start/start-sessions.ts');
     await recoverDeadSessions(context);
+    await surveyWorkers(await openTeam(new Draft(context.root)));
     return change(context, async (tx) => {
       requireAgent(agent, tx.team.settings);
       await keepUp(context, tx);

@@ -10,6 +10,7 @@ import { saveCheckout } from '../../job/checkout/save.ts';
 import { changedOutput, fingerprint, outputExcess, outputFiles } from '../../job/output-folder.ts';
 import type { Objection, Work } from '../../schedule/gate.ts';
 import { outputFolder } from '../../store/files/layout.ts';
+import { readDelivered } from '../../store/local/worker-notes.ts';
 import { checkoutFolder, savingOf } from '../../store/read/task-work.ts';
 import { type Team, teamRedactor } from '../../store/read/team.ts';
 import { Refusal } from '../../task/problem.ts';
@@ -59,8 +60,10 @@ export async function readSubmission(team: Team, task: Task, project: Project | 
   const unusable = await checkProject(project);
   if (unusable !== null) throw new Refusal(unusable);
   const [saving, repository] = await Promise.all([savingOf(team.root, task), openRepository(project)]);
-  const saved = await saveCheckout(project, checkoutFolder(team.root, project.name, task.id), saving);
-  const change = saved ?? (await readBranch(repository, saving.branch, true)).change;
+  const own = await saveCheckout(project, checkoutFolder(team.root, project.name, task.id), saving);
+  const change = own ?? (await readBranch(repository, saving.branch, true)).change;
+  const delivered = readDelivered(team.root, task.id)?.saved;
+  const saved = delivered && delivered.commit === change?.commit ? delivered : own;
   if (change === null) {
     const objection = await lostWork(project, task, null);
     return { project, change, commit: NO_COMMIT, hasCode: false, tier: tierWithoutCode(team.settings), objection };

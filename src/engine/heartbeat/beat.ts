@@ -15,6 +15,7 @@ import { endLine, logLine, logPath, startLine } from '../../store/local/session-
 import type { Session } from '../../store/local/sessions.ts';
 import { openTeam } from '../../store/read/team.ts';
 import type { View } from '../../store/read/view.ts';
+import { surveyWorkers } from '../../store/read/workers.ts';
 import { notTheHost, otherHost, requireHost } from '../../store/records/host-clone.ts';
 import { heartbeatRemote, syncQuietly } from '../../store/sync/at-heartbeat.ts';
 import type { Transaction } from '../../store/write/transaction.ts';
@@ -145,7 +146,9 @@ async function syncAndBeat(
 ): Promise<{ result: Heartbeat; view: View }> {
   const remote = await heartbeatRemote(runtime.root);
   const reached = remote !== null && (await syncQuietly(runtime.root, remote, true));
-  const { manager, slack, projects } = (await openTeam(new Draft(runtime.root))).settings;
+  const team = await openTeam(new Draft(runtime.root));
+  const { manager, slack, projects } = team.settings;
+  await surveyWorkers(team);
   if (slack) {
     await listenToSlack(runtime, agent);
     await sumUpYesterday(runtime, agent);

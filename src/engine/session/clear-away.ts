@@ -1,6 +1,7 @@
 import { changedPaths } from '../../forge/changes.ts';
 import { openRepository, type Project } from '../../forge/project.ts';
 import { deleteBranch, readBranch } from '../../forge/task-branch.ts';
+import { writeDelivered } from '../../store/local/worker-notes.ts';
 import { checkoutFolder, savingOf } from '../../store/read/task-work.ts';
 import type { Task } from '../../task/task.ts';
 
@@ -25,6 +26,7 @@ export async function clearAway(
   const saved = await saveCheckout(project, dir, saving);
   if (saved !== null && keptFrom !== null) keepFiles(dir, [...saved.left.ignored, ...saved.left.submodules], keptFrom);
   await (saved === null ? removeUnsaved(dir) : removeCheckout(dir));
+  writeDelivered(root, task.id, null);
   if (task.status !== 'completed') return;
   const repository = await openRepository(project);
   const branch = await readBranch(repository, saving.branch);

@@ -5,6 +5,7 @@ import type { SavedWork } from '../../job/job.ts';
 import { changedOutput, fingerprint } from '../../job/output-folder.ts';
 import { LOCAL, outputFolder } from '../../store/files/layout.ts';
 import { readSession, type Session } from '../../store/local/sessions.ts';
+import { readDelivered } from '../../store/local/worker-notes.ts';
 import { openProject } from '../../store/read/projects.ts';
 import { checkoutFolder, savingOf } from '../../store/read/task-work.ts';
 import { type Team, teamRedactor } from '../../store/read/team.ts';
@@ -52,10 +53,14 @@ export async function collectWork(
   try {
     if (session.project === null) return await collectOutput(root, session.task, start.tree);
     const dir = checkoutFolder(root, session.project, session.task);
-    if (!existsSync(dir)) return { ...NO_WORK, warnings: ['The checkout is gone'] };
+    const delivered = readDelivered(root, session.task);
+    const isRemote = delivered?.session === session.id;
+    if (!isRemote && !existsSync(dir)) return { ...NO_WORK, warnings: ['The checkout is gone'] };
     const project = await openProject(team, session.project);
     const { saveCheckout } = await import('../../job/checkout/save.ts');
-    const work = saved ?? (task && (await saveCheckout(project, dir, await savingOf(root, task))));
+    const work = isRemote
+      ? delivered.saved
+      : (saved ?? (task && (await saveCheckout(project, dir, await savingOf(root, task)))));
     if (!work) return NO_WORK;
     const { base, tree, left, checkpoint } = work;
     const warnings = [

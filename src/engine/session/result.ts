@@ -66,6 +66,7 @@ const ENDINGS: Record<Result['ending']['kind'], string> = {
   unavailable: 'the runner could not start or sign in',
   unprepared: 'the project could not be set up',
   crashed: 'its supervisor died',
+  lost: 'it lost its worker',
 };
 
 export function describeEnding({ kind, reason }: Result['ending']): string {

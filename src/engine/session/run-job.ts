@@ -9,6 +9,7 @@ import { callFolder, issueToken, writeSessionNote } from '../../store/local/sess
 import { noteWindows } from '../../store/local/usage-windows.ts';
 import { surveySecrets, type Team } from '../../store/read/team.ts';
 import { runnerName } from '../../team/values.ts';
+import { labelOf } from '../../team/workers.ts';
 import { deliverUnread } from './deliver-unread.ts';
 import { teamMachine } from './machine.ts';
 import { performReports } from './perform-reports.ts';
@@ -43,7 +44,6 @@ export async function runJob<Mode extends Job['mode']>(
     else log.event(event);
   };
   await surveySecrets(team);
-  const { execute } = await import('../../job/execute.ts');
   const supervisor: Supervisor = {
     signal,
     onEvent,
@@ -51,5 +51,13 @@ export async function runJob<Mode extends Job['mode']>(
     takeUnread: deliverUnread({ runtime, session, log, signal }),
     reminder: () => reminderFor({ runtime, session, log, signal }),
   };
+  const label = labelOf(team, session.agent, session.project);
+  const sent: Job = job;
+  // A triage has no code, and a publish needs this machine's secrets.
+  if (label !== null && sent.mode !== 'triage' && sent.mode !== 'publish') {
+    const { runRemotely } = await import('../remote/run-remotely.ts');
+    return runRemotely<Mode>({ team, session: id, label, job: sent, supervisor, log: (text) => log.write(text) });
+  }
+  const { execute } = await import('../../job/execute.ts');
   return execute<Mode>(job, { machine: teamMachine(team, id), supervisor });
 }

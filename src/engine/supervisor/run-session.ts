@@ -1,4 +1,5 @@
 import type { SavedWork } from '../../job/job.ts';
+import { Lost, Unfit } from '../../job/worker/peer.ts';
 import { appendToLog, startLine } from '../../store/local/session-log.ts';
 import type { TaskSession } from '../../store/local/sessions.ts';
 import { liveLogPath } from '../../store/local/sessions.ts';
@@ -17,7 +18,7 @@ import { runWork } from './run-work.ts';
 
 async function runAgentOf(run: Supervision<TaskSession>, view: View): Promise<Result & { saved?: SavedWork | null }> {
   const { runtime, session } = run;
-  const notStarted = (kind: 'unprepared' | 'failed', reason: string): Result => ({
+  const notStarted = (kind: 'unprepared' | 'failed' | 'lost', reason: string): Result => ({
     ending: run.signal.aborted ? { kind: 'stopped' } : { kind, reason },
     usage: NOTHING_SPENT,
     started: false,
@@ -38,8 +39,9 @@ async function runAgentOf(run: Supervision<TaskSession>, view: View): Promise<Re
   } catch (error) {
     const known = readResult(runtime.root, session.id);
     // Once the agent has started, what it spent is unknown, and the session is closed as a crash.
-    if (known.started) return { ...known, ending: { kind: 'crashed', reason: messageOf(error) } };
-    return notStarted('failed', messageOf(error));
+    const reason = messageOf(error);
+    if (known.started) return { ...known, ending: { kind: error instanceof Lost ? 'lost' : 'crashed', reason } };
+    return notStarted(error instanceof Lost ? 'lost' : error instanceof Unfit ? 'unprepared' : 'failed', reason);
   }
 }
 

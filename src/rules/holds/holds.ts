@@ -13,6 +13,7 @@ import { crashingSessions, deadSessions } from './sessions.ts';
 import { type Reading, readTeam } from './stoppages.ts';
 import { takenFolders } from './taken.ts';
 import { upstreams } from './upstreams.ts';
+import { missingWorkers } from './workers.ts';
 
 type Cause = (view: View, state: TeamState) => Hold[] | Promise<Hold[]>;
 
@@ -29,6 +30,7 @@ const CAUSES: Cause[] = [
   publishes,
   lateSync,
   upstreams,
+  missingWorkers,
   takenFolders,
   refusedIssues,
 ];

@@ -14,6 +14,7 @@ import { checkSchedule } from './schedule.ts';
 import { checkSecrets } from './secrets.ts';
 import { checkSlackAccess } from './slack.ts';
 import { checkTeamFiles } from './team-files.ts';
+import { checkWorkers } from './workers.ts';
 
 export type Result = Finding & { area: string };
 type Checks<Subject> = [area: string, check: (subject: Subject) => Promise<Finding[]>][];
@@ -29,6 +30,7 @@ const OF_THE_TEAM: Checks<Patient> = [
   ['team', checkTeamFiles],
   ['projects', checkProjects],
   ['runners', checkRunners],
+  ['workers', checkWorkers],
   ['schedule', checkSchedule],
   ['schedule', checkErrorLogs],
   ['slack', checkSlackAccess],

@@ -33,7 +33,9 @@ async function checkOne(patient: Patient, name: string): Promise<Finding[]> {
     project.checks.length > 0
       ? ok(`${name}: ${project.branch} in ${project.path}`)
       : note(`${name} has no checks, so work is merged untested`, `Set projects.${name}.checks, as in [npm test].`);
-  return [found, ...(await rehearse(patient, project)), ...(await checkUpstream(patient, project))];
+  // Its setup and checks may need what only a worker has.
+  const rehearsed = patient.team.settings.projects[name]?.runs_on ? [] : await rehearse(patient, project);
+  return [found, ...rehearsed, ...(await checkUpstream(patient, project))];
 }
 
 export async function checkProjects(patient: Patient): Promise<Finding[]> {
