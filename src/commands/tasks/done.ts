@@ -87,7 +87,6 @@ export const done = command({
         ...UNBLOCKED,
         ...remarks,
         verify,
-        verified: [],
         summary: body,
         approvedBy: override ? OVERRIDE : null,
       };

@@ -14,7 +14,7 @@ import { keepOffOwnersBlock, referToManager, whoHas } from '../messages/blockers
 import { recordHeard, refuseIfSaidSinceClaim } from '../messages/heard.ts';
 
 /** Nothing that was said of an earlier commit holds for the next. */
-export const UNCHECKED: TaskChanges = { commit: null, tier: null, approvedBy: null, waiting: null };
+export const UNCHECKED: TaskChanges = { commit: null, tier: null, approvedBy: null, waiting: null, verified: [] };
 export const FRESH_SUBMISSION: TaskChanges = {
   ...UNCHECKED,
   returned: null,
