@@ -12,6 +12,7 @@ import { lanes } from '../commands/board/lanes.ts';
 import { daySessions } from '../commands/board/last-day.ts';
 import { list } from '../commands/board/list.ts';
 import { logs } from '../commands/board/logs.ts';
+import { overview } from '../commands/board/overview.ts';
 import { show } from '../commands/board/show.ts';
 import { stats } from '../commands/board/stats.ts';
 import { status } from '../commands/board/status.ts';
@@ -109,6 +110,7 @@ export const ROUTES: Route[] = [
   route('GET', '/inbox/:agent', inbox),
   route('GET', '/insights', insights),
   route('GET', '/polls', polls),
+  route('GET', '/overview', overview),
   route('GET', '/board', lanes),
   route('GET', '/graph', graph),
   route('GET', '/sessions', daySessions),

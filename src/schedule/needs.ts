@@ -1,4 +1,4 @@
-import { blockingLoop } from '../task/dependencies.ts';
+import { blockingLoop, findLoops } from '../task/dependencies.ts';
 import { awaitsApproval } from '../task/goal.ts';
 import type { Asked } from '../task/notices.ts';
 import { awaitsReview, type ReviewPolicy, reviewerOf } from '../task/review-policy.ts';
@@ -35,6 +35,19 @@ export function proposalNeed({ number, by, rule }: { number: number; by: string;
 export function wayOutOfLoop(task: Task): string | undefined {
   const next = blockingLoop(task)?.[0];
   return task.dependsOn.find((id) => id === next);
+}
+
+/** Loops that were typed, and that no heartbeat has blocked a task for yet. */
+export function loopNeeds(tasks: Task[]): Need[] {
+  const told = new Set(tasks.filter((task) => task.blockedReason !== null && task.loop.length > 0).map(({ id }) => id));
+  return findLoops(tasks)
+    .filter((loop) => !loop.some((id) => told.has(id)))
+    .map((loop) => ({
+      kind: 'escalation',
+      task: loop[0] ?? null,
+      text: `These wait on each other, so none can start: ${loop.join(' → ')}`,
+      action: `crewtab unblock ${loop[0]} --without ${loop[1]}`,
+    }));
 }
 
 export function taskNeeds(task: Task, policy: ReviewPolicy | null): Need[] {

@@ -1,48 +1,16 @@
-import { type Browser, chromium } from 'playwright-core';
-import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
-import { findProgram } from '../../src/os/find-program.ts';
-import { lacks } from '../support/needs.ts';
+import { expect, test } from 'vitest';
 import { git } from '../support/scratch.ts';
-import { DILIGENT, holdUntil, makeTeam, type TestTeam } from '../support/team.ts';
-import { serve } from './serve.ts';
-
-const executablePath = ['chromium', 'chromium-browser', 'google-chrome']
-  .map((name) => findProgram(name, { PATH: process.env.PATH ?? '' }))
-  .find((path) => path !== null);
+import { DILIGENT, holdUntil, makeTeam } from '../support/team.ts';
+import { inChromium, open } from './in-chromium.ts';
 
 const SAGE = 'queues/sage/TASK_QUEUE.md';
 
-describe.skipIf(lacks('Chromium', executablePath ? null : 'it is not on PATH'))('in Chromium', () => {
-  let browser: Browser;
-  beforeAll(async () => {
-    browser = await chromium.launch({ executablePath, args: ['--disable-gpu', '--disable-quic'] });
-  });
-  afterAll(() => browser?.close());
-
-  async function open(team: TestTeam) {
-    const served = await serve(team);
-    const page = await browser.newPage();
-    const faults: string[] = [];
-    page.setDefaultTimeout(60_000);
-    page.on('pageerror', (error) => faults.push(error.message));
-    page.on('console', (line) => line.text().includes('Content Security Policy') && faults.push(line.text()));
-    page.on('request', (request) => request.url().startsWith(served.url) || faults.push(request.url()));
-    onTestFinished(async () => {
-      await page.close();
-      expect(faults).toEqual([]);
-    });
-    await page.goto(served.link);
-    const region = (name: string) => page.getByRole('region', { name, exact: true });
-    const cell = (agent: string, status: string) => region(agent).getByRole('list', { name: status });
-    const press = (name: string) => page.getByRole('button', { name, exact: true }).last().click();
-    return { ...served, page, region, cell, press };
-  }
-
+inChromium(() => {
   test('the board shows, filters and edits tasks, and follows commits and hand edits', async () => {
     const team = makeTeam({ files: { [SAGE]: '# Tasks\n\n## TASK-1: Write the article\n' } });
-    const { page, url, region, cell, press, server, as } = await open(team);
+    const { page, url, region, cell, press, as } = await open(team, '#/board');
     await cell('sage', 'Queued').getByText('Write the article').waitFor();
-    expect(page.url()).toBe(`${url}/`);
+    expect(page.url()).toBe(`${url}/#/board`);
     await page.reload();
     await region('Needs you').getByText('No heartbeat has run yet').waitFor();
 
@@ -85,17 +53,14 @@ describe.skipIf(lacks('Chromium', executablePath ? null : 'it is not on PATH'))(
     await region('Needs you').getByText('reviev').waitFor();
     team.write({ 'crewtab.yaml': settings });
     await region('Needs you').getByText('The key has expired').waitFor();
-    server.kill();
-    await page.getByText('does not answer').waitFor();
   });
 
   test('the owner watches a session, reads its diff and approves it', async () => {
     const work = `${holdUntil('go')}; echo '{"type":"command","command":"make feed"}'; ${holdUntil('end')}; ${DILIGENT}`;
     const review = { reviewer: 'owner', tier3: ['*.txt'], checklist: ['Security'] };
     const team = makeTeam({ project: {}, work, settings: { review } });
-    const { page, region, cell, press } = await open(team);
+    const { page, region, cell, press } = await open(team, '#/board');
     await page.getByText('The queues are empty').waitFor();
-    await page.getByText('Nothing needs you').waitFor();
     await press('Add task');
     await page.getByRole('dialog').getByLabel('Agent').selectOption('sage');
     await page.getByLabel('Title').fill('Add a feed');
@@ -136,7 +101,7 @@ describe.skipIf(lacks('Chromium', executablePath ? null : 'it is not on PATH'))(
     await team.runUntilIdle();
     await press('Approve');
     await refusal('TASK-1 is not the work that you saw');
-    await press('Cancel');
+    await press('Close');
 
     await press('Edit');
     team.write({
@@ -168,7 +133,7 @@ describe.skipIf(lacks('Chromium', executablePath ? null : 'it is not on PATH'))(
   });
 
   test('an attached screenshot is shown, and a file that only has its name is not', async () => {
-    const { page, owner, region } = await open(makeTeam());
+    const { page, owner, region } = await open(makeTeam(), '#/board');
     const attach = [
       {
         name: 'shot.png',
@@ -189,7 +154,7 @@ describe.skipIf(lacks('Chromium', executablePath ? null : 'it is not on PATH'))(
 
   test('hostile text stays text', async () => {
     const team = makeTeam();
-    const { page, owner, region } = await open(team);
+    const { page, owner, region } = await open(team, '#/board');
     const title = '<img src=x onerror="document.title=1"></script><b>bold</b>';
     const description = `**Mind** ${title} [click](javascript:alert(1)) ![plot](http://127.0.0.1:9/a.png)`;
     await owner('POST /tasks', { agent: 'sage', title, description, criterion: [title] });

@@ -1,22 +1,25 @@
-import { basename } from 'node:path';
 import * as z from 'zod/mini';
 import { reviewerFor } from '../../rules/tasks/move.ts';
 import { stage } from '../../schedule/ready-tasks.ts';
 import { isAlive, listSessions, type Session } from '../../store/local/sessions.ts';
 import { archivedTasks, openView } from '../../store/read/view.ts';
 import { unmetDependencies } from '../../task/dependencies.ts';
+import { isGoal, type Progress, progressOf } from '../../task/goal.ts';
 import { oneLine } from '../../task/notices.ts';
 import { isFinished, STATUSES, type Status, type Task } from '../../task/task.ts';
 import { command } from '../command.ts';
 import { name, optional } from '../inputs.ts';
+import { findTasks } from './find-tasks.ts';
 
-export interface Card extends Pick<Task, 'id' | 'title' | 'priority' | 'claimedBy'> {
+export interface Card extends Pick<Task, 'id' | 'title' | 'status' | 'priority' | 'claimedBy'> {
   /** The kind of session that is alive on it. */
   running: Session['mode'] | null;
   escalated: boolean;
   returned: boolean;
   reviewer: string | null;
   waitsOn: string[];
+  /** Null unless it is a goal. */
+  progress: Progress | null;
 }
 
 export interface Lane {
@@ -26,19 +29,7 @@ export interface Lane {
 }
 
 export interface Lanes {
-  team: string;
-  projects: string[];
   lanes: Lane[];
-}
-
-function matcher(search: string): (task: Task) => boolean {
-  const plain = (text: string): string => text.normalize().toLowerCase();
-  const words = plain(search).split(/\s+/).filter(Boolean);
-  if (words.length === 0) return () => true;
-  return ({ id, title, description, criteria }) => {
-    const text = plain([id, title, description, ...criteria].join('\n'));
-    return words.every((word) => text.includes(word));
-  };
 }
 
 function inOrder(a: Task, b: Task): number {
@@ -62,11 +53,14 @@ export const lanes = command({
     const { board, team } = view;
     const reachesArchives = status === undefined ? search.trim() !== '' : isFinished({ status });
     const tasks = [...board.tasks, ...(reachesArchives ? await archivedTasks(view) : [])];
-    const found = tasks.filter(matcher(search));
+    const inTitle = findTasks(tasks, search);
+    const found = [...inTitle.keys()];
+    const bestFirst = (a: Task, b: Task): number => (inTitle.get(b) ?? 0) - (inTitle.get(a) ?? 0) || inOrder(a, b);
     const alive = listSessions(root).filter((session) => isAlive(root, session));
     const cardOf = (task: Task): Card => ({
       id: task.id,
       title: oneLine(task.title, 200),
+      status: task.status,
       priority: task.priority,
       claimedBy: task.status === 'in-progress' ? task.claimedBy : null,
       running: alive.find((session) => session.task === task.id)?.mode ?? null,
@@ -74,19 +68,16 @@ export const lanes = command({
       returned: task.status === 'queued' && task.returned !== null,
       reviewer: task.status === 'in-review' && task.commit && !task.approvedBy ? reviewerFor(view, task) : null,
       waitsOn: isFinished(task) ? [] : unmetDependencies(task, board.statusOf),
+      progress: isGoal(task) ? progressOf(task, board) : null,
     });
     const laneOf = (owner: string): Lane => ({
       agent: owner,
       cells: (status === undefined ? STATUSES : [status]).map((status) => {
-        const own = found.filter((task) => task.agent === owner && task.status === status).sort(inOrder);
+        const own = found.filter((task) => task.agent === owner && task.status === status).sort(bestFirst);
         return { status, count: own.length, cards: own.slice(0, limit).map(cardOf) };
       }),
     });
     const agents = [...new Set([...team.settings.agents, ...tasks.map((task) => task.agent)])];
-    return {
-      team: basename(root),
-      projects: Object.keys(team.settings.projects),
-      lanes: agents.filter((each) => each === (agent ?? each)).map(laneOf),
-    };
+    return { lanes: agents.filter((each) => each === (agent ?? each)).map(laneOf) };
   },
 });

@@ -1,17 +1,18 @@
 import * as z from 'zod/mini';
 import { type Markup, renderMarkdown } from '../../format/render-markdown.ts';
-import { Draft } from '../../store/files/draft.ts';
-import { openTeam } from '../../store/read/team.ts';
+import { openView } from '../../store/read/view.ts';
 import { command } from '../command.ts';
 import { id } from '../inputs.ts';
+import { type Outlook, outlookOf } from './outlook.ts';
 import { show, type TaskDetail } from './show.ts';
 
 export interface TaskPage {
   task: TaskDetail;
+  outlook: Outlook;
   /** What an approval must answer. Empty below tier 3. */
   checklist: string[];
   markup: Record<'description' | 'notes' | 'summary' | 'checkpoint' | 'feedback' | 'approach', Markup[]> &
-    Record<'criteria' | 'comments', Markup[][]>;
+    Record<'criteria' | 'comments' | 'steps', Markup[][]>;
 }
 
 /** The title that crewtab gives a checkpoint or a review only repeats the ID. */
@@ -24,9 +25,11 @@ export const taskPage = command({
   input: z.strictObject({ id }),
   async run(context, input): Promise<TaskPage> {
     const task = await show.run(context, input);
-    const { review } = (await openTeam(new Draft(context.root))).settings;
+    const view = await openView(context.root);
+    const { review } = view.team.settings;
     return {
       task,
+      outlook: await outlookOf(view, task, context.now()),
       checklist: task.tier === 3 && review !== 'none' ? review.checklist : [],
       markup: {
         description: renderMarkdown(task.description),
@@ -35,6 +38,7 @@ export const taskPage = command({
         checkpoint: renderMarkdown(untitled(task.checkpoint)),
         feedback: renderMarkdown(untitled(task.feedback)),
         approach: renderMarkdown(task.goal?.plan?.approach ?? ''),
+        steps: task.goal?.plan?.steps.map(({ description }) => renderMarkdown(description)) ?? [],
         criteria: task.criteria.map(renderMarkdown),
         comments: task.comments.map(({ text }) => renderMarkdown(text)),
       },

@@ -11,11 +11,13 @@ export class Failure extends Error {
 }
 
 /** Moves the link's token out of the address bar, into storage that only this origin can read. */
-export function keepToken(): void {
+export async function keepToken(): Promise<void> {
   const token = new URLSearchParams(location.search).get('token');
   if (token === null) return;
-  localStorage.setItem(TOKEN_KEY, token);
-  history.replaceState(null, '', `/${location.hash}`);
+  history.replaceState(history.state, '', `/${location.hash}`);
+  // Every tab shares that storage, so an old link must not replace the token that works.
+  const tried = await fetch('/', { method: 'HEAD', headers: { Authorization: `Bearer ${token}` } }).catch(() => null);
+  if (tried?.ok) localStorage.setItem(TOKEN_KEY, token);
 }
 
 export async function request<T>(method: string, path: string, body?: object, signal?: AbortSignal): Promise<T> {

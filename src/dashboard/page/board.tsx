@@ -1,18 +1,20 @@
 import type { VNode } from 'preact';
-import { useEffect, useRef, useState } from 'preact/hooks';
+import { useEffect, useRef } from 'preact/hooks';
 import type { Lanes } from '../../commands/board/lanes.ts';
+import type { Overview } from '../../commands/board/overview.ts';
 import type { TeamStatus } from '../../commands/board/status.ts';
 import type { Status } from '../../task/task.ts';
-import { ActionButton } from './action-dialog.tsx';
-import { addTask } from './actions.ts';
+import { DAY } from '../../task/time.ts';
+import { ActionButton } from './actions/dialog.tsx';
+import { addTask } from './actions/write-task.ts';
 import { withQuery } from './api.ts';
 import { LaneRow } from './lane.tsx';
 import { useLive } from './live.ts';
 import { StatusName, Trouble } from './parts.tsx';
-import { boardLink, type Filter, place, setFilter } from './place.ts';
+import { boardLink, choose, chosen, type Filter } from './place.ts';
+import { Replies } from './report/replies.tsx';
 import { STATUS_NAMES } from './words.ts';
 
-const NO_FILTER: Filter = { agent: '', status: '', search: '' };
 /** Past this, "more" leads to the search box. */
 const MOST_PAGES: number = 10;
 
@@ -31,7 +33,7 @@ function Filters({ filter, agents }: { filter: Filter; agents: string[] }): VNod
     <select
       aria-label={label}
       value={filter[key]}
-      onChange={(event) => setFilter({ ...filter, [key]: event.currentTarget.value })}
+      onChange={(event) => choose({ pages: '', [key]: event.currentTarget.value })}
     >
       <option value="">Any {key}</option>
       {options.map(([value, name]) => (
@@ -51,7 +53,7 @@ function Filters({ filter, agents }: { filter: Filter; agents: string[] }): VNod
         placeholder="Search tasks"
         maxLength={200}
         value={filter.search}
-        onInput={(event) => setFilter({ ...filter, search: event.currentTarget.value })}
+        onInput={(event) => choose({ pages: '', search: event.currentTarget.value })}
       />
       {choice(
         'agent',
@@ -67,7 +69,7 @@ function NoTasks({ isFiltered, agent }: { isFiltered: boolean; agent: string }):
   return isFiltered ? (
     <div class="empty">
       <h3>No task matches</h3>
-      <a href={boardLink(NO_FILTER)}>Show the whole board</a>
+      <a href={boardLink()}>Show the whole board</a>
     </div>
   ) : (
     <div class="empty">
@@ -79,20 +81,15 @@ function NoTasks({ isFiltered, agent }: { isFiltered: boolean; agent: string }):
   );
 }
 
-export function Board({ status }: { status: TeamStatus | null }): VNode | null {
-  const { searchParams: query } = place.value;
-  const filter = {
-    agent: query.get('agent') ?? '',
-    status: query.get('status') ?? '',
-    search: query.get('search') ?? '',
-  };
+export function Board({ team, status }: { team: Overview | null; status: TeamStatus | null }): VNode | null {
+  const filter = { agent: chosen('agent'), status: chosen('status'), search: chosen('search') };
   const narrowings = [filter.agent, filter.status].filter(Boolean).length;
-  const [pages, setPages] = useState(1);
+  const pages = Math.min(MOST_PAGES, Number.parseInt(chosen('pages'), 10) || 1);
   const limit = [2, 12, 60 * pages][narrowings];
   const { data, error } = useLive<Lanes>(withQuery('/board', { ...filter, limit: String(limit) }));
   if (data === null) return status?.unreadable ? null : <Trouble text={error} />;
 
-  const agents = status?.agents.map(({ name }) => name) ?? [];
+  const agents = team?.agents ?? [];
   const isFiltered = narrowings > 0 || filter.search.trim() !== '';
   const all = data.lanes;
   const totalOf = (column: Status): number =>
@@ -104,9 +101,9 @@ export function Board({ status }: { status: TeamStatus | null }): VNode | null {
   return (
     <section class={error ? 'board stale' : 'board'} aria-label="Board">
       <header>
-        <h2>{data.team}</h2>
+        <h2>{team?.name}</h2>
         <Filters filter={filter} agents={agents} />
-        <ActionButton look="primary" action={addTask(agents, data.projects)} />
+        {team && <ActionButton look="primary" action={addTask(team, filter.agent)} />}
       </header>
       <div class={isEmpty ? 'lanes bare' : 'lanes'} style={{ '--columns': columns.length }}>
         {isEmpty ? (
@@ -128,12 +125,13 @@ export function Board({ status }: { status: TeamStatus | null }): VNode | null {
             team={status}
             showMore={(column) => {
               if (narrowings < 2) location.hash = boardLink({ ...filter, agent, status: column });
-              else if (pages < MOST_PAGES) setPages(pages + 1);
+              else if (pages < MOST_PAGES) choose({ pages: String(pages + 1) });
               else document.querySelector<HTMLElement>('search input')?.focus();
             }}
           />
         ))}
       </div>
+      <Replies replies={team?.replies ?? []} from={Date.now() - DAY} />
     </section>
   );
 }

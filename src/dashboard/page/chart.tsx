@@ -2,11 +2,15 @@ import { signal } from '@preact/signals';
 import type { VNode } from 'preact';
 import { useEffect, useRef } from 'preact/hooks';
 import uPlot from 'uplot';
+import { Table } from './parts.tsx';
+import { dayName } from './words.ts';
 
 export interface Series {
   label: string;
   colour: string;
   values: (number | null)[];
+  /** Each value in words. Empty where there is none. */
+  texts: string[];
 }
 
 interface Props {
@@ -21,7 +25,6 @@ interface Props {
 
 const HEIGHT: number = 190;
 const FONT: string = '11px Inter, system-ui, sans-serif';
-const DATE = new Intl.DateTimeFormat(undefined, { month: 'short', day: 'numeric', timeZone: 'UTC' });
 
 // A canvas does not follow the style sheet, so it is drawn again when the scheme changes.
 const dark = matchMedia('(prefers-color-scheme: dark)');
@@ -32,10 +35,7 @@ dark.addEventListener('change', () => {
 
 function draw(box: HTMLElement, { periods, series, shape, step, format }: Props): uPlot {
   const { color: text, outlineColor: line } = getComputedStyle(box);
-  const dateAt = (at: number): string => {
-    const period = periods[at] ?? '';
-    return Number.isNaN(Date.parse(period)) ? period : DATE.format(Date.parse(period));
-  };
+  const dateAt = (at: number): string => (periods[at] ? dayName(periods[at]) : '');
   // Each bar reaches to the sum of itself and those after it, which are then drawn over it.
   const heights = series.map(({ values }, from) =>
     shape === 'line'
@@ -44,10 +44,10 @@ function draw(box: HTMLElement, { periods, series, shape, step, format }: Props)
   );
   const axis = { stroke: text, font: FONT, ticks: { show: false } };
   const looks = series.map(
-    ({ label, colour, values }): uPlot.Series => ({
+    ({ label, colour, texts }): uPlot.Series => ({
       label,
       stroke: colour,
-      value: (_plot, _height, _series, at) => (at === null || typeof values[at] !== 'number' ? '' : format(values[at])),
+      value: (_plot, _height, _series, at) => texts[at ?? -1] ?? '',
       ...(shape === 'line'
         ? { width: 2, spanGaps: true, points: { show: true, size: 5, fill: colour } }
         : { width: 0, fill: colour, points: { show: false }, paths: uPlot.paths.bars?.({ size: [0.7, 36] }) }),
@@ -64,7 +64,7 @@ function draw(box: HTMLElement, { periods, series, shape, step, format }: Props)
       y: { range: (_plot, _least, most) => [0, Math.max((most ?? 0) * 1.08, step * 4)] },
     },
     axes: [
-      { ...axis, size: 26, space: 64, incrs: steps, grid: { show: false }, values: (_, ticks) => ticks.map(dateAt) },
+      { ...axis, size: 26, space: 84, incrs: steps, grid: { show: false }, values: (_, ticks) => ticks.map(dateAt) },
       {
         ...axis,
         size: 52,
@@ -92,5 +92,17 @@ export function Chart(props: Props): VNode {
       plot.destroy();
     };
   }, [drawn]);
-  return <div ref={box} class="chart" />;
+  const { periods, series } = props;
+  const rows = periods
+    .map((period, at) => [dayName(period), ...series.map(({ texts }) => texts[at])])
+    .filter(([, ...texts]) => texts.some(Boolean));
+  return (
+    <>
+      <div ref={box} class="chart" />
+      <details class="as-table">
+        <summary>As a table</summary>
+        <Table heads={['Day', ...series.map(({ label }) => label)]} rows={rows.reverse()} />
+      </details>
+    </>
+  );
 }

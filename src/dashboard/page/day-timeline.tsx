@@ -3,14 +3,13 @@ import type { Day, Span } from '../../commands/board/last-day.ts';
 import { dollars } from '../../task/money.ts';
 import { describeDuration, HOUR, MINUTE } from '../../task/time.ts';
 import { useLive } from './live.ts';
-import { Panel, Trouble } from './parts.tsx';
+import { Panel, Table, TaskName, Trouble } from './parts.tsx';
 import { taskLink } from './place.ts';
-import { moment } from './words.ts';
+import { clock, counted, moment } from './words.ts';
 
 /** The shortest that holds every session is shown, so that a young team's are more than slivers. */
 const WINDOWS: number[] = [6 * MINUTE, HOUR, 6 * HOUR, 24 * HOUR];
 const TICKS: number[] = [0, 1, 2, 3, 4, 5, 6];
-const CLOCK = new Intl.DateTimeFormat(undefined, { hour: 'numeric', minute: '2-digit' });
 
 function Bar({ span, from, now }: { span: Span; from: number; now: number }): VNode {
   const { mode, task, started, ended, outcome, usd } = span;
@@ -30,6 +29,26 @@ function Bar({ span, from, now }: { span: Span; from: number; now: number }): VN
     <a class={look} style={style} title={label} href={taskLink(task)}>
       <span class="unseen">{label}</span>
     </a>
+  );
+}
+
+/** A bar tells its figures only to a mouse. */
+function SessionTable({ sessions, now }: { sessions: Span[]; now: number }): VNode {
+  const rows = sessions
+    .toSorted((a, b) => b.started.localeCompare(a.started))
+    .map(({ agent, mode, task, started, ended, outcome, usd }) => [
+      task ? <TaskName key={task} id={task} /> : '–',
+      ended ? dollars(usd) : 'running',
+      `${agent}, ${mode}`,
+      moment(started),
+      describeDuration((ended ? Date.parse(ended) : now) - Date.parse(started)),
+      outcome,
+    ]);
+  return (
+    <details class="as-table">
+      <summary>{counted(sessions.length, 'session')}, with costs</summary>
+      <Table heads={['Task', 'Cost', 'Agent', 'Began', 'Took', 'End']} rows={rows} />
+    </details>
   );
 }
 
@@ -64,11 +83,12 @@ export function DayTimeline(): VNode {
           ))}
           <div class="ticks">
             {TICKS.map((tick) => (
-              <span key={tick}>{tick === 6 ? 'now' : CLOCK.format(from + ((now - from) * tick) / 6)}</span>
+              <span key={tick}>{tick === 6 ? 'now' : clock(from + ((now - from) * tick) / 6)}</span>
             ))}
           </div>
         </div>
       )}
+      {sessions.length > 0 && <SessionTable sessions={sessions} now={now} />}
     </Panel>
   );
 }

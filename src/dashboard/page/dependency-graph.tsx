@@ -1,90 +1,93 @@
 import type { VNode } from 'preact';
-import type { Graph } from '../../commands/board/graph.ts';
-import { layOut } from './graph-layout.ts';
+import { useMemo, useRef, useState } from 'preact/hooks';
+import type { Graph, GraphNode } from '../../commands/board/graph.ts';
+import { CARD, layOut, pathThrough } from './graph-layout.ts';
 import { useLive } from './live.ts';
 import { Panel, StatusName, Trouble } from './parts.tsx';
 import { taskLink } from './place.ts';
 import { counted } from './words.ts';
 
-const NODE = { width: 216, height: 58 };
-const STEP = { x: 264, y: 80 };
+const ZOOM = { least: 0.1, most: 2, step: 1.25 };
+const TALLEST: number = 520;
+const TIP = { viewBox: '0 0 8 8', refX: 8, refY: 4, markerWidth: 5, markerHeight: 5, orient: 'auto' };
 
-interface Point {
-  x: number;
-  y: number;
-}
-
-/** An arrow that goes backwards, as one in every loop does, runs under the boxes. */
-function arrow(from: Point, to: Point): string {
-  const [out, into] = [from.y + NODE.height / 2, to.y + NODE.height / 2];
-  if (to.x > from.x)
-    return `M${from.x + NODE.width} ${out} H${to.x - 48} C${to.x - 20} ${out} ${to.x - 32} ${into} ${to.x - 8} ${into} h6`;
-  const under = Math.max(from.y, to.y) + NODE.height + 15;
-  return `M${from.x + 140} ${from.y + NODE.height} V${under} H${to.x + 76} V${to.y + NODE.height + 2}`;
+function CardText({ id, title, agent, status, dependsOn, alsoWaitsOn }: GraphNode): VNode {
+  const all = [...dependsOn, ...alsoWaitsOn];
+  return (
+    <>
+      <span class="meta">
+        <span>{[id, agent].filter(Boolean).join(' · ')}</span> {status && <StatusName status={status} />}
+      </span>
+      <span class="title">{title ?? (status ? 'Archived' : 'Unknown or unreadable')}</span>
+      {alsoWaitsOn.length > 0 && <span class="beyond">waits on {alsoWaitsOn.length} not shown</span>}
+      {all.length > 0 && <span class="unseen">Waits on {all.join(', ')}</span>}
+    </>
+  );
 }
 
 function Drawing({ nodes, loops }: Graph): VNode {
-  const spots = layOut(nodes);
-  const pointOf = (id: string): Point => ({
-    x: (spots.get(id)?.column ?? 0) * STEP.x,
-    y: (spots.get(id)?.row ?? 0) * STEP.y,
-  });
-  const points = nodes.map(({ id }) => pointOf(id));
-  const width = Math.max(...points.map(({ x }) => x)) + NODE.width;
-  const height = Math.max(...points.map(({ y }) => y)) + STEP.y;
+  const shape = JSON.stringify(nodes.map(({ id, dependsOn }) => [id, dependsOn]));
+  const { width, height, corners, arrows } = useMemo(() => layOut(nodes), [shape]);
+  const frame = useRef<HTMLDivElement>(null);
+  const [zoom, setZoom] = useState(1);
+  const [pointedAt, pointAt] = useState<string | null>(null);
+  const zoomTo = (size: number): void => setZoom(Math.min(ZOOM.most, Math.max(ZOOM.least, size)));
+  const fit = (): void => zoomTo(Math.min(1, (frame.current?.clientWidth ?? width) / width, TALLEST / height));
   const inLoop = new Set(loops.flatMap((loop) => loop.flatMap((id, at) => [id, `${id} ${loop[at + 1]}`])));
   return (
-    <div class="graph">
-      <svg width={width} height={height} aria-hidden="true">
-        {['plain', 'loop'].map((look) => (
-          <marker
-            key={look}
-            id={`tip-${look}`}
-            class={look}
-            viewBox="0 0 8 8"
-            refX="7"
-            refY="4"
-            markerWidth="5"
-            markerHeight="5"
-            orient="auto"
-          >
-            <path d="M0 0 8 4 0 8z" />
-          </marker>
-        ))}
-        {nodes.flatMap(({ id, dependsOn }) =>
-          dependsOn.map((other) => {
-            const look = inLoop.has(`${id} ${other}`) ? 'loop' : 'plain';
+    <>
+      <div class="actions">
+        <button type="button" aria-label="Zoom out" onClick={() => zoomTo(zoom / ZOOM.step)}>
+          −
+        </button>
+        <button type="button" aria-label="Zoom in" onClick={() => zoomTo(zoom * ZOOM.step)}>
+          +
+        </button>
+        <button type="button" onClick={fit}>
+          Fit
+        </button>
+      </div>
+      <div ref={frame} class="graph" style={{ maxHeight: `${TALLEST}px` }}>
+        <div style={{ zoom: String(zoom), width: `${width}px` }}>
+          <svg width={width} height={height} aria-hidden="true">
+            {['plain', 'loop'].map((look) => (
+              <marker key={look} id={`tip-${look}`} class={look} {...TIP}>
+                <path d="M0 0 8 4 0 8z" />
+              </marker>
+            ))}
+            {arrows.map(({ from, to, points }) => {
+              const look = inLoop.has(`${to} ${from}`) ? 'loop' : 'plain';
+              const isFaint = pointedAt !== null && pointedAt !== from && pointedAt !== to;
+              return (
+                <path
+                  key={`${from} ${to}`}
+                  class={`edge ${look} ${isFaint ? 'faint' : ''}`}
+                  d={pathThrough(points)}
+                  marker-end={`url(#tip-${look})`}
+                />
+              );
+            })}
+          </svg>
+          {nodes.map((node) => {
+            const { x = 0, y = 0 } = corners.get(node.id) ?? {};
             return (
-              <path
-                key={`${id} ${other}`}
-                class={`edge ${look}`}
-                d={arrow(pointOf(other), pointOf(id))}
-                marker-end={`url(#tip-${look})`}
-              />
+              <a
+                key={node.id}
+                class={inLoop.has(node.id) ? 'card node loop' : 'card node'}
+                href={taskLink(node.id)}
+                style={{ left: `${x}px`, top: `${y}px`, width: `${CARD.width}px`, height: `${CARD.height}px` }}
+                onPointerEnter={() => pointAt(node.id)}
+                onPointerLeave={() => pointAt(null)}
+                onFocus={() => pointAt(node.id)}
+                onBlur={() => pointAt(null)}
+              >
+                <CardText {...node} />
+              </a>
             );
-          }),
-        )}
-      </svg>
-      {nodes.map(({ id, title, agent, status, dependsOn }) => (
-        <a
-          key={id}
-          class={inLoop.has(id) ? 'card node loop' : 'card node'}
-          href={taskLink(id)}
-          style={{
-            left: `${pointOf(id).x}px`,
-            top: `${pointOf(id).y}px`,
-            width: `${NODE.width}px`,
-            height: `${NODE.height}px`,
-          }}
-        >
-          <span class="meta">
-            <span>{[id, agent].filter(Boolean).join(' · ')}</span> {status && <StatusName status={status} />}
-          </span>
-          <span class="title">{title ?? (status ? 'Archived' : 'Unknown or unreadable')}</span>
-          {dependsOn.length > 0 && <span class="unseen">Waits on {dependsOn.join(', ')}</span>}
-        </a>
-      ))}
-    </div>
+          })}
+        </div>
+      </div>
+    </>
   );
 }
 

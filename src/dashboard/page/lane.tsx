@@ -3,19 +3,28 @@ import type { Card, Lane } from '../../commands/board/lanes.ts';
 import type { TeamStatus } from '../../commands/board/status.ts';
 import type { AgentStatus } from '../../commands/board/status-needs.ts';
 import type { Status } from '../../task/task.ts';
-import { ActionButton } from './action-dialog.tsx';
-import { pause, resume, tell } from './actions.ts';
-import { Avatar, StatusName } from './parts.tsx';
+import { ActionButton } from './actions/dialog.tsx';
+import { pause, resume, tell } from './actions/on-team.ts';
+import { Avatar, GoalProgress, StatusName } from './parts.tsx';
 import { taskLink } from './place.ts';
 import { ago, DOING, moment, STATUS_NAMES } from './words.ts';
 
 /** The one thing most worth knowing about a card, with its tone. */
-function noteOn({ running, escalated, waitsOn, reviewer, claimedBy, returned }: Card): [string, string] | undefined {
+function noteOn({
+  running,
+  escalated,
+  waitsOn,
+  reviewer,
+  claimedBy,
+  returned,
+  ...card
+}: Card): [string, string] | undefined {
   const more = waitsOn.length > 1 ? ` +${waitsOn.length - 1}` : '';
   const notes: [holds: unknown, text: string, tone: string][] = [
     [running, running ? DOING[running] : '', 'running'],
     [escalated, 'Escalated', 'bad'],
     [waitsOn.length, `Waits on ${waitsOn[0]}${more}`, 'muted'],
+    [card.progress && card.status === 'in-review', 'Its plan waits for you', 'warn'],
     [reviewer === 'owner', 'Waits for you', 'warn'],
     [reviewer, `Waits for ${reviewer}`, 'muted'],
     [claimedBy, `Claimed by ${claimedBy}`, 'muted'],
@@ -30,25 +39,32 @@ function TaskCard({ card }: { card: Card }): VNode {
   return (
     <a class={card.running ? 'card alive' : 'card'} href={taskLink(card.id)}>
       <span class="meta">
-        {card.id} <span class={card.priority <= 1 ? 'priority urgent' : 'priority'}>P{card.priority}</span>
+        {card.id}
+        {card.progress && ' · Goal'}{' '}
+        <span class={card.priority <= 1 ? 'priority urgent' : 'priority'}>P{card.priority}</span>
       </span>
       <span class="title">{card.title}</span>
       {note && <span class={`note ${tone}`}>{note}</span>}
+      {card.progress && card.progress.parts > 0 && <GoalProgress {...card.progress} />}
     </a>
   );
 }
 
-function AgentState({ session, waiting, paused, overdue, lastHeartbeat }: AgentStatus): VNode {
+function AgentState({ sessions, waiting, paused, overdue, lastHeartbeat }: AgentStatus): VNode {
   const beat =
     lastHeartbeat === null ? 'No heartbeat yet' : `Heartbeat ${ago(lastHeartbeat)}${overdue ? ', overdue' : ''}`;
   const idle = waiting ? `${waiting.task} waits until ${moment(waiting.until)}` : 'Idle';
   return (
     <>
-      {session?.task ? (
-        <a class="note running" href={taskLink(session.task)}>
-          {DOING[session.mode]} · {session.task}
-        </a>
-      ) : (
+      {sessions.map(
+        ({ id, task, mode }) =>
+          task && (
+            <a key={id} class="note running" href={taskLink(task)}>
+              {DOING[mode]} · {task}
+            </a>
+          ),
+      )}
+      {(paused || sessions.length === 0) && (
         <span class={paused ? 'note warn' : 'note'}>{paused ? 'Paused' : idle}</span>
       )}
       <span class={overdue ? 'note bad' : 'note muted'}>{beat}</span>
@@ -75,8 +91,8 @@ export function LaneRow({ lane: { agent, cells }, team, showMore }: Props): VNod
           {state && <AgentState {...state} />}
           {state && (
             <span class="agent-actions">
-              <ActionButton look="quiet" action={tell(agent)} />
-              <ActionButton look="quiet" action={hasOwnPause ? resume(agent) : pause(agent)} />
+              <ActionButton look="quiet" action={tell(agent, state.paused)} />
+              <ActionButton look="quiet" action={hasOwnPause ? resume(team?.pauses ?? [], agent) : pause(agent)} />
             </span>
           )}
         </div>

@@ -1,8 +1,10 @@
 import type { VNode } from 'preact';
-import { useState } from 'preact/hooks';
 import type { Need, TeamStatus } from '../../commands/board/status.ts';
-import { ActionButton } from './action-dialog.tsx';
-import { answer, resume, unblockWithout } from './actions.ts';
+import type { Pause } from '../../schedule/pauses.ts';
+import { ActionButton } from './actions/dialog.tsx';
+import { unblock } from './actions/on-task.ts';
+import { answer, resume } from './actions/on-team.ts';
+import { firstOf } from './parts.tsx';
 import { taskLink } from './place.ts';
 
 const LABELS: Record<Need['kind'], string> = {
@@ -16,22 +18,21 @@ const LABELS: Record<Need['kind'], string> = {
 };
 
 const FEW: number = 5;
-const MANY: number = 50;
 
-function Row({ kind, task, text, action, question }: Need): VNode {
+function Row({ kind, task, text, action, question, pauses }: Need & { pauses: Pause[] }): VNode {
   return (
     <li class={`need ${kind}`}>
       <span class="kind">{LABELS[kind]}</span>
       <p>{task ? <a href={taskLink(task)}>{text}</a> : text}</p>
       {task && kind === 'escalation' && (
-        <ActionButton action={unblockWithout(task, /--without (\S+)$/.exec(action)?.[1])} />
+        <ActionButton action={unblock(task, /--without (\S+)$/.exec(action)?.slice(1) ?? [])} />
       )}
       {task && kind === 'review' && (
         <a class="button" href={taskLink(task)}>
           Review
         </a>
       )}
-      {kind === 'pause' && <ActionButton action={resume(/^crewtab resume (\S+)$/.exec(action)?.[1])} />}
+      {kind === 'pause' && <ActionButton action={resume(pauses, /^crewtab resume (\S+)$/.exec(action)?.[1])} />}
       {question && <ActionButton action={answer(question, text)} />}
       {(kind === 'alert' || kind === 'merge' || kind === 'rule') && <code>{action}</code>}
     </li>
@@ -40,26 +41,26 @@ function Row({ kind, task, text, action, question }: Need): VNode {
 
 /** An `error` is why the team cannot be read at all, which is then the one thing that needs the owner. */
 export function NeedsYou({ status, error }: { status: TeamStatus | null; error: string | null }): VNode | null {
-  const [most, setMost] = useState(FEW);
   const failure: Need[] | null =
     error === null ? null : [{ kind: 'alert', task: null, text: error, action: 'crewtab doctor' }];
   const needs = failure ?? status?.needsYou;
   if (needs === undefined) return null;
+  // A problem is never folded away: it may be why a task is missing from the board.
+  const problems = needs.filter(({ kind }) => kind === 'alert');
+  const [others, more] = firstOf(
+    'needs',
+    needs.filter(({ kind }) => kind !== 'alert'),
+    FEW,
+  );
   return (
     <section class="needs" aria-label="Needs you">
       <h2>Needs you {needs.length > 0 && <span class="badge">{needs.length.toLocaleString()}</span>}</h2>
       <ul>
         {needs.length === 0 && <li class="calm">Nothing needs you.</li>}
-        {needs.slice(0, most).map((need) => (
-          <Row key={need.text} {...need} />
+        {[...problems, ...others].map((need) => (
+          <Row key={need.text} {...need} pauses={status?.pauses ?? []} />
         ))}
-        {needs.length > most && (
-          <li class="rest">
-            <button type="button" class="quiet" onClick={() => setMost(most + MANY)}>
-              {(needs.length - most).toLocaleString()} more
-            </button>
-          </li>
-        )}
+        {more}
       </ul>
     </section>
   );

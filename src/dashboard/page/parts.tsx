@@ -1,16 +1,14 @@
 import { type ComponentChildren, h, type VNode } from 'preact';
 import type { Markup } from '../../format/render-markdown.ts';
+import type { Progress } from '../../task/goal.ts';
 import type { Status } from '../../task/task.ts';
-import { STATUS_NAMES } from './words.ts';
-
-/** By place in the team, so that neighbours differ and an agent keeps its colour in the charts. */
-export const HUES: string[] = ['#5b6be0', '#12977f', '#d9820f', '#c9539a', '#2b93cf', '#8a63d2', '#6f9a25', '#d35c48'];
-
-export const hueAt = (index: number): string => HUES[index % HUES.length] ?? '#7a8194';
+import { colourAt } from './colours.ts';
+import { choose, chosen, taskLink } from './place.ts';
+import { progressText, STATUS_NAMES } from './words.ts';
 
 export function Avatar({ name, index }: { name: string; index: number }): VNode {
   return (
-    <span class="avatar" style={{ '--hue': hueAt(index) }} aria-hidden="true">
+    <span class="avatar" style={{ '--hue': colourAt(index) }} aria-hidden="true">
       {name.slice(0, 1)}
     </span>
   );
@@ -53,5 +51,96 @@ export function Trouble({ text }: { text: string | null }): VNode | null {
     <p class="trouble" role="alert">
       {text}
     </p>
+  );
+}
+
+export function TaskName({ id, title }: { id: string; title?: string }): VNode {
+  return (
+    <a class="task-name" href={taskLink(id)}>
+      <span class="id">{id}</span> {title}
+    </a>
+  );
+}
+
+export function Meter({ share, isNear = false }: { share: number; isNear?: boolean }): VNode {
+  return (
+    <span class="meter" aria-hidden="true">
+      <span class={isNear ? 'near' : ''} style={{ width: `${Math.min(1, share) * 100}%` }} />
+    </span>
+  );
+}
+
+export function GoalProgress(progress: Progress): VNode {
+  return (
+    <>
+      <span class="note muted">{progressText(progress)}</span>
+      {progress.parts > 0 && <Meter share={progress.completed / progress.parts} />}
+    </>
+  );
+}
+
+const MANY: number = 50;
+
+/** The first few of a list, and a button for more. How many were asked for is kept in the address, under `name`. */
+export function firstOf<Item>(name: string, items: Item[], few: number): [shown: Item[], more: VNode | null] {
+  const most = Number(chosen(name)) || few;
+  const more = (
+    <li class="rest">
+      <button type="button" class="quiet" onClick={() => choose({ [name]: String(most + MANY) })}>
+        {(items.length - most).toLocaleString()} more
+      </button>
+    </li>
+  );
+  return [items.slice(0, most), items.length > most ? more : null];
+}
+
+interface ListProps {
+  title: string;
+  aside?: ComponentChildren;
+  rows: VNode[];
+  few?: number;
+  /** Without this, an empty list is left out. */
+  none?: string;
+}
+
+export function ListPanel({ title, aside, rows, few = 6, none }: ListProps): VNode | null {
+  const [shown, more] = firstOf(title.toLowerCase().replaceAll(' ', '-'), rows, few);
+  return rows.length === 0 && none === undefined ? null : (
+    <Panel title={title} aside={aside}>
+      <ul class="rows">
+        {rows.length === 0 && <li class="muted">{none}</li>}
+        {shown}
+        {more}
+      </ul>
+    </Panel>
+  );
+}
+
+/** The first cell of each row names it. */
+export function Table({ heads, rows }: { heads: string[]; rows: ComponentChildren[][] }): VNode {
+  return (
+    <div class="scrolls">
+      <table>
+        <thead>
+          <tr>
+            {heads.map((name) => (
+              <th key={name} scope="col">
+                {name}
+              </th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>
+          {rows.map(([name, ...cells], row) => (
+            <tr key={row}>
+              <th scope="row">{name}</th>
+              {cells.map((cell, column) => (
+                <td key={heads[column + 1]}>{cell}</td>
+              ))}
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </div>
   );
 }

@@ -18,10 +18,17 @@ export interface Filter {
 }
 
 export const taskLink = (id: string): string => `#/tasks/${id}`;
-export const boardLink = (filter: Filter): string => `#${withQuery('/', { ...filter })}`;
+export const boardLink = (filter: Partial<Filter> = {}): string => `#${withQuery('/board', { ...filter })}`;
 
-/** Typing leaves no trail in the browser's history. */
-export function setFilter(filter: Filter): void {
-  history.replaceState(null, '', boardLink(filter));
+export const chosen = (name: string): string => place.value.searchParams.get(name) ?? '';
+
+/** Typing, "more" and a period leave no trail in the browser's history. */
+export function choose(values: Record<string, string>): void {
+  const { pathname, searchParams } = place.value;
+  history.replaceState(
+    history.state,
+    '',
+    `#${withQuery(pathname, { ...Object.fromEntries(searchParams), ...values })}`,
+  );
   place.value = read();
 }

@@ -4,16 +4,16 @@ import { useEffect, useState } from 'preact/hooks';
 import type { AttachedFile } from '../../commands/board/attachment.ts';
 import { isSubmittedFile } from '../../task/attachments.ts';
 import type { Task } from '../../task/task.ts';
-import { describeResult, verifyResults } from '../../task/verify.ts';
+import { describeResult, type VerifyResult, verifyResults } from '../../task/verify.ts';
 import { request, withQuery } from './api.ts';
 import { Panel } from './parts.tsx';
 
 /** A path names its content, so it is fetched once. */
-function Attached({ task, path }: { task: Task; path: string }): VNode {
+export function Attached({ id, agent, path }: { id: string; agent: string; path: string }): VNode {
   const [file, setFile] = useState<AttachedFile | Error | null>(null);
   useEffect(() => {
-    request<AttachedFile>('GET', withQuery(`/tasks/${task.id}/attachment`, { path })).then(setFile, setFile);
-  }, [task.id, path]);
+    request<AttachedFile>('GET', withQuery(`/tasks/${id}/attachment`, { path })).then(setFile, setFile);
+  }, [id, path]);
   if (file === null || file instanceof Error) return <p class="muted">{file ? `${path}: ${file.message}` : path}</p>;
   const url = `data:${file.type};base64,${file.base64}`;
   return (
@@ -24,9 +24,22 @@ function Attached({ task, path }: { task: Task; path: string }): VNode {
         <a href={url} download={file.name}>
           {file.name}
         </a>
-        {isSubmittedFile(path) && `, from ${task.agent}`}
+        {isSubmittedFile(path) && `, from ${agent}`}
       </figcaption>
     </figure>
+  );
+}
+
+export function VerifyList({ results }: { results: VerifyResult[] }): VNode {
+  return (
+    <ul>
+      {results.map((result) => (
+        <li key={result.command} class={result.before === 'failed' ? 'verify proven' : 'verify'}>
+          <code>{result.command}</code>
+          {describeResult({ ...result, command: '' })}
+        </li>
+      ))}
+    </ul>
   );
 }
 
@@ -35,15 +48,13 @@ export function Proof({ task }: { task: Task }): VNode {
     <>
       {task.verify.length > 0 && (
         <Panel title="Verify">
-          {verifyResults(task).map((result) => (
-            <p key={result.command}>{describeResult(result)}</p>
-          ))}
+          <VerifyList results={verifyResults(task)} />
         </Panel>
       )}
       {task.attachments.length > 0 && (
         <Panel title="Attached files">
           {task.attachments.map((path) => (
-            <Attached key={path} task={task} path={path} />
+            <Attached key={path} id={task.id} agent={task.agent} path={path} />
           ))}
         </Panel>
       )}

@@ -93,7 +93,7 @@ export function Timeline({ id, data, error }: Live<TaskHistory> & { id: string }
             {what.replace(`${id}: `, '').replace(` (${by})`, '')}
             <span class="muted">
               {by} · {moment(at)}
-              {typeof usd === 'number' && ` · ${dollars(usd)}`}
+              {usd !== null && ` · ${usd === 'unknown' ? 'cost unknown' : dollars(usd)}`}
             </span>
           </li>
         ))}

@@ -1,57 +1,68 @@
 import type { ComponentChildren, VNode } from 'preact';
 import type { TaskHistory } from '../../commands/audit/history.ts';
+import { describeCost } from '../../commands/board/stats-words.ts';
 import type { TaskPage } from '../../commands/board/task-page.ts';
 import type { Markup } from '../../format/render-markdown.ts';
-import { dollars } from '../../task/money.ts';
-import { TRANSITIONS } from '../../task/transitions.ts';
-import { ActionButton } from './action-dialog.tsx';
-import { approveTask, commentOn, editTask, rejectTask, stopTask, unblockTask } from './actions.ts';
+import { ActionButton } from './actions/dialog.tsx';
+import { actionsOn } from './actions/on-task.ts';
+import { Goal } from './goal.tsx';
 import { useLive } from './live.ts';
 import { Panel, Prose, StatusName, Trouble } from './parts.tsx';
-import { taskLink } from './place.ts';
+import { boardLink, taskLink } from './place.ts';
 import { Proof } from './proof.tsx';
 import { Verdicts, withoutEmptySections } from './sections.tsx';
 import { Changes, SessionLog, Timeline } from './task-records.tsx';
 import { counted, DOING, moment } from './words.ts';
 
-function Actions({ page }: { page: TaskPage }): VNode {
-  const { id, status, session } = page.task;
-  const allows = (name: keyof typeof TRANSITIONS): boolean => TRANSITIONS[name].from.some((from) => from === status);
+/** What a task can be waiting for. */
+const AWAITED: string[] = ['Approve', 'Unblock', 'Submit'];
+
+function Actions({ page, agents }: { page: TaskPage; agents: string[] }): VNode {
   return (
     <div class="actions">
-      {allows('approve') && <ActionButton look="primary" action={approveTask(page)} />}
-      {allows('return') && <ActionButton action={rejectTask(page)} />}
-      {allows('unblock') && <ActionButton look="primary" action={unblockTask(id)} />}
-      {session && <ActionButton action={stopTask(id)} />}
-      <ActionButton action={commentOn(id)} />
-      <ActionButton action={editTask(page)} />
+      {actionsOn(page, agents).map((action) => (
+        <ActionButton key={action.verb} look={AWAITED.includes(action.verb) ? 'primary' : undefined} action={action} />
+      ))}
     </div>
   );
 }
 
 function costOf({ usd, sessions, unknown }: TaskHistory['cost']): string {
-  const rest = unknown > 0 && usd !== null ? `, ${unknown} not yet counted` : '';
-  return sessions === 0 ? 'Nothing yet' : `${dollars(usd)} in ${counted(sessions, 'session')}${rest}`;
+  const cost = describeCost({ usd, calls: sessions, unknownCalls: unknown });
+  return sessions === 0 ? 'Nothing yet' : `${cost} in ${counted(sessions, 'session')}`;
+}
+
+const linkTo = (id: string): VNode => (
+  <a key={id} href={taskLink(id)}>
+    {id}
+  </a>
+);
+
+function outside(address: string | null): ComponentChildren {
+  return address !== null && /^https?:\/\//.test(address) ? (
+    <a href={address} target="_blank" rel="noreferrer">
+      {address}
+    </a>
+  ) : (
+    address
+  );
 }
 
 function Facts({ task, history }: { task: TaskPage['task']; history: TaskHistory | null }): VNode {
-  const dependencies = task.dependsOn.map((id) => (
-    <a key={id} href={taskLink(id)}>
-      {id}
-    </a>
-  ));
   const details: [string, ComponentChildren][] = [
     ['Agent', task.agent],
     ['Claimed by', task.claimedBy],
     ['Priority', `P${task.priority}`],
     ['Project', task.project],
-    ['Depends on', dependencies.length > 0 && dependencies],
-    ['Reviewer', task.reviewedBy],
+    ['Depends on', task.dependsOn.length > 0 && task.dependsOn.map(linkTo)],
+    ['Part of', task.partOf && linkTo(task.partOf)],
+    ['Reverts', task.reverts && linkTo(task.reverts)],
+    ['Reviewer', !task.goal && task.reviewedBy],
     ['Tier', task.tier],
     ['Approved by', task.approvedBy],
-    ['Source', task.source],
-    ['Pull request', task.pullRequest],
-    ['Cost', history && costOf(history.cost)],
+    ['Source', outside(task.source)],
+    ['Pull request', outside(task.pullRequest)],
+    ['Cost', !task.goal && history && costOf(history.cost)],
     ['Repeats', task.repeat],
     ['Not before', task.notBefore && moment(task.notBefore)],
     ['Started', task.startedAt && moment(task.startedAt)],
@@ -72,6 +83,9 @@ function Facts({ task, history }: { task: TaskPage['task']; history: TaskHistory
   );
 }
 
+const listOf = (items: Markup[][]): Markup[] =>
+  items.length === 0 ? [] : [{ tag: 'ul', children: items.map((children) => ({ tag: 'li', children })) }];
+
 function Text({ title, markup }: { title: string; markup: Markup[] }): VNode | null {
   return markup.length === 0 ? null : (
     <Panel title={title}>
@@ -80,24 +94,24 @@ function Text({ title, markup }: { title: string; markup: Markup[] }): VNode | n
   );
 }
 
-export function TaskView({ id }: { id: string }): VNode {
+export function TaskView({ id, agents }: { id: string; agents: string[] }): VNode {
   const { data: page, error } = useLive<TaskPage>(`/tasks/${id}/page`);
   const history = useLive<TaskHistory>(`/tasks/${id}/history`);
   if (page === null) return <Trouble text={error} />;
   const { task, markup } = page;
   const holdUps = { Blocked: task.blockedReason, 'Sent back': task.returned, 'Not merged yet': task.waiting };
-  const criteria: Markup = { tag: 'ul', children: markup.criteria.map((children) => ({ tag: 'li', children })) };
   return (
     <article class="task">
       <header>
         <div>
           <p class="crumbs">
-            <a href="#/">Board</a> / {id} <StatusName status={task.status} />
+            <a href={boardLink()}>Board</a> / {id} <StatusName status={task.status} />
+            {page.outlook.archived && <span>Archived</span>}
             {task.session && <span class="note running">{DOING[task.session.mode]} now</span>}
           </p>
           <h1>{task.title}</h1>
         </div>
-        <Actions page={page} />
+        <Actions page={page} agents={agents} />
       </header>
       <div class="stack">
         <Trouble text={error} />
@@ -110,11 +124,14 @@ export function TaskView({ id }: { id: string }): VNode {
             ),
         )}
         <Text title="Description" markup={[...markup.description, ...markup.notes]} />
-        <Text title="Acceptance criteria" markup={task.criteria.length > 0 ? [criteria] : []} />
+        <Text title="Acceptance criteria" markup={listOf(markup.criteria)} />
+        <Goal {...page} />
         <Text title={`${task.agent}'s summary`} markup={markup.summary} />
+        <Text title="Could not verify" markup={listOf(task.unverified.map((text) => [text]))} />
+        <Text title="Noticed" markup={listOf(task.noticed.map((text) => [text]))} />
         <Proof task={task} />
         <Text title="Checkpoint" markup={withoutEmptySections(markup.checkpoint)} />
-        <Changes id={id} />
+        {!task.goal && <Changes id={id} />}
         <Verdicts markup={markup.feedback} />
         {task.comments.length > 0 && (
           <Panel title="Comments">

@@ -1,9 +1,11 @@
 import type { VNode } from 'preact';
+import { describeCost } from '../../commands/board/stats-words.ts';
 import type { TeamStatus } from '../../commands/board/status.ts';
 import { dollars } from '../../task/money.ts';
-import { ActionButton } from './action-dialog.tsx';
-import { pause, resume } from './actions.ts';
+import { ActionButton } from './actions/dialog.tsx';
+import { pause, resume } from './actions/on-team.ts';
 import type { Connection } from './live.ts';
+import { Meter } from './parts.tsx';
 import { counted } from './words.ts';
 
 export function Logo(): VNode {
@@ -15,20 +17,23 @@ export function Logo(): VNode {
   );
 }
 
-function Spend({ usd, countedUsd, limitUsd, unknownCalls }: TeamStatus['spending']): VNode {
-  const share = Math.min(1, countedUsd / (limitUsd || 1));
-  const unknown = unknownCalls > 0 ? `, and ${counted(unknownCalls, 'call')} of unknown cost` : '';
+function Spend(spending: TeamStatus['spending']): VNode {
+  const { usd, countedUsd, limitUsd, unknownCalls } = spending;
+  const share = countedUsd / (limitUsd || 1);
+  const unknown = unknownCalls > 0 ? `, ${counted(unknownCalls, 'call')} of unknown cost` : '';
+  const against = dollars(countedUsd) === dollars(usd) ? '' : `, counted as ${dollars(countedUsd)}`;
   return (
-    <div class="spend" title={`${dollars(countedUsd)} counts against the cap`}>
+    <div class="spend">
       <span>
-        <strong>{dollars(usd)}</strong> of {dollars(limitUsd)} in 24 h{unknown}
+        <strong>{describeCost(spending)}</strong> of {dollars(limitUsd)} in 24 h{unknown}
+        {against}
       </span>
-      <span class="meter" aria-hidden="true">
-        <span class={share >= 0.8 ? 'near' : ''} style={{ width: `${share * 100}%` }} />
-      </span>
+      <Meter share={share} isNear={share >= 0.8} />
     </div>
   );
 }
+
+const PAGES: Record<string, string> = { '/': 'Report', '/board': 'Board', '/activity': 'Activity' };
 
 interface Props {
   view: string;
@@ -42,22 +47,22 @@ export function TopBar({ view, status, connection }: Props): VNode {
     <header class="top">
       <div class="bar">
         <span class="brand">
-          <Logo /> crewtab
+          <Logo /> <span>crewtab</span>
         </span>
         <nav aria-label="Pages">
-          <a href="#/" aria-current={view === 'board' ? 'page' : undefined}>
-            Board
-          </a>
-          <a href="#/activity" aria-current={view === 'activity' ? 'page' : undefined}>
-            Activity
-          </a>
+          {Object.entries(PAGES).map(([path, name]) => (
+            <a key={path} href={`#${path}`} aria-current={view === path ? 'page' : undefined}>
+              {name}
+            </a>
+          ))}
         </nav>
         {status && !status.unreadable && <Spend {...status.spending} />}
-        {status && <ActionButton action={isPaused ? resume() : pause()} />}
+        {status && <ActionButton action={isPaused ? resume(status.pauses) : pause()} />}
       </div>
       {connection === 'lost' && (
         <p class="cut-off" role="alert">
-          The dashboard's server does not answer, so this page may be out of date. The team does not need it to work.
+          The dashboard's server does not answer, so this page may be out of date. Run <code>crewtab dashboard</code>{' '}
+          and open its new link. The team works without it.
         </p>
       )}
     </header>

@@ -1,26 +1,27 @@
 import type { VNode } from 'preact';
-import { useState } from 'preact/hooks';
 import type { Cost, Figures, Stats } from '../../commands/board/stats.ts';
+import { describeCost } from '../../commands/board/stats-words.ts';
 import { dollars } from '../../task/money.ts';
 import { describeDuration, SECOND } from '../../task/time.ts';
 import { Chart, type Series } from './chart.tsx';
+import { colourAt } from './colours.ts';
+import { CostBars } from './cost-bars.tsx';
 import { useLive } from './live.ts';
-import { hueAt, Panel, Trouble } from './parts.tsx';
+import { Panel, Table, Trouble } from './parts.tsx';
+import { chosenPeriod, PeriodChoice } from './period.tsx';
 import { counted, percent } from './words.ts';
 
 type Period = Stats['series'][number];
-
-const RANGES: Record<string, string> = { '7d': '7 days', '30d': '30 days', '90d': '90 days' };
 
 const lasting = (seconds: number | undefined): string =>
   seconds === undefined ? '–' : describeDuration(seconds * SECOND);
 
 const FIGURES: [name: string, of: (figures: Figures) => string][] = [
+  ['Cost', ({ cost }) => describeCost(cost)],
   ['Completed', ({ completed }) => completed.toLocaleString()],
   ['Median cycle time', ({ cycleSeconds }) => lasting(cycleSeconds?.median)],
   ['Time blocked', ({ blockedSeconds }) => lasting(blockedSeconds || undefined)],
   ['Rejection rate', ({ rejectionRate }) => (rejectionRate === null ? '–' : percent(rejectionRate))],
-  ['Cost', ({ cost }) => dollars(cost.usd) + (cost.unknownCalls > 0 && cost.usd !== null ? '+' : '')],
 ];
 
 const isQuiet = ({ completed, blockedSeconds, rejectionRate, cost }: Figures): boolean =>
@@ -30,8 +31,12 @@ function Charts({ series: rows, agents, total }: Stats): VNode {
   const periods = rows.map(({ period }) => period);
   const costs = (names: string[], find: (row: Period, name: string) => Cost | undefined): Series[] =>
     names
-      .map((label, at) => ({ label, colour: hueAt(at), values: rows.map((row) => find(row, label)?.usd ?? null) }))
-      .filter(({ values }) => values.some(Boolean));
+      .map((label, at) => {
+        const own = rows.map((row) => find(row, label));
+        const texts = own.map((cost) => (cost ? describeCost(cost) : ''));
+        return { label, colour: colourAt(at), values: own.map((cost) => cost?.usd ?? null), texts };
+      })
+      .filter(({ texts }) => texts.some(Boolean));
   const byAgent = costs(
     agents.map(({ name }) => name),
     (row, name) => row.costByAgent.find(({ agent }) => agent === name),
@@ -40,15 +45,31 @@ function Charts({ series: rows, agents, total }: Stats): VNode {
     total.costByModel.map(({ model }) => model),
     (row, name) => row.costByModel.find(({ model }) => model === name),
   );
-  const completed = [{ label: 'completed', colour: hueAt(1), values: rows.map((row) => row.completed) }];
-  const rejected = [{ label: 'rejected', colour: hueAt(7), values: rows.map((row) => row.rejectionRate) }];
+  const single = (
+    label: string,
+    colour: string,
+    values: Series['values'],
+    format: (value: number) => string,
+  ): Series[] => [{ label, colour, values, texts: values.map((value) => (value === null ? '' : format(value))) }];
+  const completed = single(
+    'completed',
+    colourAt(1),
+    rows.map((row) => row.completed),
+    String,
+  );
+  const rejected = single(
+    'rejected',
+    colourAt(7),
+    rows.map((row) => row.rejectionRate),
+    percent,
+  );
   const unknown = total.cost.unknownCalls > 0 && `Without ${counted(total.cost.unknownCalls, 'call')} of unknown cost`;
   const none = (text: string): VNode => <p class="muted">{text}</p>;
   const spending = (series: Series[]): VNode =>
-    series.length > 0 ? (
+    total.cost.usd ? (
       <Chart periods={periods} series={series} shape="bars" step={0.01} format={dollars} />
     ) : (
-      none('No cost was reported.')
+      none(`The cost is ${describeCost(total.cost)}.`)
     );
   return (
     <div class="charts">
@@ -76,48 +97,28 @@ function Charts({ series: rows, agents, total }: Stats): VNode {
   );
 }
 
-function AgentTable({ agents }: Stats): VNode {
+/** For a period that is too short to be told in days. */
+function Totals({ agents, total }: Stats): VNode {
   return (
-    <div class="scrolls">
-      <table class="by-agent">
-        <thead>
-          <tr>
-            {['Agent', ...FIGURES.map(([name]) => name)].map((name) => (
-              <th key={name} scope="col">
-                {name}
-              </th>
-            ))}
-          </tr>
-        </thead>
-        <tbody>
-          {agents.map((agent) => (
-            <tr key={agent.name}>
-              <th scope="row">{agent.name}</th>
-              {FIGURES.map(([name, of]) => (
-                <td key={name}>{of(agent)}</td>
-              ))}
-            </tr>
-          ))}
-        </tbody>
-      </table>
+    <div class="charts">
+      <Panel title="Cost by agent">
+        <CostBars costs={agents} />
+      </Panel>
+      <Panel title="Cost by model">
+        <CostBars costs={total.costByModel.map((cost) => ({ name: cost.model, cost }))} />
+      </Panel>
     </div>
   );
 }
 
 export function Trends(): VNode {
-  const [since, setSince] = useState('30d');
+  const since = chosenPeriod('30d');
   const { data, error } = useLive<Stats>(`/stats?since=${since}`);
   return (
     <>
       <header class="divide">
         <h2>Over time</h2>
-        <select aria-label="Period" value={since} onChange={(event) => setSince(event.currentTarget.value)}>
-          {Object.entries(RANGES).map(([value, name]) => (
-            <option key={value} value={value}>
-              The last {name}
-            </option>
-          ))}
-        </select>
+        <PeriodChoice since={since} />
       </header>
       <Trouble text={error} />
       {data && isQuiet(data.total) && (
@@ -133,9 +134,12 @@ export function Trends(): VNode {
               </div>
             ))}
           </dl>
-          <Charts {...data} />
+          {since.endsWith('h') ? <Totals {...data} /> : <Charts {...data} />}
           <Panel title="By agent">
-            <AgentTable {...data} />
+            <Table
+              heads={['Agent', ...FIGURES.map(([name]) => name)]}
+              rows={data.agents.map((agent) => [agent.name, ...FIGURES.map(([, of]) => of(agent))])}
+            />
           </Panel>
         </>
       )}

@@ -1,6 +1,6 @@
 // What waits for the owner's word, as `status` and STATUS.md both show it.
 import { type Message, readInbox } from '../../format/inbox.ts';
-import { type Need, proposalNeed, questionNeed, taskNeeds } from '../../schedule/needs.ts';
+import { loopNeeds, type Need, proposalNeed, questionNeed, taskNeeds } from '../../schedule/needs.ts';
 import { reviewPolicy } from '../../schedule/team-state.ts';
 import type { Problem } from '../../task/problem.ts';
 import { isFinished } from '../../task/task.ts';
@@ -49,6 +49,7 @@ export function ownerNeeds(view: View): Need[] {
   return [
     ...openQuestions(view).map(questionNeed),
     ...ofTasks,
+    ...loopNeeds(board.tasks),
     ...ignoredNeeds(board.ignored),
     ...openProposals(files).map(proposalNeed),
   ];
