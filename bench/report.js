@@ -27,11 +27,11 @@ const TARGETS = {
   },
   large: {
     read: [grows(2), fits(120)],
-    write: [grows(2), fits(120)],
+    write: [grows(1.3), fits(120)],
     cold: [grows(10), fits(120)],
     report: [fits(120)],
     waiting: [fits(120)],
-    handover: [within(1000)],
+    handover: [grows(1.3), within(1000)],
   },
 };
 

@@ -1,6 +1,7 @@
 import * as z from 'zod/mini';
 import { requireOneOf } from '../../rules/known-names.ts';
 import { calculateStats, type Question, type Records, type Stats } from '../../schedule/stats-figures.ts';
+import { readCache, writeCache } from '../../store/files/cache.ts';
 import { readSteps } from '../../store/history/steps.ts';
 import { archivedTasks, openView, type View } from '../../store/read/view.ts';
 import { readSpending } from '../../store/records/records.ts';
@@ -15,16 +16,30 @@ export type { Cost, Figures, Stats } from '../../schedule/stats-figures.ts';
 /** A revert stands in an agent's queue, but is the owner's doing. */
 const ownWork = (tasks: Task[]): Task[] => tasks.filter(({ reverts }) => reverts === null);
 
-/** An archive at a time, so that the text of every task is never in memory at once. */
+/** Cached for each archive, so that the text of its tasks is not even loaded. */
 async function archivedDates(view: View): Promise<Records['tasks']> {
-  const dates: Records['tasks'] = [];
+  const { root, settings } = view.team;
+  const all: Records['tasks'][] = [];
   for (const archive of view.board.archives) {
-    for (const { id, agent, status, startedAt, completedAt, blockedAt, blockedReason } of ownWork(
-      await archivedTasks(view, [archive]),
-    ))
-      dates.push({ id, agent, status, startedAt, completedAt, blockedAt, blockedReason });
+    const [name, key] = [`${archive.path} dates`, `${archive.hash} ${settings.timezone}`];
+    let dates = readCache<Records['tasks']>(root, name, key);
+    if (dates === null) {
+      dates = ownWork(await archivedTasks(view, [archive])).map(
+        ({ id, agent, status, startedAt, completedAt, blockedAt, blockedReason }) => ({
+          id,
+          agent,
+          status,
+          startedAt,
+          completedAt,
+          blockedAt,
+          blockedReason,
+        }),
+      );
+      writeCache(root, name, key, dates);
+    }
+    all.push(dates);
   }
-  return dates;
+  return all.flat();
 }
 
 /** A task that ended since then counts with all that it cost, so the calls are read from its start. */

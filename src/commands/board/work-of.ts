@@ -41,8 +41,7 @@ export async function workOf(team: Team, task: Task): Promise<TaskWork> {
   const project = await openProject(team, name);
   const change = await changeOf(root, project, task);
   const branch = change && (await branchOf(root, task)).name;
-  const all =
-    change && task.status !== 'completed' ? [] : (await readMerges(root)).filter((merge) => merge.task === task.id);
+  const all = change && task.status !== 'completed' ? [] : await readMerges(root, task.id);
   const [latest] = all;
   if (!latest) return { branch, merged: null, changes: change ? [await treesOf(project, change)] : [], output: [] };
   const merges = all.filter((merge) => merge === latest || !merge.reverted).reverse();

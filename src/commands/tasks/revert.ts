@@ -29,7 +29,7 @@ async function submitRevert({ root, actor, now }: Context, tx: Transaction, id: 
   const task = await anyTask(tx, id);
   const refuse = (cause: string, help: string): Refusal =>
     new Refusal(`Cannot revert ${id}: ${cause}`, [help], 'conflict');
-  const merges = (await readMerges(root)).filter((merge) => merge.task === id && !merge.reverted);
+  const merges = (await readMerges(root, id)).filter((merge) => !merge.reverted);
   const [latest] = merges;
   if (task.status !== 'completed') throw refuse(`it is ${task.status}`, `See crewtab show ${id}.`);
   if (!latest) throw refuse('nothing of it was merged', `To have it done again: crewtab reopen ${id} --reason TEXT`);

@@ -1,5 +1,5 @@
 import { queuePath } from '../../store/files/layout.ts';
-import { REVERTED_TRAILER } from '../../store/history/merges.ts';
+import { REVERTED_TRAILER } from '../../store/git/trailers.ts';
 import { anyTask, liveTask } from '../../store/read/view.ts';
 import type { Transaction } from '../../store/write/transaction.ts';
 import { crewtabFor } from '../../task/actor.ts';

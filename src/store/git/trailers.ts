@@ -9,6 +9,9 @@ export const WORK_TRAILER: string = 'Worked-On';
 /** A task's ID, then a key for each thing on it that the commit's maker had before them. */
 export const HEARD_TRAILER: string = 'Heard';
 
+/** Names a task whose merges until then are undone. */
+export const REVERTED_TRAILER: string = 'Reverted';
+
 /** On each commit that gives a question its number. */
 export const QUESTION_TRAILER: string = 'Highest-Question';
 

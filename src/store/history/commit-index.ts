@@ -3,7 +3,7 @@ import { git, tryGit } from '../../os/git.ts';
 import { taskNumber } from '../../task/task.ts';
 import { readCache, writeCache } from '../files/cache.ts';
 import { resolveCommit } from '../git/repository.ts';
-import { HEARD_TRAILER, WORK_TRAILER } from '../git/trailers.ts';
+import { HEARD_TRAILER, REVERTED_TRAILER, WORK_TRAILER } from '../git/trailers.ts';
 
 /** Each part is a cache entry of its own, with a line to a commit: `position hash,Task: TASK-7,…`. */
 interface Index {
@@ -21,7 +21,9 @@ export interface IndexedCommit {
 
 const TASKS_TO_A_PART: number = 500;
 const BY_PEOPLE: string = 'people';
-const KEYS: string = ['Task', WORK_TRAILER, HEARD_TRAILER, 'Actor'].map((key) => `key=${key}`).join(',');
+const KEYS: string = ['Task', WORK_TRAILER, HEARD_TRAILER, REVERTED_TRAILER, 'Actor']
+  .map((key) => `key=${key}`)
+  .join(',');
 const LOG: string[] = ['log', '--date-order', '--reverse', `--format=%m%H,%(trailers:${KEYS},unfold,separator=%x2C),`];
 
 const partOf = (number: number): string => String(Math.floor(number / TASKS_TO_A_PART));
@@ -84,11 +86,19 @@ export async function commitsAround(root: string, id: string): Promise<IndexedCo
   return lines.map((line) => ({ commit: hashIn(line), named: names(line) }));
 }
 
-/** Newest first, in git's `format`: the commits with such a trailer whose value begins with the task. */
-export async function logOfTask(root: string, id: string, key: string, format: string): Promise<string[]> {
-  const names = new RegExp(`,${key}: ${id}[, ]`);
+/** Newest first, a line each: the commits with such a trailer whose value begins with the task. */
+export async function commitsWith(root: string, id: string, keys: string[]): Promise<string> {
+  const names = new RegExp(`,(?:${keys.join('|')}): ${id}[, ]`);
   const lines = await linesOf(root, [partOf(taskNumber(id))], (line) => names.test(line));
-  if (lines.length === 0) return [];
-  const input = `${lines.map(hashIn).reverse().join('\n')}\n`;
-  return (await git(root, ['log', '--no-walk=unsorted', '--stdin', `--format=${format}`], { input })).split('\n');
+  return lines.map(hashIn).reverse().join('\n');
+}
+
+/** The same commits, in git's `format`. */
+export async function logOfTask(root: string, id: string, key: string, format: string): Promise<string[]> {
+  const commits = await commitsWith(root, id, [key]);
+  if (commits === '') return [];
+  const log = await git(root, ['log', '--no-walk=unsorted', '--stdin', `--format=${format}`], {
+    input: `${commits}\n`,
+  });
+  return log.split('\n');
 }

@@ -1,9 +1,8 @@
 // What was merged for each task, from the trailers of the commits that completed them.
 import { git } from '../../os/git.ts';
 import { SECOND } from '../../task/time.ts';
-
-/** Names a task whose merges until then are undone. */
-export const REVERTED_TRAILER: string = 'Reverted';
+import { REVERTED_TRAILER } from '../git/trailers.ts';
+import { commitsWith } from './commit-index.ts';
 
 /** The commit that a task's own was put on. */
 export const ONTO_TRAILER: string = 'Merged-Onto';
@@ -18,13 +17,15 @@ export interface Merge {
   reverted: boolean;
 }
 
-/** Newest first. */
-export async function readMerges(root: string): Promise<Merge[]> {
+/** Newest first: all, or one task's. */
+export async function readMerges(root: string, id?: string): Promise<Merge[]> {
   const values = ['Task', 'Merged', REVERTED_TRAILER, ONTO_TRAILER].map(
     (key) => `%(trailers:key=${key},valueonly,separator=%x20)`,
   );
   const filter = ['--grep=^Merged: ', `--grep=^${REVERTED_TRAILER}: `];
-  const commits = await git(root, ['rev-list', ...filter, 'HEAD', '--']);
+  const commits = await (id
+    ? commitsWith(root, id, ['Task', REVERTED_TRAILER])
+    : git(root, ['rev-list', ...filter, 'HEAD', '--']));
   if (commits === '') return [];
   // Another team in the same repository has the same IDs. In the first step, a path would cost a diff of every commit.
   const flags = ['--no-walk=unsorted', '--stdin', `--format=%at%x00${values.join('%x00')}`];
@@ -36,7 +37,7 @@ export async function readMerges(root: string): Promise<Merge[]> {
     // The first Task trailer names the task that was merged, and the others those that it changed.
     const [task] = tasks.split(' ');
     const [, project, commit] = /^(.+) ([0-9a-f]{40,64})$/.exec(merged) ?? [];
-    if (!task || !project || !commit) return [];
+    if (!task || !project || !commit || (id && task !== id)) return [];
     return [{ task, project, commit, onto: onto || null, at: Number(seconds) * SECOND, reverted: undone.has(task) }];
   });
 }
