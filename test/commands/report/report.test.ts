@@ -67,7 +67,7 @@ test.each([9, 200])('a report of %i merges fits one screen, with every section, 
     ...{ parts: null, verify: [{ command: 'npm test', before: 'failed' }], attachments: [] },
   }));
   const report = {
-    ...{ since: new Date(0).toISOString(), needsYou: [], shipped, cost },
+    ...{ since: new Date(0).toISOString(), needsYou: [], flaky: [], shipped, cost },
     remarks: [{ kind: 'noticed', task: 'TASK-1', agent: 'sage', text: 'A bug' }],
     stuck: [{ task: 'TASK-999', agent: 'kai', why: 'No key' }],
   };

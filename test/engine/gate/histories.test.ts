@@ -16,16 +16,13 @@ vi.mock('../../../src/forge/local.ts', async (original) => {
   };
   return { ...real, prepareMerge };
 });
-vi.mock('../../../src/engine/gate/checks.ts', async (original) => {
+vi.mock('../../../src/engine/gate/checked-trees.ts', async (original) => {
   const real = await original();
-  const checked = new Set();
-  const runChecks = (pass, ...rest) => {
-    const key = `${pass.team.root} ${pass.task.id}`;
-    if (broken.fault === 'checks only once' && checked.has(key)) return real.NOTHING_TO_CHECK;
-    checked.add(key);
-    return real.runChecks(pass, ...rest);
-  };
-  return { ...real, runChecks, passOf: (...args) => (broken.fault === 'checks only once' ? {} : real.passOf(...args)) };
+  const readChecked = (root, project, tree) =>
+    broken.fault === 'checks only once' && real.lastPassAt(root, project) > 0
+      ? { at: 0, failed: null, output: '' }
+      : real.readChecked(root, project, tree);
+  return { ...real, readChecked };
 });
 vi.mock('../../../src/schedule/gate.ts', async (original) => {
   const real = await original();
@@ -132,25 +129,37 @@ async function playHistory(seed: number) {
   /** As a supervisor that is killed leaves it: changed, and not saved. */
   const unsavedActs = (task) => execFileSync('sh', ['-c', agentActs(task)], { cwd: checkoutOf(task), stdio: 'ignore' });
 
+  function expectWork(task, from, to) {
+    const others = Object.entries(filesAt(site, from)).filter(([path]) => !path.startsWith(`${task.folder}/`));
+    expect(filesAt(site, to), "exactly the task's work").toEqual(Object.fromEntries([...others, ...pathsOf(task)]));
+  }
+
   async function throughGate(task, pass) {
     const before = git(site, 'rev-parse', 'main');
-    await pass(task.id);
+    const { status } = await pass(task.id);
     const after = git(site, 'rev-parse', 'main');
-    // Other approved tasks may land in the same batch.
+    if (status !== 'completed') return expect(after, 'main moves only when a task completes').toBe(before);
+    // It may have taken others along, each as a commit of its own.
+    const commits = git(site, 'log', '--reverse', '--format=%H %s', `${before}..${after}`).split('\n').filter(Boolean);
     const landed = [];
-    for (const each of tasks) if ((await team.get(each.id)).status === 'completed') landed.push(each);
-    if (landed.length === 0) return expect(after, 'main moves only when a task completes').toBe(before);
-    const isTheirs = (path) => landed.some(({ folder }) => path.startsWith(`${folder}/`));
-    const others = Object.entries(filesAt(site, before)).filter(([path]) => !isTheirs(path));
-    const expected = Object.fromEntries([...others, ...landed.flatMap(pathsOf)]);
-    expect(filesAt(site, after), "exactly the task's work").toEqual(expected);
-    for (const each of landed) tasks.splice(tasks.indexOf(each), 1);
-    // An agent may have deleted all that it added.
-    const changed = landed.filter(({ folder }) => git(site, 'diff', before, after, '--', folder) !== '');
-    expect(git(site, 'rev-list', '--count', `${before}...${after}`), 'one commit each').toBe(`${changed.length}`);
-    if (after === before) return;
+    let parent = before;
+    for (const [, commit, id] of commits.map((line) => /^(\w+) (TASK-\d+)/.exec(line))) {
+      const own = tasks.find((each) => each.id === id);
+      expect(git(site, 'log', '-1', '--format=%P', commit), 'one commit').toBe(parent);
+      expectWork(own, parent, commit);
+      expect((await team.get(id)).status, 'what lands is completed').toBe('completed');
+      landed.push(...tasks.splice(tasks.indexOf(own), 1));
+      parent = commit;
+    }
+    if (landed.length === 0) {
+      // Its agent had deleted all that it added.
+      expectWork(task, before, after);
+      tasks.splice(tasks.indexOf(task), 1);
+      return;
+    }
+    expect(landed[0]).toBe(task);
     expect(team.readOut('home/passed'), 'a tree that passed').toContain(git(site, 'rev-parse', 'main^{tree}'));
-    for (const { files, approved } of changed) expect(files, 'what was approved').toEqual(approved);
+    for (const { files, approved } of landed) expect(files, 'what was approved').toEqual(approved);
     expect([git(site, 'status', '--short'), git(site, 'stash', 'list')]).toEqual(['', '']);
   }
 
