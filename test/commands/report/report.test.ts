@@ -73,6 +73,8 @@ test.each([9, 200])('a report of %i merges fits one screen, with every section, 
   };
   const on = (width, height) => draw(reportPage(report, DAY, { width, height }), { width, height });
   expect(on(80, 24).split('\n').length).toBeLessThan(24);
-  expect(on(80, 24)).toMatch(/TASK-9 .*3 files \+40 -2, approved by riley, \$1.50\).*A bug.*No key.*Cut to fit/s);
+  expect(on(80, 24)).toMatch(
+    /TASK-9 .*3 files \+40 -2, approved by riley, verified, \$1.50\).*A bug.*No key.*Cut to fit/s,
+  );
   expect(on(Infinity, Infinity).match(/END/g)).toHaveLength(count);
 });
