@@ -6,7 +6,7 @@ const { basename, dirname, join } = require('node:path');
 const { Script } = require('node:vm');
 
 /** V8 keeps only the functions that have run, so each of the frequent commands has its own copy. */
-const FREQUENT = 'list show status heartbeat add start checkpoint done supervise mcp'.split(' ');
+const FREQUENT = 'list show status heartbeat add start checkpoint done supervise attempt mcp'.split(' ');
 
 function readKept(path) {
   try {

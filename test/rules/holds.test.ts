@@ -18,6 +18,7 @@ import { HOUR, timestamp } from '../../src/task/time.ts';
 import { commitIn } from '../engine/gate/scenes.ts';
 import { slackTeam } from '../engine/slack/scene.ts';
 import { git, until, writeFiles } from '../support/scratch.ts';
+import { lacksRedis, startRedis, startWorker } from '../support/workers.ts';
 
 /** Writes files, and returns how to put them back. */
 function edit({ team }, files) {
@@ -331,5 +332,20 @@ test.skipIf(process.platform !== 'linux')('a sandbox that does not work is told 
     await team.ok('dispatch', 'kai');
     await team.quiet();
     return () => scene.run(resume);
+  });
+});
+
+test.skipIf(lacksRedis())('a label with no worker is told too', async () => {
+  const { env } = await startRedis();
+  const scene = await stage({ project: { runs_on: 'big' } });
+  const { team } = scene;
+  await scene.run(cancel, { id: 'TASK-1' });
+  team.write({ '.env': `${team.read('.env')}\nCREWTAB_REDIS_URL=${env.CREWTAB_REDIS_URL}\n` });
+  const worker = await startWorker(team, 'one', { env });
+  await scene.beat();
+  await expectToldOnce(scene, /no worker has the label big/, async () => {
+    worker.child.kill('SIGTERM');
+    await worker.exited;
+    return () => startWorker(team, 'two', { env });
   });
 });

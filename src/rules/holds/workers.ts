@@ -7,7 +7,7 @@ import { labelsInUse, whyUnserved } from '../../team/workers.ts';
 export function workerHolds(team: Team, { workers, version, fault }: Survey): Hold[] {
   const labels = labelsInUse(team);
   if (fault !== null) {
-    const text = `Work for the workers waits: ${fault.replace(/\n\s*/g, '. ')}`;
+    const text = `Work for the workers waits: ${fault.split('\n')[0]}`;
     return [{ key: 'redis', text, action: 'crewtab doctor' }];
   }
   const unserved = labels.flatMap((label): Hold[] => {

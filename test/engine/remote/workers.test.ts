@@ -137,6 +137,46 @@ describe.skipIf(lacksRedis())('a job on a worker', { timeout: 120_000 }, () => {
     expect(team.git('show', 'HEAD:workspace/TASK-1/final.txt')).toBe('Draft\none');
   });
 
+  test("plans a goal from its document, and gets a part's files and Verify commands", async () => {
+    const { team } = await remoteTeam({
+      files: {},
+      settings: { plans: 'auto' },
+      plan: `if [ -e proof.txt ]; then crewtab done TASK-1 --summary Reached; exit; fi
+        printf '## STEP-1: Prove it\\n\\n- **Agent**: sage\\n- **Verify**: grep "$WHERE" proof.txt\\n' > plan.md
+        crewtab propose TASK-1 --file plan.md`,
+      work: `{ echo "$WHERE"; cat $(grep -o '/[^ ]*/crewtab-worker/[^ ]*\\.\\(md\\|txt\\)' "$PROMPT"); } > proof.txt
+        crewtab done "$CREWTAB_TASK" --summary Done --attach proof.txt`,
+    });
+    writeFiles(team.out, { 'goal.md': 'The document\n', 'sketch.txt': 'The sketch\n' });
+    await startWorker(team, 'one');
+    await team.ok('plan', 'Prove it', '--file', join(team.out, 'goal.md'), '--attach', join(team.out, 'sketch.txt'));
+    await team.runUntilIdle();
+    expect(await team.task('TASK-1')).toMatchObject({ status: 'completed' });
+    expect(git(team.site, 'show', 'main:proof.txt')).toMatch(/^one.*The document.*The sketch/s);
+    expect((await team.task('TASK-2')).attachments).toHaveLength(1);
+  });
+
+  test("keeps the owner's commit on its branch, and ends at its budget", async () => {
+    const { team } = await remoteTeam({
+      limits: { usd_per_session: 1, usd_per_day: 1 },
+      work: `touch early.txt; crewtab checkpoint TASK-1 --done Early; ${hold('go')}
+        touch late.txt; echo '{"type":"usage","usd":1.5}'; ${hold('never')}`,
+    });
+    await startWorker(team, 'one');
+    await team.ok('dispatch', 'sage');
+    await until(() => team.readOut('pid'));
+    writeFiles(team.site, { 'owner.txt': 'Mine' });
+    for (const args of ['switch crewtab/TASK-1', 'add -A', 'commit -m Mine', 'switch main'])
+      git(team.site, ...args.split(' '));
+    team.release('go');
+    await team.quiet();
+    expect(git(team.site, 'ls-tree', '--name-only', 'crewtab/TASK-1')).toBe(
+      'README.md\nearly.txt\nlate.txt\nowner.txt',
+    );
+    expect(JSON.stringify(await team.json('logs', 'TASK-1'))).toContain('it reached its budget');
+    expect((await team.json('status')).spending.usd).toBe(1.5);
+  });
+
   test('is not claimed while its label has no worker, and status and doctor say why', async () => {
     const { team, redis } = await remoteTeam({ project: { copy: ['.env.test'] } });
     const old = { name: 'attic', version: '0.0.1', labels: ['big'], sessions: 1, running: 0, finishing: false };
