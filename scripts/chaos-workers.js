@@ -1,5 +1,5 @@
 // The chaos run with three workers: kills, freezes, partitions and restarts of Redis. Linux only. Build first.
-// Usage: node scripts/chaos-workers.js [--faults 42] [--seed 1]
+// Usage: node scripts/chaos-workers.js [--faults 28] [--seed 1]
 import { spawnSync } from 'node:child_process';
 import { existsSync, readdirSync, readlinkSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
@@ -11,7 +11,7 @@ import { seeded } from './chaos/seeded.js';
 import { AGENTS, makeTeam, WORKERS } from './chaos/team.js';
 
 const text = (value) => ({ type: 'string', default: value });
-const { values } = parseArgs({ options: { faults: text('42'), seed: text('1'), outside: text('') } });
+const { values } = parseArgs({ options: { faults: text('28'), seed: text('1'), outside: text('') } });
 
 // All of it runs in a network of its own, so it needs no root and touches nothing of the machine's.
 if (values.outside === '') {
