@@ -40,13 +40,13 @@ export async function startRedis(...more: string[]) {
   };
 }
 
-/** With a home and a folder of its own, and the label `big`. `$WHERE` is its name. */
-export async function startWorker(team: TestTeam, name: string, { env = {}, files = {} } = {}) {
+/** With a home and a folder of its own. `$WHERE` is its name. */
+export async function startWorker(team: TestTeam, name: string, { env = {}, files = {}, label = 'big' } = {}) {
   const home = scratch();
   const dir = join(home, 'crewtab-worker');
   writeFiles(dir, files);
   const options = { cwd: home, env: { ...team.env, HOME: home, WHERE: name, ...env } };
-  const worker = start(process.execPath, [BIN, 'worker', '--label', 'big'], options);
+  const worker = start(process.execPath, [BIN, 'worker', '--label', label], options);
   await until(() => worker.printed().includes('takes jobs') || worker.child.exitCode !== null);
   if (worker.child.exitCode !== null) throw new Error(worker.printed());
   return { ...worker, dir };

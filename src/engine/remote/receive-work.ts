@@ -5,6 +5,7 @@ import { type Change, commitChange, readBranch } from '../../forge/task-branch.t
 import { addToBranch, saveCheckout } from '../../job/checkout/save.ts';
 import type { WorkJob } from '../../job/job.ts';
 import { outputFiles } from '../../job/output-folder.ts';
+import { takeAdded } from '../../job/worker/carry-added.ts';
 import { takeFiles } from '../../job/worker/carry-files.ts';
 import { takeLarge, takePack } from '../../job/worker/carry-git.ts';
 import type { Delivery } from '../../job/worker/methods.ts';
@@ -47,6 +48,7 @@ export async function openReceiver(root: string, session: string, job: WorkJob):
     const { git, common } = repository;
     await takePack(common, ['unpack-objects', '--strict', '-q'], parcels.read(delivery.pack));
     await takeLarge(parcels, common, delivery.large);
+    await takeAdded(parcels, checkoutFolder(root, to.name, task), delivery.added);
     const [tree = '', base, ...more] = (await git.run(['rev-parse', `${commit}^{tree}`, `${commit}^@`])).split('\n');
     if (base === undefined || more.length > 0) throw new Refusal('The work is not one commit on its base');
     const saved = before?.base === base && before.tree === tree ? before : { base, commit, tree };

@@ -51,7 +51,7 @@ async function orderFor(peer: Peer, { team, session, job, supervisor }: Remote):
       return null;
     });
   }
-  serveCode(peer, parcels, [
+  serveCode(root, peer, parcels, [
     ...(own ? [{ project: own, commits: [...commits, ...Object.values(refs)], refs }] : []),
     ...others.map((project) => ({ project, commits: [], refs: {} })),
   ]);

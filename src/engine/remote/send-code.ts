@@ -1,15 +1,18 @@
 // Gives a worker the commits that its job needs, with their submodules and LFS files as far as this machine has them.
 import { existsSync } from 'node:fs';
 import { join, posix } from 'node:path';
+import { changedFiles } from '../../forge/changed-files.ts';
 import { openRepository, type Project } from '../../forge/project.ts';
 import { resolveNames } from '../../forge/project-git.ts';
 import { refsOf } from '../../job/checkout/check-out.ts';
 import { cloneFolderOf } from '../../job/checkout/clone-folder.ts';
+import { offerAdded } from '../../job/worker/carry-added.ts';
 import { gitAt, offerLarge, packOf } from '../../job/worker/carry-git.ts';
 import { CODE, type Code, PACK, type Store, staysInside } from '../../job/worker/methods.ts';
 import type { Parcels } from '../../job/worker/parcels.ts';
 import type { Peer } from '../../job/worker/peer.ts';
 import { readText } from '../../os/files.ts';
+import { checkoutFolder } from '../../store/read/task-work.ts';
 import { Refusal } from '../../task/problem.ts';
 
 export interface Needed {
@@ -58,7 +61,7 @@ async function withSubmodules(source: Source): Promise<Source[]> {
 const withoutPassword = (url: string): string =>
   url.replace(/^(https?:\/\/)[^/]*@/i, '$1').replace(/(\/\/[^/:]*):[^/]*@/, '$1@');
 
-export function serveCode(peer: Peer, parcels: Parcels, needs: Needed[]): void {
+export function serveCode(root: string, peer: Peer, parcels: Parcels, needs: Needed[]): void {
   const folders = new Map<string, string>();
 
   peer.answer(CODE, async (name): Promise<Code> => {
@@ -82,7 +85,9 @@ export function serveCode(peer: Peer, parcels: Parcels, needs: Needed[]): void {
       );
       stores.push({ ...source, shallow: readText(join(folder, 'shallow')), large });
     }
-    return { subfolder, origin: withoutPassword(origin.stdout.trim()) || null, stores };
+    const changed = await Promise.all(needed.commits.map((to) => changedFiles({ git, from: tip, to })));
+    const added = offerAdded(parcels, checkoutFolder(root, name, 'any'), changed.flat());
+    return { subfolder, origin: withoutPassword(origin.stdout.trim()) || null, stores, added };
   });
 
   peer.answer(PACK, async ({ project, place, wants, haves }) => {

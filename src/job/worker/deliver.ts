@@ -6,10 +6,12 @@ import { leakingFiles } from '../../forge/leaks.ts';
 import { openRepository, type Project } from '../../forge/project.ts';
 import { messageOf, Refusal } from '../../task/problem.ts';
 import { LARGEST_FILE } from '../../task/work-limits.ts';
+import { keepAdded } from '../checkout/added-submodules.ts';
 import { previewSave } from '../checkout/save.ts';
 import { looseEnds } from '../checkout/unfinished.ts';
 import type { Machine, SavedWork, WorkJob } from '../job.ts';
 import { outputFiles } from '../output-folder.ts';
+import { addedIn, offerAdded } from './carry-added.ts';
 import { offerFiles } from './carry-files.ts';
 import { offerLarge, packOf } from './carry-git.ts';
 import { DELIVER, type Delivery } from './methods.ts';
@@ -49,12 +51,17 @@ export function deliverer({ peer, parcels }: Hub, job: WorkJob, machine: Machine
     if (change === null || loose === null) throw new Refusal('The checkout is gone');
     const { base, commit } = change;
     const trees = { git, from: base, to: commit };
-    if (secrets.values.length > 0) refuseLeaks(await leakingFiles(trees, await changedFiles(trees), secrets.values));
+    const changed = await changedFiles(trees);
+    refuseLeaks(await leakingFiles(trees, changed, secrets.values));
+    // A submodule with commits of the agent's own is no part of the work, and was not searched for secrets.
+    const published = changed.filter(({ path }) => !loose.submodules.includes(path));
+    for (const added of addedIn(published)) await keepAdded(dir, added.path, added.commit);
     return {
       kind: 'commit',
       commit,
       pack: parcels.offer(() => packOf(common, [commit], [base, ...arrived])),
       large: (await offerLarge(parcels, common, [[base, commit]])) ?? [],
+      added: offerAdded(parcels, dir, published),
       ...secrets.hideIn({ loose, checkpoint: saved?.checkpoint ?? null }),
     };
   }

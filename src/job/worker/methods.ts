@@ -34,6 +34,9 @@ export type OfferedFile = z.infer<typeof file>;
 const largeFile = z.object({ oid: objectName, parcel });
 export type LargeFile = z.infer<typeof largeFile>;
 
+const addedSubmodule = z.object({ commit: objectName, files: z.array(file) });
+export type AddedSubmodule = z.infer<typeof addedSubmodule>;
+
 /** A git folder: a project's, or one of its submodules'. */
 const store = z.object({
   /** From the project's git folder. */
@@ -47,7 +50,7 @@ const store = z.object({
 });
 export type Store = z.infer<typeof store>;
 
-const code = z.object({ subfolder: z.string(), origin: words, stores: z.array(store) });
+const code = z.object({ subfolder: z.string(), origin: words, stores: z.array(store), added: z.array(addedSubmodule) });
 export type Code = z.infer<typeof code>;
 
 const order = z.object({
@@ -70,6 +73,7 @@ const delivery = z.discriminatedUnion('kind', [
     commit: objectName,
     pack: parcel,
     large: z.array(largeFile),
+    added: z.array(addedSubmodule),
     loose: looseSchema,
     checkpoint: words,
   }),

@@ -6,6 +6,7 @@ import { resolveNames } from '../../forge/project-git.ts';
 import { readText, writeAtomically } from '../../os/files.ts';
 import { Refusal } from '../../task/problem.ts';
 import { layOutGitFolder } from '../checkout/tracker.ts';
+import { takeAdded } from './carry-added.ts';
 import { gitAt, takeLarge, takePack } from './carry-git.ts';
 import { CODE, PACK, type Store } from './methods.ts';
 import type { Parcels } from './parcels.ts';
@@ -47,8 +48,8 @@ async function updateStore({ peer, parcels }: Hub, project: string, folder: stri
 }
 
 /** Fetches what is new, and returns the project's path in `top`. Only one job at a time may call it for a mirror. */
-export async function updateMirror(hub: Hub, { name }: Project, top: string): Promise<string> {
-  const { subfolder, origin, stores } = await hub.peer.ask(CODE, name);
+export async function updateMirror(hub: Hub, { name }: Project, top: string, checkout: string): Promise<string> {
+  const { subfolder, origin, stores, added } = await hub.peer.ask(CODE, name);
   for (const store of stores) {
     const folder = join(top, '.git', store.place);
     if (store.large !== null) mkdirSync(join(folder, 'lfs'), { recursive: true });
@@ -59,6 +60,7 @@ export async function updateMirror(hub: Hub, { name }: Project, top: string): Pr
     });
     await updateStore(hub, name, folder, store);
   }
+  await takeAdded(hub.parcels, checkout, added);
   const path = resolve(top, subfolder);
   mkdirSync(path, { recursive: true });
   return path;

@@ -66,7 +66,12 @@ async function moveIn(attempt: Attempt, order: Order, machine: Machine): Promise
     try {
       peer.over.throwIfAborted();
       if (job.mode === 'work' && project === own) await forgetTask(job, { ...own, path: mirrorOf(own) }, machine);
-      const path = await updateMirror(attempt, project, mirrorOf(project));
+      const path = await updateMirror(
+        attempt,
+        project,
+        mirrorOf(project),
+        machine.checkoutFolder(project.name, job.task),
+      );
       paths.set(project.name, path);
       linkCopies(project, path, copiesFolder(dir, project.name));
     } catch (error) {

@@ -65,6 +65,19 @@ describe.skipIf(lacksRedis())('a job on a worker', { timeout: 120_000 }, () => {
     await until(() => readdirSync(join(worker.dir, 'jobs')).length === 0);
   });
 
+  test('adds a submodule, which a reviewer on another worker has too', async () => {
+    const { team, work } = await remoteTeam({
+      settings: { review: { reviewer: 'riley' } },
+      roles: { riley: { runs_on: 'small' } },
+      work: `git -c protocol.file.allow=always submodule add "$OUT/lib" lib; rm -rf "$OUT/lib"; ${DILIGENT}`,
+      review: 'echo "$WHERE" | cat - lib/lib.txt > "$OUT/seen"; crewtab approve TASK-1',
+    });
+    makeRepository(join(team.out, 'lib'), { 'lib.txt': 'Library\n' });
+    await Promise.all([startWorker(team, 'one'), startWorker(team, 'two', { label: 'small' })]);
+    await work();
+    expect(team.readOut('seen')).toBe('two\nLibrary\n');
+  });
+
   test.each(['SIGKILL', 'SIGSTOP'])('ends after a %s, and resumes elsewhere from its checkpoint', async (signal) => {
     const { team } = await remoteTeam({
       limits: { stall_time: '10s' },
