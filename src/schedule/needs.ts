@@ -2,7 +2,7 @@ import { blockingLoop, findLoops } from '../task/dependencies.ts';
 import { awaitsApproval } from '../task/goal.ts';
 import type { Asked } from '../task/notices.ts';
 import { awaitsReview, type ReviewPolicy, reviewerOf } from '../task/review-policy.ts';
-import type { Task } from '../task/task.ts';
+import { describeBlocker, type Task } from '../task/task.ts';
 import { describePause, type Pause } from './pauses.ts';
 
 /** Something that waits for the owner. */
@@ -58,7 +58,7 @@ export function taskNeeds(task: Task, policy: ReviewPolicy | null): Need[] {
   if (task.status === 'blocked' && task.blockedReason !== null) {
     const next = wayOutOfLoop(task);
     const without = next ? ` --without ${next}` : '';
-    return need('escalation', `is blocked: ${task.blockedReason}`, `crewtab unblock ${id}${without}`);
+    return need('escalation', `is blocked: ${describeBlocker(task)}`, `crewtab unblock ${id}${without}`);
   }
   if (awaitsApproval(task))
     return need('review', `has a plan for you: ${task.title}`, `crewtab show ${id}, then approve (or reject)`);

@@ -52,6 +52,8 @@ export const taskFields = z.object({
   completedAt: time,
   blockedAt: time,
   blockedReason: text,
+  /** The help that would clear that reason. See `describeBlocker`. */
+  blockedNeed: text,
   /** The other tasks of the dependency loop that crewtab blocked it for, in order. See `blockingLoop`. */
   loop: z._default(z.array(id), () => []),
   /** The agent in whose queue crewtab kept it, when a save by hand lacked it. See `isKeptInDoubt`. */
@@ -119,6 +121,11 @@ export function isFinished(task: { status: Status }): boolean {
 /** It may have been cut, to be pasted into another queue. A copy that was pasted there is not in doubt. */
 export function isKeptInDoubt({ keptIn, agent }: Task): boolean {
   return keptIn === agent;
+}
+
+/** Null with no reason: a need that outlived its reason, as after an edit by hand, means nothing. */
+export function describeBlocker({ blockedReason, blockedNeed }: Task): string | null {
+  return blockedReason !== null && blockedNeed !== null ? `${blockedReason} — Needs: ${blockedNeed}` : blockedReason;
 }
 
 export function taskId(number: number): string {

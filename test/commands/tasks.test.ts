@@ -64,7 +64,9 @@ test('block escalates once, a loop is refused by name, and unblock, edit, assign
   expect(team.notices()).toEqual([
     'ESCALATION: sage TASK-1 (First) — Blocker: The CMS refuses our key — Help needed: a new key, then crewtab unblock TASK-1',
   ]);
-  expect(await team.json('unblock', 'TASK-1')).toMatchObject({ status: 'queued', blockedReason: null });
+  expect(await team.ok('show', 'TASK-1')).toContain('The CMS refuses our key — Needs: a new key');
+  const freed = await team.json('unblock', 'TASK-1');
+  expect(freed).toMatchObject({ status: 'queued', blockedReason: null, blockedNeed: null });
   expect((await team.run('unblock', 'TASK-2')).stderr).toContain('--without TASK-1');
   expect(await team.json('edit', 'TASK-2', '--clear', 'depends-on', '--title', 'Renamed')).toMatchObject({
     status: 'queued',

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { noteWindows } from '../../src/store/local/usage-windows.ts';
 import { makeTeam } from '../support/team.ts';
 import { inChromium, open } from './in-chromium.ts';
 
@@ -11,13 +12,15 @@ inChromium(() => {
       files: {
         'queues/sage/TASK_QUEUE.md': tasks(130, 1),
         'queues/kai/TASK_QUEUE.md': tasks(8, 201, '- **Status**: blocked\n- **Blocked Reason**: No key\n'),
+        'queues/morgan/TASK_QUEUE.md': '# Tasks\n\n- [ ] Not a task yet\n',
         'queues/riley/TASK_QUEUE.md': '## TASK-300: Unsure\n- **Status**: maybe\n',
       },
     });
     const phone = { viewport: { width: 390, height: 700 } };
     const { page, url, region, cell, press, server } = await open(team, '#/board?agent=sage&status=queued', phone);
     await region('Needs you').getByText('maybe').waitFor();
-    await region('Needs you').getByRole('button', { name: '3 more' }).click();
+    await region('Needs you').getByText('queues/morgan/TASK_QUEUE.md:3').waitFor();
+    await region('Needs you').getByRole('button', { name: '6 more' }).click();
     await press('70 more');
     const card = cell('sage', 'Queued').getByText('Number 100');
     await card.scrollIntoViewIfNeeded();
@@ -59,10 +62,20 @@ inChromium(() => {
       await team.quiet();
     }
     await page.locator('.spend').getByText('$1.50+').waitFor();
+    await region('Needs you').getByText('(sage) is blocked: The CMS refuses us — Needs: a new key').waitFor();
     await owner('POST /inbox/riley', { text: 'Mind the key' });
     await team.ok('heartbeat', 'riley');
     await region('Replies').getByText('I will mind that').waitFor();
     await page.getByText("the team's zone, Asia/Tokyo").waitFor();
+
+    noteWindows(team.root, 'claude-code', [{ minutes: 300, percent: 42.5, resetsAt: Date.now() + 3_600_000 }]);
+    // The workers' own tests have a Redis. This one stands in for its answer.
+    const workers = [{ name: 'studio', labels: ['mac'], running: 1, sessions: 2, version: '0.1.0', finishing: false }];
+    const json = { ...(await owner('GET /status')).body, workers };
+    await page.route('**/api/status', (route) => route.fulfill({ json }));
+    await page.reload();
+    await region('Usage windows').getByText('42% used').waitFor();
+    await region('Workers').getByText('1 of 2 busy').waitFor();
 
     await page.getByRole('link', { name: 'Activity' }).click();
     await region('The last day').getByText('sessions, with costs').press('Enter');

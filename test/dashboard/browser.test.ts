@@ -37,6 +37,9 @@ inChromium(() => {
 
     await page.getByRole('link', { name: 'Activity' }).click();
     await region('What waits on what').getByText('Waits on TASK-1').waitFor();
+    const card = region('What waits on what').getByRole('link').first();
+    await press('Zoom in');
+    await expect.poll(async () => (await card.boundingBox()).width, { timeout: 10_000 }).toBe(270);
     await team.ok('poll', 'Tabs or spaces?');
     await region('Polls').getByText('Tabs or spaces?').waitFor();
     const sage = as((await team.json('token', 'sage')).token);

@@ -3,7 +3,7 @@ import type { TaskDetail } from '../../commands/board/show.ts';
 import { awaitsApproval, isGoal } from '../../task/goal.ts';
 import { dollars } from '../../task/money.ts';
 import { oneLine } from '../../task/notices.ts';
-import type { Task } from '../../task/task.ts';
+import { describeBlocker, type Task } from '../../task/task.ts';
 import { describeResult, verifyResults } from '../../task/verify.ts';
 import { columns, indented } from '../terminal.ts';
 import { partsTable, planPage, progressLine } from './goal.ts';
@@ -55,7 +55,7 @@ export function taskPage(task: TaskDetail): string {
     ['Cost', goal && dollars(goal.usd) + (budgetUsd === null ? '' : ` of its budget of ${dollars(budgetUsd)}`)],
     ['Document', goal?.document ?? null],
     ['Depends on', task.dependsOn.join(', ') || null],
-    ['Blocked', task.blockedReason],
+    ['Blocked', describeBlocker(task)],
     ['Project', task.project],
     ['Branch', task.branch],
     ['Merged as', task.merged],

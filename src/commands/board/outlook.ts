@@ -1,6 +1,7 @@
 // What the owner's actions on a task would meet, so that the page offers none that is refused and promises nothing false.
+
+import { wouldBlockIfRejected } from '../../rules/tasks/send-back.ts';
 import { activePauses, pauseOn } from '../../schedule/pauses.ts';
-import { exhaustion } from '../../schedule/retries.ts';
 import { projectOf } from '../../schedule/team-state.ts';
 import { readMerges } from '../../store/history/merges.ts';
 import type { View } from '../../store/read/view.ts';
@@ -31,15 +32,6 @@ async function isRevertible({ team, board }: View, { id, status }: Task): Promis
   return (await readMerges(team.root)).some(({ task, reverted }) => task === id && !reverted);
 }
 
-function rejectionBlocks({ team }: View, task: Task): boolean {
-  const { limits, review } = team.settings;
-  return (
-    (task.reverts !== null && task.startedAt === null) ||
-    (review !== 'none' && task.rejections + 1 >= review.rounds) ||
-    exhaustion({ ...task, status: 'queued', strikes: 0 }, limits) !== null
-  );
-}
-
 export async function outlookOf(view: View, task: Task, now: number): Promise<Outlook> {
   const { board, files, team } = view;
   const { settings } = team;
@@ -50,7 +42,7 @@ export async function outlookOf(view: View, task: Task, now: number): Promise<Ou
     taken: task.claimedBy !== null && !settings.agents.includes(task.claimedBy),
     paused: pause ? (pause.scope === 'team' ? 'the team' : task.agent) : null,
     mergesBy: project ? (project.github ? 'github' : 'queue') : null,
-    rejectionBlocks: rejectionBlocks(view, task),
+    rejectionBlocks: wouldBlockIfRejected(task, settings),
     waitsOn: unmetDependencies(task, board.statusOf).filter((id) => board.statusOf(id) !== 'cancelled'),
     loopsThrough: loopThrough(task.id, task.dependsOn, board.tasks)?.[1] ?? null,
     revertible: await isRevertible(view, task),

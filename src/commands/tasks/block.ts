@@ -48,6 +48,7 @@ export const block = command({
         dependsOn,
         claimedBy: null,
         ...(reason !== undefined && { loop: [] }),
+        ...(told && need !== undefined && { blockedNeed: need }),
         blockedAt: task.blockedAt ?? timestamp(now),
       });
       if (reason !== undefined && !told) {
@@ -55,6 +56,7 @@ export const block = command({
         const text = oneLine(`${reason}${need ? ` Needs: ${need}` : ''}`, 2000);
         task = await escalate(tx, actor, task, {
           reason,
+          need,
           help: `${need ?? 'clear the blocker'}, then crewtab unblock ${id}`,
           now,
           refer: asksManager ? { holder: 'both', text } : null,

@@ -52,7 +52,8 @@ export const unblock = command({
       // With no strike, Not Before is not the wait for a retry: it is the owner's date, or the turn of a series.
       const retried = actor.kind === 'owner' && before.strikes > 0 ? { strikes: 0, notBefore: null } : {};
       const changes = { ...renewed, ...retried, dependsOn };
-      if (unmet.length > 0 || waits) await tx.update(id, { ...changes, blockedReason: null, loop: [] });
+      if (unmet.length > 0 || waits)
+        await tx.update(id, { ...changes, blockedReason: null, blockedNeed: null, loop: [] });
       else await release(tx, actor, before, changes);
       recordFreed(tx, actor, id, context.now());
       if (reason !== undefined)

@@ -49,7 +49,7 @@ function Drawing({ nodes, loops }: Graph): VNode {
       </div>
       <div ref={frame} class="graph" style={{ maxHeight: `${TALLEST}px` }}>
         <div style={{ zoom: String(zoom), width: `${width}px` }}>
-          <svg width={width} height={height} aria-hidden="true">
+          <svg width={width} height={height} stroke-width={Math.max(1.4, 0.9 / zoom)} aria-hidden="true">
             {['plain', 'loop'].map((look) => (
               <marker key={look} id={`tip-${look}`} class={look} {...TIP}>
                 <path d="M0 0 8 4 0 8z" />

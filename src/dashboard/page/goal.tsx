@@ -6,7 +6,7 @@ import type { Markup } from '../../format/render-markdown.ts';
 import { describeEstimate } from '../../schedule/estimate.ts';
 import { dollars } from '../../task/money.ts';
 import { describeProblem } from '../../task/problem.ts';
-import { GoalProgress, ListPanel, Panel, Prose, StatusName, TaskName, Trouble } from './parts.tsx';
+import { GoalProgress, ListPanel, listOf, Panel, Prose, StatusName, TaskName, Trouble } from './parts.tsx';
 
 function placeOf({ agent, project, dependsOn }: Pick<PlanStep, 'agent' | 'project' | 'dependsOn'>): string {
   const where = project === 'none' ? 'in no project' : project && `in ${project}`;
@@ -15,7 +15,6 @@ function placeOf({ agent, project, dependsOn }: Pick<PlanStep, 'agent' | 'projec
 
 function Step({ step, description }: { step: PlanStep; description: Markup[] | undefined }): VNode {
   const { id, title, criteria, verify, dependsOn, reviewer } = step;
-  const items = criteria.map((criterion): Markup => ({ tag: 'li', children: [criterion] }));
   return (
     <li>
       <h3 class="task-name">
@@ -26,7 +25,7 @@ function Step({ step, description }: { step: PlanStep; description: Markup[] | u
         {dependsOn.length === 0 && ' · waits for nothing'}
         {reviewer && ` · reviewed by ${reviewer}`}
       </span>
-      <Prose markup={[...(description ?? []), { tag: 'ul', children: items }]} />
+      <Prose markup={[...(description ?? []), ...listOf(criteria.map((text) => [text]))]} />
       {verify.map((command) => (
         <p key={command} class="note">
           Verify: <code>{command}</code>

@@ -44,6 +44,14 @@ export interface Live<T> {
   error: string | null;
 }
 
+const SLOW_MS: number = 1000;
+
+/** The server shares its machine with the agents, so a page that is slow to read is not read all the time. */
+async function rest(tookMs: number, isOtherWanted: () => boolean): Promise<void> {
+  const until = performance.now() + 3 * (tookMs - SLOW_MS);
+  while (performance.now() < until && !isOtherWanted()) await sleep(100);
+}
+
 /** One request at a time: changes that come meanwhile cost one more, however many they are. */
 export function useLive<T>(path: string, follows: keyof Versions = 'team'): Live<T> {
   const [live, setLive] = useState<Live<T>>({ data: null, error: null });
@@ -55,6 +63,7 @@ export function useLive<T>(path: string, follows: keyof Versions = 'team'): Live
       state.isBusy = true;
       for (let next = state.path; next !== null; next = state.path) {
         state.path = null;
+        const began = performance.now();
         await request<T>('GET', next).then(
           (data) => setLive({ data, error: null }),
           (error: unknown) => {
@@ -62,6 +71,7 @@ export function useLive<T>(path: string, follows: keyof Versions = 'team'): Live
             if (!isCutOff) setLive(({ data }) => ({ data, error: messageOf(error) }));
           },
         );
+        await rest(performance.now() - began, () => state.path !== null && state.path !== next);
       }
       state.isBusy = false;
     };

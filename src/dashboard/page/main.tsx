@@ -51,7 +51,9 @@ function App(): VNode {
     <>
       <TopBar view={view} status={status} connection={state} />
       <main ref={main} tabIndex={-1} class={state}>
-        {(view === '/' || (view === '/board' && needs > 0)) && <NeedsYou status={status} error={error} />}
+        {(view === '/' || (view === '/board' && needs > 0)) && (
+          <NeedsYou status={status} error={error} few={view === '/' ? 5 : 2} />
+        )}
         {view === '/' && team && status?.unreadable === false && <MorningReport team={team} status={status} />}
         {view === '/board' && <Board team={team} status={status} />}
         {view === '/activity' && <Activity />}

@@ -17,8 +17,6 @@ const LABELS: Record<Need['kind'], string> = {
   alert: 'Problem',
 };
 
-const FEW: number = 5;
-
 function Row({ kind, task, text, action, question, pauses }: Need & { pauses: Pause[] }): VNode {
   return (
     <li class={`need ${kind}`}>
@@ -39,8 +37,14 @@ function Row({ kind, task, text, action, question, pauses }: Need & { pauses: Pa
   );
 }
 
-/** An `error` is why the team cannot be read at all, which is then the one thing that needs the owner. */
-export function NeedsYou({ status, error }: { status: TeamStatus | null; error: string | null }): VNode | null {
+interface Props {
+  status: TeamStatus | null;
+  /** Why the team cannot be read at all, which is then the one thing that needs the owner. */
+  error: string | null;
+  few: number;
+}
+
+export function NeedsYou({ status, error, few }: Props): VNode | null {
   const failure: Need[] | null =
     error === null ? null : [{ kind: 'alert', task: null, text: error, action: 'crewtab doctor' }];
   const needs = failure ?? status?.needsYou;
@@ -50,7 +54,7 @@ export function NeedsYou({ status, error }: { status: TeamStatus | null; error: 
   const [others, more] = firstOf(
     'needs',
     needs.filter(({ kind }) => kind !== 'alert'),
-    FEW,
+    few,
   );
   return (
     <section class="needs" aria-label="Needs you">

@@ -28,6 +28,9 @@ export function Prose({ markup = [] }: { markup?: Markup[] }): VNode {
   return <div class="prose">{markup.map(nodeOf)}</div>;
 }
 
+export const listOf = (items: Markup[][]): Markup[] =>
+  items.length === 0 ? [] : [{ tag: 'ul', children: items.map((children) => ({ tag: 'li', children })) }];
+
 interface PanelProps {
   title: string;
   aside?: ComponentChildren;

@@ -7,7 +7,7 @@ import { ActionButton } from './actions/dialog.tsx';
 import { actionsOn } from './actions/on-task.ts';
 import { Goal } from './goal.tsx';
 import { useLive } from './live.ts';
-import { Panel, Prose, StatusName, Trouble } from './parts.tsx';
+import { listOf, Panel, Prose, StatusName, Trouble } from './parts.tsx';
 import { boardLink, taskLink } from './place.ts';
 import { Proof } from './proof.tsx';
 import { Verdicts, withoutEmptySections } from './sections.tsx';
@@ -83,9 +83,6 @@ function Facts({ task, history }: { task: TaskPage['task']; history: TaskHistory
   );
 }
 
-const listOf = (items: Markup[][]): Markup[] =>
-  items.length === 0 ? [] : [{ tag: 'ul', children: items.map((children) => ({ tag: 'li', children })) }];
-
 function Text({ title, markup }: { title: string; markup: Markup[] }): VNode | null {
   return markup.length === 0 ? null : (
     <Panel title={title}>
@@ -99,7 +96,12 @@ export function TaskView({ id, agents }: { id: string; agents: string[] }): VNod
   const history = useLive<TaskHistory>(`/tasks/${id}/history`);
   if (page === null) return <Trouble text={error} />;
   const { task, markup } = page;
-  const holdUps = { Blocked: task.blockedReason, 'Sent back': task.returned, 'Not merged yet': task.waiting };
+  const holdUps = {
+    Blocked: task.blockedReason,
+    Needs: task.blockedReason && task.blockedNeed,
+    'Sent back': task.returned,
+    'Not merged yet': task.waiting,
+  };
   return (
     <article class="task">
       <header>

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import type { Cost, Figures, Stats } from '../../commands/board/stats.ts';
-import { describeCost } from '../../commands/board/stats-words.ts';
+import { describeCost, YIELD_HEADINGS, yieldRows } from '../../commands/board/stats-words.ts';
 import { dollars } from '../../task/money.ts';
 import { describeDuration, SECOND } from '../../task/time.ts';
 import { Chart, type Series } from './chart.tsx';
@@ -111,6 +111,16 @@ function Totals({ agents, total }: Stats): VNode {
   );
 }
 
+function Yields(stats: Stats): VNode | null {
+  const rows = yieldRows(stats);
+  const heads = YIELD_HEADINGS.map((name) => name.replace(/^./, (first) => first.toUpperCase()));
+  return rows.length === 0 ? null : (
+    <Panel title="What a merged task costs">
+      <Table heads={['Agent or model', ...heads]} rows={rows} />
+    </Panel>
+  );
+}
+
 export function Trends(): VNode {
   const since = chosenPeriod('30d');
   const { data, error } = useLive<Stats>(`/stats?since=${since}`);
@@ -141,6 +151,7 @@ export function Trends(): VNode {
               rows={data.agents.map((agent) => [agent.name, ...FIGURES.map(([, of]) => of(agent))])}
             />
           </Panel>
+          <Yields {...data} />
         </>
       )}
     </>

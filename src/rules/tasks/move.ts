@@ -62,6 +62,7 @@ export async function move(
   const isUndone = (name === 'reopen' || name === 'revert') && seen(task, 'issue').length > 0;
   const moved = await tx.update(task.id, {
     ...kept,
+    ...(changes.blockedReason !== undefined && { blockedNeed: null }),
     ...(isUndone && withSeen(task, 'undone', [1])),
     ...changes,
     ...(name === 'start' && { keptIn: null, proposedAt: null }),
@@ -96,6 +97,8 @@ export function release(tx: Transaction, actor: Actor, task: Task, changes: Task
 export interface Escalation {
   reason: string;
   help: string;
+  /** In the words of whoever is blocked. */
+  need?: string;
   /** The tasks that it loops through, if that is the reason. The block then ends with the loop. */
   loop?: string[];
   now: number;
@@ -108,9 +111,14 @@ export async function escalate(
   tx: Transaction,
   actor: Actor,
   task: Task,
-  { reason, help, now, refer, loop = [] }: Escalation,
+  { reason, help, need, now, refer, loop = [] }: Escalation,
 ): Promise<Task> {
-  const blocked = await move(tx, actor, 'block', task, { blockedReason: reason, blockedAt: timestamp(now), loop });
+  const blocked = await move(tx, actor, 'block', task, {
+    blockedReason: reason,
+    blockedNeed: need ?? null,
+    blockedAt: timestamp(now),
+    loop,
+  });
   const referred = refer ? referToManager(tx, blocked, { ...refer, now }) : false;
   if (!referred || refer?.holder === 'both') tx.notify(escalationNotice(blocked, reason, help));
   return blocked;

@@ -8,6 +8,7 @@ import { oneLine } from '../../task/notices.ts';
 import { NO_COMMIT } from '../../task/review-policy.ts';
 import type { Task } from '../../task/task.ts';
 import { timestamp } from '../../task/time.ts';
+import type { Settings } from '../../team/settings.ts';
 import { note } from '../memory/notes.ts';
 import { escalate, move, UNCHECKED } from './move.ts';
 
@@ -41,6 +42,19 @@ export function recordFeedback(tx: Transaction, id: string, { headline, detail, 
   );
 }
 
+const isOwnersRevert = ({ reverts, startedAt }: Task): boolean => reverts !== null && startedAt === null;
+
+function usedCap(task: Task, { limits, review }: Settings): string | null {
+  const rounds = review !== 'none' && task.rejections >= review.rounds;
+  return rounds ? `It was rejected ${task.rejections} times (review.rounds)` : exhaustion(task, limits);
+}
+
+/** For whoever is about to reject it. */
+export function wouldBlockIfRejected(task: Task, settings: Settings): boolean {
+  const rejected: Task = { ...task, status: 'queued', rejections: task.rejections + 1, strikes: 0 };
+  return isOwnersRevert(task) || usedCap(rejected, settings) !== null;
+}
+
 /** Returns submitted work to its author, or escalates if the task has used up a cap. */
 export async function sendBack(tx: Transaction, actor: Actor, task: Task, feedback: Feedback): Promise<Task> {
   const returned = oneLine(feedback.headline, 300);
@@ -53,10 +67,8 @@ export async function sendBack(tx: Transaction, actor: Actor, task: Task, feedba
     completedAt: null,
   });
   recordFeedback(tx, task.id, feedback);
-  const { limits, review } = tx.team.settings;
-  const rounds = review !== 'none' && back.rejections >= review.rounds;
-  const used = rounds ? `It was rejected ${back.rejections} times (review.rounds)` : exhaustion(back, limits);
-  if (task.reverts !== null && task.startedAt === null) {
+  const used = usedCap(back, tx.team.settings);
+  if (isOwnersRevert(task)) {
     // The owner asked for a revert, which is free, and not for a session.
     const help = `have ${task.agent} finish it with crewtab unblock ${task.id}, or crewtab take or cancel it`;
     const reason = `${task.reverts} is not reverted. ${returned}`;

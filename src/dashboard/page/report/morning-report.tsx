@@ -15,7 +15,7 @@ import { chosenPeriod, PeriodChoice } from '../period.tsx';
 import { counted } from '../words.ts';
 import { Replies } from './replies.tsx';
 import { ShippedRow } from './shipped.tsx';
-import { Goals, MergeQueues, Running } from './under-way.tsx';
+import { Goals, MergeQueues, Running, UsageWindows, Workers } from './under-way.tsx';
 
 const REMARKS: Record<Remark['kind'], string> = { unverified: 'Could not verify', noticed: 'Noticed' };
 
@@ -113,6 +113,8 @@ export function MorningReport({ team, status }: { team: Overview; status: TeamSt
         <Running {...status} />
         <MergeQueues queues={status.mergeQueues} />
         <Spent since={since} />
+        <UsageWindows {...status} />
+        <Workers {...status} />
       </aside>
     </div>
   );

@@ -3,7 +3,7 @@ import type { VNode } from 'preact';
 import type { MergeQueue, QueuedMerge } from '../../../commands/board/merge-queue.ts';
 import type { Overview } from '../../../commands/board/overview.ts';
 import type { TeamStatus } from '../../../commands/board/status.ts';
-import { GoalProgress, ListPanel, StatusName, TaskName } from '../parts.tsx';
+import { GoalProgress, ListPanel, Meter, StatusName, TaskName } from '../parts.tsx';
 import { ago, DOING, moment } from '../words.ts';
 
 const STAGES: Record<QueuedMerge['stage'], string> = {
@@ -58,4 +58,40 @@ export function MergeQueues({ queues }: { queues: MergeQueue[] }): VNode {
     }),
   );
   return <ListPanel title="Merge queue" aside="The next to merge first" rows={rows} />;
+}
+
+export function UsageWindows({ usageWindows }: TeamStatus): VNode {
+  const rows = usageWindows.map(({ runner, window, percent, limitPercent, resetsAt }) => (
+    <li key={`${runner} ${window}`}>
+      <div class="spread">
+        <span>
+          {runner}, {window}
+        </span>
+        <strong>{Math.floor(percent)}% used</strong>
+      </div>
+      <Meter share={percent / 100} isNear={percent >= limitPercent} />
+      <span class="note muted">
+        {limitPercent < 100 && `The team stops at ${limitPercent}%. `}It resets {moment(resetsAt)}.
+      </span>
+    </li>
+  ));
+  return <ListPanel title="Usage windows" aside="At the last call" rows={rows} />;
+}
+
+export function Workers({ workers }: TeamStatus): VNode {
+  const rows = workers.map(({ name, labels, running, sessions, finishing, version }) => (
+    <li key={name}>
+      <div class="spread">
+        <span>{name}</span>
+        <strong>
+          {running} of {sessions} busy
+        </strong>
+      </div>
+      <span class="note muted">
+        {labels.join(', ')} · crewtab {version}
+      </span>
+      {finishing && <span class="note warn">Finishing: it takes no more jobs</span>}
+    </li>
+  ));
+  return <ListPanel title="Workers" rows={rows} />;
 }

@@ -47,6 +47,7 @@ export const FIELDS: Field[] = [
     synonyms: ['block reason', 'blocked because'],
     decisive: true,
   },
+  { key: 'blockedNeed', label: 'Unblocking Needs', kind: 'text' },
   { key: 'loop', label: 'Loops Through', kind: 'ids' },
   { key: 'keptIn', label: 'Kept In Queue Of', kind: 'text' },
   { key: 'claimedBy', label: 'Claimed By', kind: 'text', decisive: true },
