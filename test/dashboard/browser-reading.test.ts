@@ -41,6 +41,8 @@ inChromium(() => {
     await other.goto(`${url}/?token=of-an-earlier-start`);
     await other.getByRole('region', { name: 'Shipped' }).waitFor();
     await other.close();
+    // What needs the owner then comes last, and pushes the board down.
+    await page.route('**/api/status', (route) => card.waitFor().then(() => route.continue()), { times: 1 });
     await page.reload();
     await isBack();
 

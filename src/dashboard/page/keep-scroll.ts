@@ -10,11 +10,11 @@ export function keepScroll(): void {
   let key = '';
   /** Sought whenever the page grows, until the reader scrolls. */
   let wanted: number | null = null;
-  let reached = 0;
+  let reached = { top: 0, height: 0 };
   const seek = (): void => {
     if (wanted === null) return;
     scrollTo(0, wanted);
-    reached = scrollY;
+    reached = { top: scrollY, height: document.body.scrollHeight };
   };
   const arrive = (): void => {
     key = entryKey();
@@ -24,7 +24,10 @@ export function keepScroll(): void {
   history.scrollRestoration = 'manual';
   addEventListener('hashchange', arrive);
   addEventListener('scroll', () => {
-    if (key !== history.state || (wanted !== null && scrollY === reached)) return;
+    if (key !== history.state) return;
+    // The browser scrolls by itself too, when the page grows above the window or shrinks.
+    const isReaders = scrollY !== reached.top && document.body.scrollHeight === reached.height;
+    if (wanted !== null && !isReaders) return;
     wanted = null;
     sessionStorage.setItem(key, String(scrollY));
   });
