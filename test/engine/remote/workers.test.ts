@@ -65,6 +65,29 @@ describe.skipIf(lacksRedis())('a job on a worker', { timeout: 120_000 }, () => {
     await until(() => readdirSync(join(worker.dir, 'jobs')).length === 0);
   });
 
+  test('works in a subfolder of a shallow clone, with a submodule in a submodule', async () => {
+    const { team, work } = await remoteTeam({
+      project: { path: '../clone/app', checks: ['test -f seen.txt'] },
+      work: `cat ../lib/inner/inner.txt > seen.txt; git log --format=%s >> seen.txt; ${DILIGENT}`,
+    });
+    const local = (dir, ...args) => git(dir, '-c', 'protocol.file.allow=always', ...args);
+    const [inner, lib] = ['inner', 'lib'].map((name) =>
+      makeRepository(join(team.out, name), { [`${name}.txt`]: `${name}\n` }),
+    );
+    writeFiles(team.site, { 'app/README.md': 'An app\n' });
+    for (const [outer, added] of [
+      [lib, inner],
+      [team.site, lib],
+    ]) {
+      local(outer, 'submodule', 'add', added);
+      for (const args of ['add -A', 'commit -m Latest']) git(outer, ...args.split(' '));
+    }
+    local(team.root, 'clone', '--depth=1', '--recurse-submodules', `file://${team.site}`, '../clone');
+    await startWorker(team, 'one');
+    await work();
+    expect(git(join(team.root, '../clone'), 'show', 'main:app/seen.txt')).toBe('inner\nLatest');
+  });
+
   test('adds a submodule, which a reviewer on another worker has too', async () => {
     const { team, work } = await remoteTeam({
       settings: { review: { reviewer: 'riley' } },
