@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { useMemo, useRef, useState } from 'preact/hooks';
+import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import type { Graph, GraphNode } from '../../commands/board/graph.ts';
 import { CARD, layOut, pathThrough } from './graph-layout.ts';
 import { useLive } from './live.ts';
@@ -7,7 +7,7 @@ import { Panel, StatusName, Trouble } from './parts.tsx';
 import { taskLink } from './place.ts';
 import { counted } from './words.ts';
 
-const ZOOM = { least: 0.1, most: 2, step: 1.25 };
+const ZOOM = { least: 0.1, most: 2, step: 1.25, legible: 0.7 };
 const TALLEST: number = 520;
 const TIP = { viewBox: '0 0 8 8', refX: 8, refY: 4, markerWidth: 5, markerHeight: 5, orient: 'auto' };
 
@@ -32,7 +32,8 @@ function Drawing({ nodes, loops }: Graph): VNode {
   const [zoom, setZoom] = useState(1);
   const [pointedAt, pointAt] = useState<string | null>(null);
   const zoomTo = (size: number): void => setZoom(Math.min(ZOOM.most, Math.max(ZOOM.least, size)));
-  const fit = (): void => zoomTo(Math.min(1, (frame.current?.clientWidth ?? width) / width, TALLEST / height));
+  const fitting = (): number => Math.min(1, (frame.current?.clientWidth ?? width) / width, TALLEST / height);
+  useLayoutEffect(() => zoomTo(Math.max(ZOOM.legible, fitting())), []);
   const inLoop = new Set(loops.flatMap((loop) => loop.flatMap((id, at) => [id, `${id} ${loop[at + 1]}`])));
   return (
     <>
@@ -43,7 +44,7 @@ function Drawing({ nodes, loops }: Graph): VNode {
         <button type="button" aria-label="Zoom in" onClick={() => zoomTo(zoom * ZOOM.step)}>
           +
         </button>
-        <button type="button" onClick={fit}>
+        <button type="button" onClick={() => zoomTo(fitting())}>
           Fit
         </button>
       </div>

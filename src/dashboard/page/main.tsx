@@ -28,9 +28,9 @@ function SignedOut(): VNode {
   );
 }
 
-function App(): VNode {
+function Page(): VNode {
   const { pathname } = place.value;
-  const [state, action] = [connection.value, openAction.value];
+  const state = connection.value;
   const { data: status, error } = useLive<TeamStatus>('/status');
   const { data: team } = useLive<Overview>('/overview');
   const main = useRef<HTMLElement>(null);
@@ -60,6 +60,16 @@ function App(): VNode {
         {id && <TaskView key={id} id={id} agents={team?.agents ?? []} />}
         {team && <p class="zone">Times and days are in the team's zone, {team.timezone}.</p>}
       </main>
+    </>
+  );
+}
+
+/** A dialog, with what is typed in it, outlasts a restart of the server. */
+function App(): VNode {
+  const action = openAction.value;
+  return (
+    <>
+      <Page />
       {action && <ActionDialog action={action} />}
     </>
   );
