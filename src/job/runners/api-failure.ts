@@ -13,6 +13,14 @@ const OF_THE_ACCOUNT: RegExp[] = [
   /model\b.{0,80}\b(not supported|does not exist|is invalid)|invalid model|on-demand throughput|anthropic-beta/i,
 ];
 
+/** What a task's own text can bring about. */
+const OF_THE_PROMPT: RegExp =
+  /\b(prompt|input|messages|content|context)\b|too (long|large)|usage polic|flagged|safeguard|safety/i;
+
+/** A first request is much the same for every task, so all would meet its refusal, unless that is about the prompt. */
+export const meetsEveryTask = (reason: string, hasReplied: boolean): boolean =>
+  !hasReplied && !OF_THE_PROMPT.test(reason);
+
 export const isAccountFault = (reason: string): boolean => OF_THE_ACCOUNT.some((wording) => wording.test(reason));
 
 /** What a failed request to the model's API means for the session. A null status is no answer at all. */

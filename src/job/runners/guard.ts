@@ -1,6 +1,9 @@
 // Decides each tool call before it runs, for what the CLIs have no setting: paths, the tool budget and the deadline.
 import { relative, resolve } from 'node:path';
+import { realPath } from '../../os/folders.ts';
 import { globMatcher } from '../../team/globs.ts';
+import { tempIn } from '../sandbox/folders.ts';
+import { isWithin } from '../sandbox/mounts.ts';
 import { pathMatcher } from './denials.ts';
 import { deadlineNotice, type Run } from './run.ts';
 import { EDIT_TOOLS, isCrewtabTool } from './tools.ts';
@@ -14,8 +17,15 @@ export function isFree(tool: string): boolean {
   return isCrewtabTool(tool) || FREE_TOOLS.includes(tool);
 }
 
+/** Whether a file is in a sandbox's own $TMPDIR or $HOME, where nothing is part of the work. */
+export function isScratch({ call, sandbox, temp }: Run, file: string): boolean {
+  const path = realPath(resolve(call.cwd, file));
+  return sandbox !== null && [tempIn(temp), sandbox.home].some((folder) => isWithin(path, realPath(folder)));
+}
+
 /** The guard takes a tool's name and the files that the call would change. */
-export function makeGuard({ call, warnAt, deadlineAt }: Run): (tool: string, changes: string[]) => Verdict {
+export function makeGuard(run: Run): (tool: string, changes: string[]) => Verdict {
+  const { call, warnAt, deadlineAt } = run;
   const { paths, tool_budget: budget } = call.role;
   const isInPaths = globMatcher(paths);
   const isDenied = pathMatcher(call.guide?.deny ?? [], EDIT_TOOLS, call.cwd);
@@ -24,7 +34,9 @@ export function makeGuard({ call, warnAt, deadlineAt }: Run): (tool: string, cha
   function forbidden(file: string): string | null {
     const path = relative(call.cwd, resolve(call.cwd, file));
     const parts = path.split('/');
-    if (parts[0] === '..') return `${file} is outside the working folder.`;
+    if (isScratch(run, file)) return null;
+    const advice = run.sandbox ? ` Put scratch files in ${tempIn(run.temp)}.` : '';
+    if (parts[0] === '..') return `${file} is outside the working folder.${advice}`;
     const isProtected = call.protect.write.some((kept) => `${resolve(call.cwd, path)}/`.startsWith(`${kept}/`));
     if (isProtected || parts.some((part) => part.toLowerCase() === '.git')) return `${path} is protected.`;
     if (isDenied?.(path)) return `The project's .claude/settings.json denies edits to ${path}.`;

@@ -4,11 +4,13 @@ export interface Entry {
   home: string;
   /** Files for that folder. They are written from inside, where a link that the job has left leads nowhere. */
   files: Record<string, string>;
+  /** Links for that folder, each with its target. */
+  links: Record<string, string>;
 }
 
 /** A CommonJS program, whose arguments are the job's command. It ends as that does, and passes on an interrupt. */
 export function entryScript(entry: Entry): string {
-  return `const { bridges, home, files } = ${JSON.stringify(entry)};
+  return `const { bridges, home, files, links } = ${JSON.stringify(entry)};
 const [fs, net, os, path] = ['node:fs', 'node:net', 'node:os', 'node:path'].map(require);
 const [program, ...args] = process.argv.slice(2);
 const exit = (code, words) => (words && fs.writeSync(2, words + '\\n'), process.exit(code));
@@ -26,6 +28,10 @@ async function main() {
   for (const [name, text] of Object.entries(files)) {
     fs.mkdirSync(path.dirname(path.join(home, name)), { recursive: true });
     fs.writeFileSync(path.join(home, name), text);
+  }
+  for (const [name, target] of Object.entries(links)) {
+    fs.mkdirSync(path.dirname(path.join(home, name)), { recursive: true });
+    if (!fs.lstatSync(path.join(home, name), { throwIfNoEntry: false })) fs.symlinkSync(target, path.join(home, name));
   }
   await Promise.all(bridges.map((bridge) => listen('127.0.0.1', bridge)));
   await Promise.allSettled(bridges.map((bridge) => listen('::1', bridge)));

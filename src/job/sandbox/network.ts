@@ -5,6 +5,7 @@ import { createServer, type Server } from 'node:net';
 import { join } from 'node:path';
 import type { Duplex } from 'node:stream';
 import { TLSSocket } from 'node:tls';
+import { downloadHosts } from './download-hosts.ts';
 import { type Address, addressOf, entryFor, isLoopback } from './hosts.ts';
 import { createProxy, splice } from './proxy.ts';
 import { type Registries, tokenFor } from './registries.ts';
@@ -21,6 +22,7 @@ export interface Destinations {
 export interface Network {
   /** By port inside, the socket that it leads to. */
   bridges: Map<number, string>;
+  proxy: URL;
   /** The proxy's variables for any process. */
   variables: Record<string, string>;
   /** A certificate that package managers must trust, or ''. */
@@ -32,11 +34,11 @@ export interface Network {
   close(): void;
 }
 
-const LOCAL: string = 'localhost,127.0.0.1,::1';
-
 function proxyVariables(url: string): Record<string, string> {
-  const upper = { HTTP_PROXY: url, HTTPS_PROXY: url, NO_PROXY: LOCAL };
-  const lower = { http_proxy: url, https_proxy: url, no_proxy: LOCAL };
+  // The names by which a dev server says that it listens on the job's own loopback.
+  const local = 'localhost,.localhost,127.0.0.1,0.0.0.0,::1';
+  const upper = { HTTP_PROXY: url, HTTPS_PROXY: url, NO_PROXY: local };
+  const lower = { http_proxy: url, https_proxy: url, no_proxy: local };
   return { ...upper, ...lower, YARN_HTTP_PROXY: url, YARN_HTTPS_PROXY: url };
 }
 
@@ -106,7 +108,9 @@ export async function openNetwork(
   const pass = `crewtab:${randomBytes(16).toString('hex')}`;
   const hasPass = ({ headers }: IncomingMessage): boolean =>
     headers['proxy-authorization'] === credentialsOf(new URL(`http://${pass}@proxy`));
+  let pointedTo: Promise<string[]> | undefined;
   const proxy = createProxy(upstream, {
+    downloadHosts: () => (pointedTo ??= downloadHosts(registries, upstream)),
     hosts: (request) => (hasPass(request) ? [...open, ...admitted] : open),
     ...{ standIn, tokenFor: headersFor, refuse },
   });
@@ -122,6 +126,7 @@ export async function openNetwork(
 
   return {
     bridges,
+    proxy: new URL(`http://127.0.0.1:${proxyPort}`),
     variables: proxyVariables(`http://127.0.0.1:${proxyPort}`),
     certificate: identity?.cert ?? '',
     async admit(places): Promise<Record<string, string>> {

@@ -8,6 +8,8 @@ import type { Reach, Upstream } from './upstream.ts';
 export interface Policy {
   /** The hosts that this request may reach. */
   hosts(request: IncomingMessage): string[];
+  /** More hosts, which take a request to find. */
+  downloadHosts(): Promise<string[]>;
   /** What answers in place of this address, to add a token. */
   standIn(to: Address): ((client: Duplex) => void) | null;
   /** The headers to add to a plain request. */
@@ -34,17 +36,20 @@ function reachOf(hosts: string[], to: Address): Reach | null {
 }
 
 export function createProxy(upstream: Upstream, policy: Policy): Server {
-  const server = createServer({ requestTimeout: 0 }, (request, response) => {
+  const reachFor = async (request: IncomingMessage, to: Address): Promise<Reach | null> =>
+    reachOf(policy.hosts(request), to) ?? reachOf(await policy.downloadHosts(), to);
+
+  const server = createServer({ requestTimeout: 0 }, async (request, response) => {
     const url = URL.parse(request.url ?? '');
     if (url === null || !/^https?:$/.test(url.protocol)) return void response.writeHead(400).end();
-    const reach = reachOf(policy.hosts(request), addressOf(url));
+    const reach = await reachFor(request, addressOf(url));
     if (reach === null) response.writeHead(403).end(`${policy.refuse(addressOf(url))}\n`);
     else upstream.forward(request, response, url, reach, policy.tokenFor(request, url));
   });
 
   async function tunnel(request: IncomingMessage, client: Duplex, head: Buffer): Promise<void> {
     const to = addressOf(new URL(`https://${request.url}`));
-    const reach = reachOf(policy.hosts(request), to);
+    const reach = await reachFor(request, to);
     if (reach === null) return void client.end(`HTTP/1.1 403 Forbidden\r\n\r\n${policy.refuse(to)}\n`);
     const standIn = policy.standIn(to);
     const far = standIn ? null : await upstream.tunnel(to, reach);

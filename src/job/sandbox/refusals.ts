@@ -38,12 +38,14 @@ export function keepRefusals(
 
   function path(name: string, line: string): void {
     const access = accessTo(name, view.rules());
-    if (access === 'none' && view.kept.some((folder) => isWithin(name, folder))) {
-      tell(`The sandbox does not show ${name}. The owner can add it to visible in crewtab.yaml.`);
-    } else if (access !== 'write' && /EROFS|Read-only/i.test(line)) {
+    if (access !== 'write' && /EROFS|Read-only/i.test(line)) {
       tell(
         `The sandbox refused a write to ${name}. Write in the working folder, $HOME or $TMPDIR: only sandbox: off allows more.`,
       );
+    } else if (access === 'none' && view.kept.some((folder) => isWithin(name, folder))) {
+      tell(`The sandbox does not show ${name}. The owner can add it to visible in crewtab.yaml.`);
+    } else if (access === 'read' && /\bmkdir\b/.test(line)) {
+      tell(`The sandbox refused a write to ${name}. Install tools in the working folder or $HOME, not globally.`);
     }
   }
 

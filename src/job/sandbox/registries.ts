@@ -21,9 +21,22 @@ export interface Registries {
   /** What sets the tools inside to the same registries: the lines of ~/.npmrc, and variables. */
   npmrc: string[];
   variables: Record<string, string>;
+  /** Pages of an index that say where its files are. */
+  pointers: string[];
+  /** The index that the owner has in place of Cargo's own, and the repository that Maven asks first. */
+  cargoMirror?: string;
+  maven?: string;
 }
 
-export const noRegistries = (): Registries => ({ urls: [], tokens: [], hidden: [], ca: [], npmrc: [], variables: {} });
+export const noRegistries = (): Registries => ({
+  urls: [],
+  tokens: [],
+  hidden: [],
+  ca: [],
+  npmrc: [],
+  variables: {},
+  pointers: [],
+});
 
 export function tokenFor({ urls, tokens }: Registries, { origin, host, pathname }: URL): string | null {
   if (!urls.includes(origin)) return null;
@@ -67,6 +80,10 @@ interface Asking {
   env: Environment;
   /** The project's .npmrc. */
   npmrc: string;
+  /** An empty project of the tool's kind can be made here. */
+  cwd: string;
+  /** All that a tool prints when it fails. */
+  provoke(...argv: string[]): Promise<string>;
   /** What a tool prints, or '' if it is missing or fails. */
   ask(...argv: string[]): Promise<string>;
 }
@@ -82,6 +99,8 @@ async function askNpm({ found, env, npmrc, ask }: Asking): Promise<void> {
       found.npmrc.push(`${name}=${value}`);
     }
   }
+  // A native addon is built against Node's headers, which node-gyp downloads.
+  if (!settings.has('nodedir')) add(found, process.release.headersUrl ?? '');
   const fileOf = (name: string): string =>
     (settings.get(name)?.startsWith('/') && readText(settings.get(name) ?? '')) || '';
   found.tokens.push(...npmTokens([fileOf('globalconfig'), fileOf('userconfig'), npmrc], env));
@@ -100,7 +119,28 @@ async function askYarn({ found, ask }: Asking): Promise<void> {
 async function askPip({ found, ask }: Asking): Promise<void> {
   const help = (await ask('python3', '-m', 'pip', 'install', '--help')).replace(/\s+/g, '');
   const index = add(found, /--index-url<url>.*?\(default:?(http.*?)\)/.exec(help)?.[1] ?? '');
-  if (index !== null) Object.assign(found.variables, { PIP_INDEX_URL: index, UV_DEFAULT_INDEX: index });
+  if (index === null) return;
+  Object.assign(found.variables, { PIP_INDEX_URL: index, UV_DEFAULT_INDEX: index });
+  found.pointers.push(index.replace(/\/?$/, '/pip/'));
+}
+
+/** Cargo names its index only when it cannot reach it, so it is given a proxy of a kind that does not exist. */
+async function askCargo({ found, cwd, provoke }: Asking): Promise<void> {
+  const manifest =
+    '[package]\nname="a"\nversion="0.0.0"\n[lib]\npath="a.rs"\n[dependencies]\ncrewtab-none="1"\n[workspace]\n';
+  writeFileSync(join(cwd, 'Cargo.toml'), manifest);
+  const offline = ['http.proxy="none://127.0.0.1"', 'net.retry=0'].flatMap((setting) => ['--config', setting]);
+  const said = await provoke('cargo', ...offline, 'generate-lockfile');
+  const index = add(found, /`(https?:\S+\/)(?:config\.json|cr\/ew\/crewtab-none)`/.exec(said)?.[1] ?? '');
+  if (index === null) return;
+  found.pointers.push(`${index}config.json`);
+  if (said.includes('replaced source')) found.cargoMirror = index;
+}
+
+/** Maven, offline, names the repository that it would have asked. */
+async function askMaven({ found, cwd, provoke }: Asking): Promise<void> {
+  const said = await provoke('mvn', '--offline', '--batch-mode', `-Dmaven.repo.local=${cwd}`, 'crewtab:none:1:none');
+  found.maven = add(found, /Cannot access \S+ \((https?:\S+?)\) in offline/.exec(said)?.[1] ?? '') ?? undefined;
 }
 
 async function askGo({ found, ask }: Asking): Promise<void> {
@@ -114,6 +154,8 @@ const TOOLS: [signs: string[], ask: (asking: Asking) => Promise<void>][] = [
   [['yarn.lock'], askYarn],
   [['pyproject.toml', 'requirements.txt', 'setup.py'], askPip],
   [['go.mod'], askGo],
+  [['Cargo.toml'], askCargo],
+  [['pom.xml'], askMaven],
 ];
 
 /** A lock file names where its packages come from, which is often not the registry's own host. */
@@ -153,15 +195,23 @@ export async function findRegistries({ git, subfolder, tip }: Repository, env: E
   const cwd = mkdtempSync(join(tmpdir(), 'crewtab-'));
   const options = {
     cwd,
-    env: { ...env, COREPACK_ENABLE_NETWORK: '0', npm_config_update_notifier: 'false', npm_config_logs_max: '0' },
+    env: {
+      ...env,
+      ...{ no_proxy: '', NO_PROXY: '', RUSTUP_AUTO_INSTALL: '0' },
+      COREPACK_ENABLE_NETWORK: '0',
+      npm_config_update_notifier: 'false',
+      npm_config_logs_max: '0',
+    },
     timeout: 30_000,
   };
   const ask = async (...[program = '', ...args]: string[]): Promise<string> =>
     (await promisify(execFile)(program, args, options).catch(() => ({ stdout: '' }))).stdout;
+  const provoke = (...[program = '', ...args]: string[]): Promise<string> =>
+    new Promise((resolve) => execFile(program, args, options, (_, stdout, stderr) => resolve(stdout + stderr)));
   try {
     writeFileSync(join(cwd, 'package.json'), '{}');
     writeFileSync(join(cwd, '.npmrc'), npmrc);
-    await Promise.all(tools.map(([, askTool]) => askTool({ found, env, npmrc, ask })));
+    await Promise.all(tools.map(([, askTool]) => askTool({ found, env, npmrc, cwd, ask, provoke })));
   } finally {
     await removeFolder(cwd);
   }

@@ -13,7 +13,8 @@ import { type Access, bubblewrapArguments, layOut, type Rule, rulesFor } from '.
 import { type Destinations, type Network, openNetwork } from './network.ts';
 import { keepRefusals, type Refusals } from './refusals.ts';
 import { seatbeltArguments } from './seatbelt.ts';
-import { managerVariables, toolchains } from './toolchains.ts';
+import { toolSettings } from './tool-settings.ts';
+import { managerVariables, testBrowsers, toolchains } from './toolchains.ts';
 import { CA_FILES } from './upstream.ts';
 
 type Variables = Record<string, string>;
@@ -77,8 +78,9 @@ export async function openSandbox(bounds: Bounds, { dir, temp, ownerEnv, warn }:
   const kept = [ownerHome, realPath(homedir()), ...bounds.hidden, ...bounds.registries.hidden].filter(
     (folder) => folder !== '/',
   );
+  const links = Object.fromEntries(testBrowsers(ownerHome).map((path) => [path, join(ownerHome, path)]));
   const wanted: Rule[] = [
-    ...rulesFor('read', [...toolchains(ownerEnv, ownerHome), program]),
+    ...rulesFor('read', [...toolchains(ownerEnv, ownerHome), ...Object.values(links), program]),
     ...rulesFor(
       'read',
       [...CA_FILES, 'SSL_CERT_DIR'].flatMap((name) => ownerEnv[name] || []),
@@ -93,8 +95,7 @@ export async function openSandbox(bounds: Bounds, { dir, temp, ownerEnv, warn }:
   const refusals = keepRefusals({ rules, kept, bridged: (port) => !nests || network.bridges.has(port) }, warn);
   const network: Network = await openNetwork(bounds, { sockets: temp, env: ownerEnv, refuse: refusals.host });
 
-  // pnpm would otherwise put its store in the checkout, as it cannot link to there from another mount.
-  const store = join(home, 'pnpm-store');
+  const tools = toolSettings(bounds.registries, home, network.proxy);
   const certificates = [network.certificate, ...bounds.registries.ca].filter(Boolean);
   const trust: Variables = certificates.length === 0 ? {} : { NODE_EXTRA_CA_CERTS: join(given, 'certificates.pem') };
   if (trust.NODE_EXTRA_CA_CERTS) {
@@ -112,10 +113,10 @@ export async function openSandbox(bounds: Bounds, { dir, temp, ownerEnv, warn }:
       laidOut = null;
     },
     environment: (env) => ({
-      ...bounds.registries.variables,
+      ...{ ...bounds.registries.variables, ...tools.variables },
       ...Object.fromEntries(Object.entries(env).filter(([name]) => !OWNERS_ONLY.test(name))),
       ...{ ...managerVariables(ownerEnv, ownerHome), ...network.variables, ...trust },
-      ...{ HOME: home, TMPDIR: tempIn(temp), pnpm_config_store_dir: store },
+      ...{ HOME: home, TMPDIR: tempIn(temp) },
     }),
     enter(): string[] {
       const walls = nests
@@ -125,13 +126,9 @@ export async function openSandbox(bounds: Bounds, { dir, temp, ownerEnv, warn }:
       const fault = trialFault(walls);
       if (fault !== null) throw new Refusal(`The sandbox could not start: ${fault}`);
       const versions = readText(join(ownerHome, '.tool-versions'));
-      const files = {
-        '.config/pnpm/rc': `store-dir=${store}\n`,
-        '.npmrc': `${bounds.registries.npmrc.join('\n')}\n`,
-        ...(versions && { '.tool-versions': versions }),
-      };
+      const files = { ...tools.files, ...(versions && { '.tool-versions': versions }) };
       const script = join(given, 'entry.cjs');
-      writeAtomically(script, entryScript({ bridges: [...network.bridges], home, files }));
+      writeAtomically(script, entryScript({ bridges: [...network.bridges], home, files, links }));
       return [...walls, process.execPath, script];
     },
   };

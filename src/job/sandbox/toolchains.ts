@@ -47,6 +47,18 @@ export function installationOf(program: string, home: string): string[] {
   return basename(dirname(real)) === 'bin' ? withLibraries(dirname(real), home) : [real];
 }
 
+/** The browsers that Playwright and Puppeteer have downloaded, by path from HOME. Profiles, with their cookies, lie beside them. */
+export function testBrowsers(home: string): string[] {
+  const within = (folder: string): string[] => listFolder(join(home, folder)).map((name) => join(folder, name));
+  const playwright = ['.cache/ms-playwright', 'Library/Caches/ms-playwright'].flatMap(within);
+  return [
+    ...playwright.filter((path) => existsSync(join(home, path, 'INSTALLATION_COMPLETE'))),
+    ...['chrome', 'chrome-headless-shell', 'firefox']
+      .flatMap((browser) => within(join('.cache/puppeteer', browser)))
+      .filter((path) => !basename(path).startsWith('.')),
+  ];
+}
+
 export function toolchains(env: Environment, home: string): string[] {
   const bins = (env.PATH ?? '').split(':').filter((folder) => isAbsolute(folder) && !SYSTEM_BINS.includes(folder));
   const folders = bins.map((folder) => join(folder, '.')).filter((folder) => existsSync(join(folder, '/')));

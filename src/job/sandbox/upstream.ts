@@ -1,10 +1,16 @@
 // The proxy's way out of the machine: through the owner's own proxy if there is one, and trusting the owner's CAs.
 import { lookup } from 'node:dns/promises';
 import { once } from 'node:events';
-import { type IncomingMessage, type OutgoingHttpHeaders, request, type ServerResponse } from 'node:http';
+import {
+  type ClientRequest,
+  type IncomingMessage,
+  type OutgoingHttpHeaders,
+  request,
+  type ServerResponse,
+} from 'node:http';
 import { BlockList, connect, isIP, type Socket } from 'node:net';
 import { pipeline } from 'node:stream/promises';
-import { connect as connectTls, rootCertificates } from 'node:tls';
+import { connect as connectTls, createSecureContext, rootCertificates, type SecureContext } from 'node:tls';
 import { readText } from '../../os/files.ts';
 import { messageOf } from '../../task/problem.ts';
 import { type Address, addressOf, entryFor, isLoopback, namesAddress } from './hosts.ts';
@@ -21,6 +27,8 @@ export type Reach = 'named' | 'public';
 
 export interface Upstream {
   tunnel(to: Address, reach: Reach): Promise<Socket>;
+  /** A GET of crewtab's own. */
+  get(url: URL, headers: OutgoingHttpHeaders, signal: AbortSignal): Promise<IncomingMessage>;
   /** Answers a request with what `url` answers. `headers` replace the request's own. */
   forward(from: IncomingMessage, to: ServerResponse, url: URL, reach: Reach, headers?: OutgoingHttpHeaders): void;
 }
@@ -67,10 +75,14 @@ function signedIn(proxy: URL | null): OutgoingHttpHeaders {
 
 /** `ca` is more certificates to trust, as text. They are read here, because Node takes its own only when it starts. */
 export function openUpstream(env: Environment, ca: string[]): Upstream {
+  // Parsing the certificates takes tens of milliseconds, and an install makes thousands of requests.
+  let secureContext: SecureContext | undefined;
+  const own = (): string[] => CA_FILES.flatMap((name) => (env[name] && readText(env[name])) || []);
+
   async function secure(socket: Socket, host: string): Promise<Socket> {
-    const own = CA_FILES.flatMap((name) => (env[name] && readText(env[name])) || []);
+    secureContext ??= createSecureContext({ ca: [...rootCertificates, ...own(), ...ca] });
     const name = isIP(host) ? {} : { servername: host };
-    const secured = connectTls({ socket, host, ...name, ca: [...rootCertificates, ...own, ...ca] });
+    const secured = connectTls({ socket, host, ...name, secureContext });
     await once(secured, 'secureConnect');
     return secured;
   }
@@ -100,19 +112,28 @@ export function openUpstream(env: Environment, ca: string[]): Upstream {
     throw new Error(`the proxy ${proxy.host} answered ${statusCode}`);
   }
 
-  async function send(...[from, to, url, reach, own]: Parameters<Upstream['forward']>): Promise<void> {
+  async function open(
+    method: string | undefined,
+    url: URL,
+    reach: Reach,
+    asked: OutgoingHttpHeaders,
+  ): Promise<ClientRequest> {
     const address = addressOf(url);
     const proxy = url.protocol === 'http:' ? proxyFor(env, address, 'http') : null;
     let socket: Socket;
     if (url.protocol === 'https:') socket = await secure(await tunnel(address, reach), address.host);
     else socket = await (proxy ? reachProxy(proxy, address, reach) : direct(address, reach));
-    if (to.destroyed) return void socket.destroy();
-    to.on('close', () => socket.destroy());
-    const { 'proxy-authorization': _, 'proxy-connection': __, ...asked } = from.headers;
-    const headers = { ...asked, ...own, ...signedIn(proxy), host: url.host, connection: 'close' };
+    const headers = { ...asked, ...signedIn(proxy), host: url.host, connection: 'close' };
     const path = proxy ? url.href : url.pathname + url.search;
-    const outgoing = request({ createConnection: () => socket, method: from.method, path, headers });
-    from.pipe(outgoing.on('error', () => {}));
+    return request({ createConnection: () => socket, method, path, headers }).on('error', () => {});
+  }
+
+  async function send(...[from, to, url, reach, added]: Parameters<Upstream['forward']>): Promise<void> {
+    const { 'proxy-authorization': _, 'proxy-connection': __, ...asked } = from.headers;
+    const outgoing = await open(from.method, url, reach, { ...asked, ...added });
+    if (to.destroyed) return void outgoing.destroy();
+    to.on('close', () => outgoing.destroy());
+    from.pipe(outgoing);
     const [reply] = await once(outgoing, 'response');
     to.writeHead(reply.statusCode, reply.rawHeaders).flushHeaders();
     await pipeline(reply, to);
@@ -120,6 +141,11 @@ export function openUpstream(env: Environment, ca: string[]): Upstream {
 
   return {
     tunnel,
+    async get(url, headers, signal): Promise<IncomingMessage> {
+      const outgoing = await open('GET', url, 'named', headers);
+      signal.addEventListener('abort', () => outgoing.destroy());
+      return (await once(outgoing.end(), 'response', { signal }))[0];
+    },
     forward(from, to, url, reach, headers): void {
       send(from, to, url, reach, headers).catch((error: unknown) => {
         if (to.headersSent) to.destroy();

@@ -16,9 +16,18 @@ test.each([
   [claudeCode, 'messages.0.content: text content blocks must be non-empty', 'failed'],
   [codex, 'This model requires a newer version of Codex.', 'unavailable'],
   [codex, 'Invalid input: an item has no id', 'failed'],
-])("a 400 is the account's fault only if it says so (%#)", async (cli, message, kind) => {
+  [claudeCode, 'Prompt is too long', 'failed'],
+  [claudeCode, 'The gateway wants a cost centre.', 'unavailable'],
+  [codex, 'The gateway wants a cost centre.', 'unavailable'],
+])("a 400 at the first request is the task's fault only if it is about the prompt (%#)", async (cli, message, kind) => {
   const script = () => ({ status: 400, error: { type: 'invalid_request_error', message } });
   expect((await makeTeam().runCli(cli, script, { sandbox: 'off' })).ending).toMatchObject({ kind });
+});
+
+test.each([claudeCode, codex])("an unknown 400 later in a session of $runner is the task's", async (cli) => {
+  const refusal = { status: 400, error: { type: 'invalid_request_error', message: 'Could not process that' } };
+  const script = ({ turn }) => (turn === 0 ? { calls: [cli.shell('true')] } : refusal);
+  expect((await makeTeam().runCli(cli, script, { sandbox: 'off' })).ending).toMatchObject({ kind: 'failed' });
 });
 
 test('a Codex command that is silent for longer than stall_time is no stall', async () => {

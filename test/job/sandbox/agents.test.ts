@@ -136,6 +136,38 @@ describe.each(CLIS)('$runner', (cli) => {
   );
 });
 
+sandboxed("Codex, signed in, has neither the owner's own hooks nor their own instructions", async () => {
+  const team = makeTeam();
+  const hooks = { SessionStart: [{ hooks: [{ type: 'command', command: `touch ${team.cwd}/hooked` }] }] };
+  writeFiles(team.top, {
+    'home/.codex/auth.json': JSON.stringify({ OPENAI_API_KEY: 'made-up' }),
+    'home/.codex/hooks.json': JSON.stringify({ hooks }),
+    'home/.codex/AGENTS.md': 'Speak like a pirate.',
+  });
+  const { ending, requests, events } = await team.runCli(codex, inTurn(codex.shell('true')), { auth: 'login' });
+  expect(ending).toEqual({ kind: 'exited' });
+  expect(existsSync(join(team.cwd, 'hooked'))).toBe(false);
+  expect(JSON.stringify(requests)).not.toContain('pirate');
+  expect(JSON.stringify(ofType(events, 'warning'))).not.toMatch(/hooks\.json|AGENTS/);
+});
+
+sandboxed("Claude Code's file tools read /tmp and write $TMPDIR, but follow no link out of it", async () => {
+  const script = ({ results, ...request }) => {
+    const folder = results[0]?.trim();
+    return inTurn(
+      claudeCode.shell('echo shot > /tmp/shot.txt; ln -s ../cli $TMPDIR/link; echo $TMPDIR'),
+      { name: 'Read', input: { file_path: '/tmp/shot.txt' } },
+      ...['try.js', 'link/planted', '../cli/planted'].map((name) => claudeCode.write(`${folder}/${name}`)),
+      claudeCode.shell('cat $TMPDIR/try.js; ls $TMPDIR/link/ | grep -c planted'),
+    )({ results, ...request });
+  };
+  const { results, events } = await makeTeam().runCli(claudeCode, script);
+  expect(results[1]).toContain('shot');
+  expect(results[4]).toContain('Put scratch files in');
+  expect(results[5]).toMatch(/Written\.\s+0/);
+  expect(ofType(events, 'denied')).toHaveLength(2);
+});
+
 sandboxed("keeps a subscription's token from the shell and the file tools", async () => {
   const team = makeTeam();
   writeFiles(team.cwd, { 'try.sh': EVERY_ENVIRONMENT });

@@ -1,12 +1,14 @@
 // A project's setup and checks, a review and a `command` agent in the sandbox. Every server is the test's own.
+import { spawnSync } from 'node:child_process';
 import { existsSync, symlinkSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { openRepository } from '../../../src/forge/project.ts';
 import { execute } from '../../../src/job/execute.ts';
 import { proveSandbox } from '../../../src/job/sandbox/proof.ts';
 import { findRegistries, tokenFor } from '../../../src/job/sandbox/registries.ts';
-import { lacksSandbox } from '../../support/needs.ts';
+import { lacks, lacksSandbox } from '../../support/needs.ts';
 import { ownersProxy, serveHttp } from '../../support/network.ts';
 import { REGISTRY_TOKEN, serveRegistry } from '../../support/registry.ts';
 import { git, makeRepository, scratch, writeFiles } from '../../support/scratch.ts';
@@ -88,7 +90,12 @@ test("the registries are those of the project's branch and the owner's tools, an
   writeFiles(path, { '.npmrc': 'registry=https://unreviewed.test\n' });
   git(path, 'commit', '-am', 'Move the registry');
   const found = await findRegistries(await openRepository(project), machine.ownerEnv);
-  expect(found.urls.sort()).toEqual(['https://acme.test', 'https://files.test', 'https://mirror.test']);
+  const headers = found.npmrc.some((line) => line.startsWith('nodedir='))
+    ? []
+    : [new URL(process.release.headersUrl).origin];
+  expect(found.urls.sort()).toEqual(
+    ['https://acme.test', 'https://files.test', 'https://mirror.test', ...headers].sort(),
+  );
   const tokens = [
     'https://acme.test/npm/a',
     'https://acme.test/npm-other/a',
@@ -115,6 +122,104 @@ sandboxed(
     expect(output).toContain(`port ${other.port} is a service of the machine`);
   },
 );
+
+const TOOLS = {
+  PATH: `${PATH}:${process.env.PATH}`,
+  RUSTUP_HOME: process.env.RUSTUP_HOME ?? join(homedir(), '.rustup'),
+};
+function sandboxedWith(...[program, ...args]: string[]) {
+  const isMissing = lacks(program, spawnSync(program, args, { env: TOOLS }).status === 0 ? null : 'it does not run');
+  return test.skipIf(isMissing || process.platform !== 'linux' || lacksSandbox());
+}
+
+/** An index and its hosts of files, which all answer from `pages` by host and path. A URL there is a redirect. */
+async function serveIndex(pages: Record<string, string>) {
+  const { url, requests } = await serveHttp(({ url, headers }, reply) => {
+    const page = pages[headers.host + url];
+    if (page?.startsWith('https:')) reply.writeHead(302, { location: page }).end();
+    else reply.writeHead(page === undefined ? 404 : 200, { 'content-type': 'text/html' }).end(page);
+  });
+  const proxy = await ownersProxy({ 'index.test': url, 'files.test': url, 'store.test': url, 'other.test': url });
+  return { env: { ...TOOLS, ...proxy.env }, asked: () => requests.map(({ headers, url }) => headers.host + url) };
+}
+
+sandboxedWith(
+  'python3',
+  '-m',
+  'pip',
+  '--version',
+)("the checks reach where pip's index keeps its files", async () => {
+  const { env, asked } = await serveIndex({
+    'index.test/simple/pip/': '<a href="https://other.test/">Us</a> <a href="https://files.test/pip.whl#sha256=0">',
+    'files.test/pip.whl': 'https://store.test/1',
+    'files.test/greeting.whl': 'https://store.test/2',
+    'store.test/2': 'The wheel',
+  });
+  const { home, check } = machineWith({ 'requirements.txt': '' }, {}, env);
+  writeFiles(home, { '.config/pip/pip.conf': '[global]\nindex-url = https://index.test/simple\n' });
+  const { output } = await check(['curl -sSL https://files.test/greeting.whl; curl -sS https://other.test']);
+  expect(output).toMatch(/The wheel.*refused other\.test/s);
+  expect(asked()).not.toContain('other.test/');
+});
+
+sandboxedWith('cargo', '--version')("Cargo asks the owner's index, and downloads from where that points", async () => {
+  const entry = { name: 'greeting', vers: '1.0.0', deps: [], cksum: '0'.repeat(64), features: {} };
+  const { env, asked } = await serveIndex({
+    'index.test/config.json': '{"dl": "https://files.test/crates"}',
+    'index.test/gr/ee/greeting': JSON.stringify(entry),
+  });
+  const manifest = '[package]\nname="a"\nversion="0.0.0"\n[lib]\npath="a.txt"\n[dependencies]\ngreeting="1"\n';
+  const { home, check } = machineWith({ 'Cargo.toml': manifest }, {}, env);
+  const settings = '[source.crates-io]\nreplace-with="ours"\n[source.ours]\nregistry="sparse+https://index.test/"\n';
+  writeFiles(home, { '.cargo/config.toml': settings });
+  const { output } = await check(['CARGO_HTTP_CAINFO=$SSL_CERT_FILE cargo fetch']);
+  expect(asked(), output).toContain('files.test/crates/greeting/1.0.0/download');
+});
+
+sandboxedWith('mvn', '--version')(
+  "Maven asks the owner's repository, and keeps its cache in the job's home",
+  async () => {
+    const proxy = await ownersProxy({});
+    const { home, check, machine } = machineWith({ 'api/pom.xml': '' }, {}, { ...TOOLS, ...proxy.env });
+    Object.assign(machine.ownerEnv, { MAVEN_OPTS: `-Duser.home=${home}` });
+    const mirror = '<mirror><id>ours</id><mirrorOf>central</mirrorOf><url>http://index.test/maven</url></mirror>';
+    writeFiles(home, { '.m2/settings.xml': `<settings><mirrors>${mirror}</mirrors></settings>` });
+    const { output } = await check(['mvn -q -B acme:greeting:1:greet > /dev/null; ls ~/.m2/repository']);
+    expect(proxy.asked, output).toContain('http://index.test/maven/acme/greeting/1/greeting-1.pom');
+    expect(output).toMatch(/^acme$/m);
+  },
+);
+
+sandboxed("the checks find the owner's test browsers, and reach their own server at 0.0.0.0", async () => {
+  const { home, check } = machineWith({
+    'serve.js': `require('http').createServer((_, reply) => reply.end('served')).listen(8080, () =>
+      require('child_process').exec('curl -s http://0.0.0.0:8080', (_, said) => (console.log(said), process.exit())))`,
+  });
+  writeFiles(join(home, '.cache'), {
+    'ms-playwright/chromium-1/INSTALLATION_COMPLETE': 'playwright\n',
+    'ms-playwright/mcp-chrome/Cookies': 'cookie-secret',
+    'puppeteer/chrome/linux-1/chrome': 'puppeteer\n',
+  });
+  const { output } = await check([
+    `cd ~/.cache; cat ms-playwright/*/* puppeteer/*/*/*; touch ms-playwright/lock && echo locked`,
+    `cat ${home}/.cache/ms-playwright/mcp-chrome/Cookies; touch ~/.cache/ms-playwright/chromium-1/planted; node serve.js`,
+  ]);
+  expect(output).toMatch(/^playwright\npuppeteer\nlocked$.*^served$/ms);
+  expect(output).not.toContain('-secret');
+  expect(existsSync(join(home, '.cache/ms-playwright/chromium-1/planted'))).toBe(false);
+});
+
+sandboxed('a refused write is not blamed on visible, which would not allow it', async () => {
+  const { home, machine, check } = machineWith({});
+  writeFiles(home, { 'sdk/version': '' });
+  Object.assign(machine, { visible: [join(home, 'sdk')] });
+  const { output } = await check([
+    `touch ${home}/planted; node -e "fs.mkdirSync('${home}/sdk/planted/a', { recursive: true })"`,
+  ]);
+  expect(output).toContain(`refused a write to ${home}/planted.`);
+  expect(output).toContain(`refused a write to ${home}/sdk/planted`);
+  expect(output).not.toContain('visible');
+});
 
 sandboxed('"*" opens no port of the machine, by any name', async () => {
   const { port, requests } = await serveHttp((_, reply) => reply.end());

@@ -1,6 +1,6 @@
 import { relative, resolve } from 'node:path';
 import type { Ending } from '../../agent-call.ts';
-import { apiFailure, isAccountFault } from '../api-failure.ts';
+import { apiFailure, isAccountFault, meetsEveryTask } from '../api-failure.ts';
 import { type Hook, NOT_GRANTED } from '../hook.ts';
 import { findAnswer, readJsonLine } from '../json.ts';
 import { describeExit, type Exit, type Finish, keepEnd, type Reader, type Run } from '../run.ts';
@@ -134,6 +134,8 @@ export function readClaudeCode(run: Run, session: { hook: Hook; isSandboxed: boo
     if (!hasStarted || ACCOUNT_ERRORS.includes(apiError) || (apiError !== '' && isAccountFault(reason)))
       return { kind: 'unavailable', reason };
     if (apiError === 'rate_limit') return { kind: 'limited', reason, resetsAt };
+    if (result.api_error_status === 400 && meetsEveryTask(reason, replies.size > 0))
+      return { kind: 'unavailable', reason };
     const isApi = result.api_error_status !== null || apiError === 'server_error';
     return isApi ? apiFailure(result.api_error_status, reason, resetsAt) : { kind: 'failed', reason };
   }

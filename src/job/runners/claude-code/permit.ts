@@ -3,13 +3,16 @@
 import { relative, resolve } from 'node:path';
 import { realPath } from '../../../os/folders.ts';
 import { denialOf, pathMatcher } from '../denials.ts';
+import { isScratch } from '../guard.ts';
 import type { HookInput } from '../hook.ts';
 import type { Run } from '../run.ts';
 import { EDIT_TOOLS, grantedTools, readRule } from '../tools.ts';
 
 const GUARDED: RegExp = /(^|[\s/'">])\.(npmrc|yarnrc|husky|vscode|idea|devcontainer|claude|mcp\.json|pre-commit)/;
 
-function permitsEdit({ call: { role, mode, cwd } }: Run, file: string): boolean {
+function permitsEdit(run: Run, file: string): boolean {
+  const { role, mode, cwd } = run.call;
+  if (isScratch(run, file)) return true;
   const named = resolve(cwd, file);
   const path = relative(cwd, named);
   if (realPath(named) !== named || /^(\.\.|~)(\/|$)|(^|\/)\.git(\/|$)/i.test(path)) return false;

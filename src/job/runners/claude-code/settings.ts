@@ -54,7 +54,14 @@ export function claudeCodeSettings(
 ): Record<string, unknown> {
   const { HOME = '/', CLAUDE_CONFIG_DIR = join(HOME, '.claude') } = call.ownerEnv;
   const hidden = [...call.protect.read, ...signIns, join(CLAUDE_CONFIG_DIR, '.credentials.json'), '/proc'];
-  const readable = [temp, guideIn(call.dir), ...(sandbox ? [...call.bounds.read, ...call.bounds.write] : [call.root])];
+  // A screenshot or a log is often put there, and in a sandbox that nests they are the job's own.
+  const scratch = sandbox?.nests ? ['/tmp', '/var/tmp'] : [];
+  const readable = [
+    ...scratch,
+    temp,
+    guideIn(call.dir),
+    ...(sandbox ? [...call.bounds.read, ...call.bounds.write] : [call.root]),
+  ];
   const allow = grantedTools(call.role, call.mode).flatMap((tool) => {
     if (tool.pattern !== null) return byFamily(tool);
     if (EDIT_TOOLS.includes(tool.name)) return 'Edit(./**)';

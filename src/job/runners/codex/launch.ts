@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import { denialOf } from '../denials.ts';
 import { isFree, makeGuard, type Verdict } from '../guard.ts';
 import { type HookInput, serveHook } from '../hook.ts';
@@ -20,6 +21,9 @@ const GRANTED_BY: Record<string, string[]> = {
   update_plan: ['Bash', ...EDIT_TOOLS],
 };
 
+/** Codex loads these from the folder of its sign-in, whatever its flags say. */
+const PERSONAL: string[] = ['hooks.json', 'AGENTS.md', 'AGENTS.override.md'];
+
 const PATCHED_FILE = /^\s*\*\*\* (?:Add File|Update File|Delete File|Move to): (.+)$/gm;
 /** Codex takes its instructions as one argument, and Linux allows an argument 128 KB. */
 const ARGUMENT_BYTES = 100_000;
@@ -31,6 +35,7 @@ export async function launchCodex(run: Run): Promise<Launch> {
   const tools = grantedTools(call.role, call.mode);
   const servers = roleServers(run);
   const access = sandbox?.nests ? await openModelAccess(run, sandbox, CODEX, serverUrls(servers)) : null;
+  if (access) sandbox?.show('none', ...PERSONAL.map((name) => join(access.signInFolder, name)));
   const mcp = codexServers(run, servers, access);
   const env = { ...(access ? { ...access.env, CODEX_HOME: access.signInFolder } : run.env), ...mcp.env };
   const guard = makeGuard(run);

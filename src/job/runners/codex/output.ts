@@ -2,7 +2,7 @@ import { relative, resolve } from 'node:path';
 import * as z from 'zod/mini';
 import { messageOf } from '../../../task/problem.ts';
 import type { Ending } from '../../agent-call.ts';
-import { apiFailure, isAccountFault } from '../api-failure.ts';
+import { apiFailure, isAccountFault, meetsEveryTask } from '../api-failure.ts';
 import type { Hook } from '../hook.ts';
 import { findAnswer, readJsonLine } from '../json.ts';
 import { describeExit, type Exit, type Finish, keepEnd, type Reader, type Run } from '../run.ts';
@@ -52,11 +52,13 @@ export function readCodex(run: Run, hook: Hook): Reader & { catchUp(): void } {
   let windows: Standing['windows'] = null;
   let resetsAt: number | null = null;
   let hasStarted = false;
+  let hasReplied = false;
   let lastMessage = '';
   let lastWords = '';
 
   function spend(tokens: CodexTokens): void {
     const { input_tokens: inputTokens, cached_input_tokens: cachedTokens, output_tokens: outputTokens } = tokens;
+    hasReplied ||= outputTokens > 0;
     run.spend({ inputTokens, cachedTokens, outputTokens, usd: null });
   }
 
@@ -101,7 +103,12 @@ export function readCodex(run: Run, hook: Hook): Reader & { catchUp(): void } {
   }
 
   function ending(exit: Exit): Ending {
-    if (outcome) return outcome.error === null ? { kind: 'exited' } : failure(outcome.error, resetsAt);
+    if (outcome?.error === null) return { kind: 'exited' };
+    if (outcome) {
+      const failed = failure(outcome.error, resetsAt);
+      const isGeneral = failed.kind === 'failed' && meetsEveryTask(failed.reason, hasReplied);
+      return isGeneral ? { kind: 'unavailable', reason: failed.reason } : failed;
+    }
     const neverRan = !hasStarted && exit.code !== null;
     return { kind: neverRan ? 'unavailable' : 'failed', reason: describeExit(exit, lastWords) };
   }
