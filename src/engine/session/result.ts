@@ -62,7 +62,7 @@ const ENDINGS: Record<Result['ending']['kind'], string> = {
   stalled: 'it gave no output for limits.stall_time',
   budget: 'it reached its budget',
   stopped: 'it was stopped',
-  limited: 'the runner met a rate or usage limit',
+  limited: 'the runner met a rate or usage limit, or its service is down',
   unavailable: 'the runner could not start or sign in',
   unprepared: 'the project could not be set up',
   crashed: 'its supervisor died',
