@@ -8,6 +8,7 @@ import { importTasks } from '../../src/commands/files/import.ts';
 import { lint } from '../../src/commands/files/lint.ts';
 import { checkpoint } from '../../src/commands/tasks/checkpoint.ts';
 import { edit } from '../../src/commands/tasks/edit.ts';
+import { keepMeaning } from '../../src/format/queue/write/keep-meaning.ts';
 import { renderMarkdown } from '../../src/format/render-markdown.ts';
 import { transact } from '../../src/store/write/transact.ts';
 import { criteriaText, readCriteria } from '../../src/task/criteria.ts';
@@ -70,6 +71,14 @@ const TITLES = {
   'Fix login DONE last week': 'unclear',
   'Fix login (done by Sam)': 'unclear',
   '~~Fix login~~ (2026-04-27)': 'unclear',
+  'Add billing (ON HOLD)': 'unclear',
+  'Add billing — BLOCKED on legal': 'unclear',
+  'Add billing - waiting for legal': 'unclear',
+  'Add billing (on hold until March)': 'unclear',
+  'On hold: Add billing': 'unclear',
+  'Fix: blocked users can post': 'queued',
+  'Hold music - waiting room': 'queued',
+  'Rename `BLOCKED` and the "(on hold)" label': 'queued',
   'Show completed orders': 'queued',
   'Complete the form': 'queued',
   'Rename `DONE` to `OVER`': 'queued',
@@ -78,12 +87,30 @@ const TITLES = {
 const headings = (prefix) => Object.keys(TITLES).map((title, at) => `## ${prefix}-${at + 1}: ${title}\n\n`);
 const byTitle = (statusOf) => Object.fromEntries(Object.keys(TITLES).map((title, at) => [title, statusOf(at + 1)]));
 
-test('a finished mark counts anywhere in a title, and an unclear one holds the task', async () => {
+test('a finished mark counts anywhere in a title, and one that is unclear or says to wait holds the task', async () => {
   const { owner } = typed(headings('TASK').join(''));
   const [tasks, problems] = [await owner.run(list, { all: true }), await owner.run(lint)];
   const held = (id) => problems.some(({ task, severity }) => task === id && severity === 'error') && 'unclear';
   expect(byTitle((n) => tasks.find(({ id }) => id === `TASK-${n}`)?.status ?? held(`TASK-${n}`))).toEqual(TITLES);
   expect(await owner.add('kai', 'Add a ✅ to each row')).toMatchObject({ status: 'queued' });
+});
+
+test('a title that sets a task aside holds it, whatever its Status, unless that holds it too', async () => {
+  const { owner } = typed(
+    [
+      "## TASK-1: Won't do: billing",
+      '## TASK-2: Billing (ON HOLD)\nStatus: queued',
+      '## [blocked] TASK-3: Billing',
+      '## TASK-4: Billing (ON HOLD)\nStatus: blocked\nDepends On: TASK-5',
+      '## TASK-5: Billing (ON HOLD)\nStatus: blocked\nBlocked Reason: Legal',
+      '## TASK-6: Billing (ON HOLD) <!-- as typed -->\n',
+    ].join('\n\n'),
+  );
+  const held = (await owner.run(lint)).filter(({ message }) => message.includes('not to start'));
+  expect(held.map(({ task }) => task)).toEqual(['TASK-1', 'TASK-2', 'TASK-3', 'TASK-4']);
+  expect(await owner.add('kai', 'Show (on hold)')).toMatchObject({ title: 'Show (on hold)', status: 'queued' });
+  const stored = '## TASK-1: Show (on hold)\n\n- **Created At**: 2026-04-27T10:00:00Z\n';
+  expect(keepMeaning(stored)).toBe(stored.replace('hold)', 'hold) <!-- as typed -->'));
 });
 
 test('import reads the same marks', async () => {

@@ -111,7 +111,9 @@ export function taskFrom(
     title: head.title,
     section,
     state:
-      isOpen && head.doubt ? { status: null, why: `Its title may say that it is finished: "${head.doubt}"` } : state,
+      isOpen && head.doubt
+        ? { status: null, why: `Its title may say that it is finished or set aside: "${head.doubt}"` }
+        : state,
     priority: readPriority(first('priority') ?? '') ?? head.priority,
     dependsOn: references(valuesOf(fields, 'dependsOn')),
     blocks: references(valuesOf(fields, 'blocks')),

@@ -1,5 +1,6 @@
 // What a heading or a list item says in its one line: an ID, a title, and marks of status and priority.
 import { finishedMark } from '../queue/read/words/finished-mark.ts';
+import { holdMark } from '../queue/read/words/hold-mark.ts';
 import { readPriority } from '../queue/read/words/priority-words.ts';
 import { statusOf } from './words.ts';
 
@@ -11,7 +12,7 @@ export interface TitleLine {
   placeholder: boolean;
   title: string;
   statuses: string[];
-  /** Words of the title that may say that it is finished. */
+  /** Words of the title that may say that it is finished or set aside. */
   doubt: string | null;
   priority: number | null;
 }
@@ -80,6 +81,7 @@ export function readTitleLine(line: string): TitleLine {
     title = mark.title;
     takeMarks();
   }
+  read.doubt ??= holdMark(title);
   // Struck through could be completed or cancelled.
   if (struck && !read.statuses.some((mark) => ['completed', 'cancelled'].includes(statusOf(mark) ?? ''))) {
     read.statuses.push('struck through');

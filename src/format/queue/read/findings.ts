@@ -95,6 +95,15 @@ function tellsOfStatus(line: string): boolean {
 export function doubtfulStatus(page: Page, layout: Layout, heading: TaskHeading, fields: TaskFields): Finding[] {
   if (isFinished(fields)) return [];
   const stated = layout.spans.some((span) => span.field.key === 'status');
+  if (heading.mark === 'held') {
+    // One that waits only for other tasks would start when they complete.
+    if (fields.status === 'blocked' && (fields.blockedReason !== null || fields.dependsOn.length === 0)) return [];
+    const help = [
+      'If so, give it the Status blocked with a Blocked Reason, or cancelled. In a plan, delete the step',
+      'If not, take those words out, or end the heading with <!-- as typed -->',
+    ];
+    return [error(0, 'has a title that may say that it is not to start', help)];
+  }
   if (heading.mark === 'unclear') {
     const help = [
       'If it is finished, say so: - **Status**: completed',

@@ -1,6 +1,7 @@
-// A task's heading: its ID, its title, and any mark that says it is finished.
+// A task's heading: its ID, its title, and any mark that says it is finished or set aside.
 import { type Status, taskId } from '../../../task/task.ts';
 import { finishedMark } from './words/finished-mark.ts';
+import { holdMark } from './words/hold-mark.ts';
 import { readStatus } from './words/status-words.ts';
 
 export interface TaskHeading {
@@ -9,7 +10,7 @@ export interface TaskHeading {
   /** The line in parts. `digits` is empty until the task is numbered. */
   parts: { before: string; word: string; digits: string; separator: string; title: string; after: string };
   /** Struck through could be completed or cancelled, and an unclear mark could be part of the title. */
-  mark: Status | 'struck' | 'unclear' | null;
+  mark: Status | 'struck' | 'unclear' | 'held' | null;
 }
 
 export interface Heading {
@@ -43,7 +44,8 @@ function markOf(ornament: string, title: string): TaskHeading['mark'] {
   if (finished) return finished;
   const anywhere = finishedMark(title)?.status ?? null;
   const struck = ornament.includes('~~') || (title.startsWith('~~') && title.includes('~~', 2));
-  return struck && (anywhere === null || anywhere === 'unclear') ? 'struck' : anywhere;
+  if (struck && (anywhere === null || anywhere === 'unclear')) return 'struck';
+  return anywhere ?? (texts.some((text) => holdMark(text) !== null) ? 'held' : null);
 }
 
 function withoutClosingHashes(text: string): string {

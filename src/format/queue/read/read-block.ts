@@ -65,7 +65,7 @@ function readContent(page: Page, layout: Layout, heading: TaskHeading, findings:
     findings.push(error(0, 'has no title', [`Example: ## ${heading.id ?? 'TASK'}: Renew the certificate`]));
   }
   if (findings.some((finding) => finding.severity === 'error')) return null;
-  const marked = heading.mark === 'struck' || heading.mark === 'unclear' ? null : heading.mark;
+  const marked = heading.mark === 'completed' || heading.mark === 'cancelled' ? heading.mark : null;
   const parsed = taskFields.safeParse({ status: marked ?? undefined, ...values, title: heading.title });
   if (!parsed.success) {
     const keys = parsed.error.issues.map((issue) => issue.path[0]);

@@ -16,7 +16,8 @@ function editsFor({ source }: Part): LineEdit[] {
     }));
   const heading = readHeading(page.lines[0] ?? '')?.task;
   // A Created At shows that the title was given to a command, as text.
-  if (heading?.mark !== 'unclear' || !layout.spans.some(({ field }) => field.key === 'createdAt')) return edits;
+  const isNewMark = heading?.mark === 'unclear' || heading?.mark === 'held';
+  if (!isNewMark || !layout.spans.some(({ field }) => field.key === 'createdAt')) return edits;
   return [{ start: 0, end: 1, lines: [withTitle(heading.parts, heading.title)] }, ...edits];
 }
 
