@@ -3,6 +3,8 @@ import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { sync } from '../../src/commands/files/sync.ts';
+import { plan } from '../../src/commands/goals/plan.ts';
+import { propose } from '../../src/commands/goals/propose.ts';
 import { pause } from '../../src/commands/sessions/pause.ts';
 import { resume } from '../../src/commands/sessions/resume.ts';
 import { assign } from '../../src/commands/tasks/assign.ts';
@@ -52,6 +54,29 @@ test.each(['host', 'laptop'])('two clones that each add TASK-2 keep both, when t
   expect([team.notices().length, team.git('status', '--short')]).toEqual([1, '']);
   expect((await laptop.add('kai', 'Next')).id).toBe('TASK-5');
 });
+
+test.each(['host', 'laptop'])(
+  'a renumbered goal keeps its document and plan, when the %s pushes first',
+  async (first) => {
+    const { team, host, laptop, read } = await twoClones();
+    const planOf = (name) => `## STEP-1: For the ${name}\n\n- **Agent**: sage\n`;
+    await host.run(plan, { text: 'Of the host' });
+    await host.run(propose, { id: 'TASK-2', plan: planOf('host') });
+    await laptop.run(plan, { text: 'Of the laptop', document: 'Its document\n' });
+    await laptop.run(propose, { id: 'TASK-2', plan: planOf('laptop') });
+    for (const clone of first === 'host' ? [host, laptop, host] : [laptop, host]) await clone.run(sync);
+    const { id } = (await laptop.tasks()).find(({ title }) => title === 'Of the laptop');
+    laptop.save(`workspace/${id}-plan.md`, planOf('laptop, edited'));
+    for (const clone of [laptop, host]) await clone.run(sync);
+
+    const files = team.git('ls-files', 'workspace/TASK-*').split('\n');
+    expect(Object.fromEntries(files.map((path) => [path, read(team.root, path)]))).toEqual({
+      'workspace/TASK-2-plan.md': planOf('host'),
+      'workspace/TASK-3-goal.md': 'Its document\n',
+      'workspace/TASK-3-plan.md': planOf('laptop, edited'),
+    });
+  },
+);
 
 test('an old copy that is pushed with plain git reopens nothing, and a conflict keeps both texts', async () => {
   const { team, host, laptop, read } = await twoClones();

@@ -24,6 +24,8 @@ export const checkpointPath = (id: string): string => `workspace/${id}-progress.
 export const feedbackPath = (id: string): string => `workspace/${id}-review.md`;
 export const planPath = (id: string): string => `workspace/${id}-plan.md`;
 export const documentPath = (id: string): string => `workspace/${id}-goal.md`;
+/** The files that are named for a task. */
+export const TASK_FILES: ((id: string) => string)[] = [checkpointPath, feedbackPath, planPath, documentPath];
 export const outputFolder = (id: string): string => `workspace/${id}`;
 export const logFolder = (agent: string): string => `logs/${agent}`;
 

@@ -71,6 +71,11 @@ export class MergeIndex {
     return join(tree, this.prefix);
   }
 
+  async entryAt(commit: string, path: string): Promise<Entry | undefined> {
+    const [, mode, blob] = /^(\d+) blob (\w+)/.exec(await this.git(['ls-tree', commit, '--', path])) ?? [];
+    return mode && blob ? { mode, blob } : undefined;
+  }
+
   async put(path: string, entry: Entry | undefined): Promise<void> {
     if (entry === undefined) await this.git(['update-index', '--force-remove', '--', path]);
     else await this.git(['update-index', '-z', '--index-info'], `${entry.mode} ${entry.blob}\t${path}\0`);

@@ -1,7 +1,7 @@
 // Makes the commit that joins this clone's history with the remote's. It changes no file and no ref.
 
 import { mergeInboxes } from '../../format/inbox.ts';
-import type { Side } from '../../format/queue/merge/merge-clones.ts';
+import type { MergedClones, Side } from '../../format/queue/merge/merge-clones.ts';
 import { STATUS_MARK } from '../../format/status-page.ts';
 import { git, tryGit } from '../../os/git.ts';
 import { agentIdentity } from '../../task/actor.ts';
@@ -20,6 +20,7 @@ import { hasWorktree, tasksInSession } from '../read/saves.ts';
 import { HOST, otherHost } from '../records/host-clone.ts';
 import { OWNER_INBOX_PATH } from '../records/owner-needs.ts';
 import type { Transaction } from '../write/transaction.ts';
+import { followRenumbering } from './follow-renumbering.ts';
 import { type Clash, type Commits, MergeIndex } from './merge-files.ts';
 
 /** Files that grow a line at a time, on any clone. */
@@ -65,7 +66,7 @@ async function mergeTaskFiles(tx: Transaction, index: MergeIndex, commits: Commi
     await readSide(tx, commits.guest, commits.base, paths),
   ];
   const highest = await Promise.all(tips.map((tip) => highestIdInHistory(root, tip)));
-  const { texts, told, highestId } = (await loadQueueFormat()).mergeClones({
+  const { texts, ...merged } = (await loadQueueFormat()).mergeClones({
     base,
     host,
     guest,
@@ -77,13 +78,10 @@ async function mergeTaskFiles(tx: Transaction, index: MergeIndex, commits: Commi
     const deleted = text.trim() === '' && own.some((file) => file.path === prefix + path && file.after === null);
     await (deleted ? index.put(prefix + path, undefined) : index.putText(prefix + path, text));
   }
-  return { told, highestId };
+  return merged;
 }
 
-interface Merged {
-  told: string[];
-  highestId: number;
-}
+type Merged = Omit<MergedClones, 'texts'>;
 
 /** Both sides are crewtab's page, which the host writes afresh anyway. A side without the mark is a person's own file. */
 async function isStatusPage({ team: { root } }: Transaction, { host, guest }: Clash): Promise<boolean> {
@@ -171,7 +169,8 @@ export async function mergeRemote(tx: Transaction, head: string, theirs: string)
   try {
     const clashes = await index.start(commits.base, commits.host, commits.guest);
     const merged = await mergeTaskFiles(tx, index, commits);
-    for (const clash of clashes) merged.told.push(...(await resolveClash(tx, index, clash, isHost ? 'guest' : 'host')));
+    const left = await followRenumbering(index, commits, tx.repository.prefix, merged.renumbered, clashes);
+    for (const clash of left) merged.told.push(...(await resolveClash(tx, index, clash, isHost ? 'guest' : 'host')));
     return await commitMerge(tx, await index.tree(), [head, theirs], merged);
   } finally {
     index.remove();

@@ -41,7 +41,7 @@ export function doubledFollowUps(base: Tasks, host: Tasks, guest: Tasks): Double
         if (kept === undefined) return [];
         const waits = copy.dependsOn.some((id) => id !== parent);
         const isAsMade =
-          copy.partOf === null ? copy.status === 'queued' && !waits : !isFinished(copy) && copy.blockedReason === null;
+          copy.parent !== null ? copy.status === 'queued' && !waits : !isFinished(copy) && copy.blockedReason === null;
         const untouched = isAsMade && copy.startedAt === null && copy.comments.length === 0;
         return [{ copy, kept, isSpare: untouched && wording(copy) === wording(kept) }];
       }),

@@ -101,7 +101,15 @@ function followMoves({ base, host, guest }: Clones, cache: BlockCache): void {
   }
 }
 
-export function mergeClones(clones: Clones): { texts: Side; told: string[]; highestId: number } {
+export interface MergedClones {
+  texts: Side;
+  told: string[];
+  highestId: number;
+  /** The guest's tasks that have another ID now. */
+  renumbered: Map<string, string>;
+}
+
+export function mergeClones(clones: Clones): MergedClones {
   const cache: BlockCache = new Map();
   const { base, host, guest, running, now } = clones;
   const [was, hosts] = [tasksOf(base, cache), tasksOf(host, cache)];
@@ -122,7 +130,7 @@ export function mergeClones(clones: Clones): { texts: Side; told: string[]; high
   }
   for (const { copy, kept } of doubles) {
     const id = ids.get(copy.id) ?? copy.id;
-    const did = copy.partOf === null ? `completed ${copy.parent}` : `approved the plan of ${copy.partOf}`;
+    const did = copy.parent !== null ? `completed ${copy.parent}` : `approved the plan of ${copy.partOf}`;
     if (id !== kept.id) told.push(`Two clones each ${did}, and ${id} repeats ${kept.id}. Cancel one`);
   }
   remap(base, earlier, cache);
@@ -144,5 +152,5 @@ export function mergeClones(clones: Clones): { texts: Side; told: string[]; high
       told.push(...merged.told.map((line) => `${path}: ${line}`));
     }
   }
-  return { texts, told, highestId };
+  return { texts, told, highestId, renumbered: ids };
 }
