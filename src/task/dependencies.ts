@@ -13,13 +13,19 @@ export function isReleased(task: Task, statusOf: StatusOf): boolean {
   return waiting && task.dependsOn.length > 0 && unmetDependencies(task, statusOf).length === 0;
 }
 
-type Waiter = Pick<Task, 'id' | 'status' | 'dependsOn' | 'parts'>;
+type Waiter = Pick<Task, 'id' | 'status' | 'dependsOn' | 'parts'> & Partial<Pick<Task, 'kind' | 'partOf'>>;
 
 /** A goal waits on its parts too. */
 const awaited = (task: Waiter | undefined): string[] => (task ? [...task.dependsOn, ...task.parts] : []);
 
+/** A goal among them also lists the parts that no plan made. */
 function openTasks<Kind extends Waiter>(tasks: Kind[]): Map<string, Kind> {
-  return new Map(tasks.filter((task) => !isFinished(task)).map((task) => [task.id, task]));
+  const open = new Map(tasks.filter((task) => !isFinished(task)).map((task) => [task.id, task]));
+  for (const { id, partOf } of open.values()) {
+    const goal = partOf && partOf !== id ? open.get(partOf) : undefined;
+    if (goal?.kind === 'goal' && !goal.parts.includes(id)) open.set(goal.id, { ...goal, parts: [...goal.parts, id] });
+  }
+  return open;
 }
 
 /** The shortest loop that `id` waiting on `dependsOn` would be in, as `[id, ..., id]`. */

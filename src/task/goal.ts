@@ -1,6 +1,6 @@
 // A goal is a task that is planned in place of being worked on. An approved plan's steps become its parts.
 import type { StatusOf } from './dependencies.ts';
-import { isFinished, type Task } from './task.ts';
+import { type Comment, isFinished, type Task } from './task.ts';
 
 export const MOST_STEPS: number = 50;
 export const LONGEST_PLAN: number = 500_000;
@@ -18,7 +18,25 @@ export function goalOf({ partOf }: Task, tasks: Task[]): Task | undefined {
   return partOf === null ? undefined : tasks.find((task) => task.id === partOf && isGoal(task));
 }
 
-/** Those that its plans made, which may be archived, and those that were typed with `Part Of`. */
+/** What a part gives rise to is a part too, so that the goal's budget and its cancellation cover it. */
+export function inheritedGoal(origin: Task, tasks: Task[]): string | null {
+  const goal = goalOf(origin, tasks);
+  return goal === undefined || goal.status === 'completed' ? null : goal.id;
+}
+
+export interface CommentOn extends Comment {
+  /** `TASK-7`, or `its goal TASK-1`. */
+  on: string;
+}
+
+/** What is said of a goal is said of each of its parts. */
+export function commentsFor(task: Task, tasks: Task[]): CommentOn[] {
+  const goal = goalOf(task, tasks);
+  const ofGoal = goal && goal.id !== task.id ? goal.comments.map((one) => ({ ...one, on: `its goal ${goal.id}` })) : [];
+  return [...task.comments.map((one) => ({ ...one, on: task.id })), ...ofGoal];
+}
+
+/** Those that its plans made, which may be archived, and any other whose `Part Of` names it. */
 export function partsOf(goal: Task, tasks: Task[]): string[] {
   const typed = tasks.filter(({ id, partOf }) => partOf === goal.id && id !== goal.id).map(({ id }) => id);
   return [...new Set([...goal.parts, ...typed])];

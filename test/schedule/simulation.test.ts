@@ -20,6 +20,7 @@ const free = (row) => ({ ...row, countedUsd: 0 });
 test.each([
   ['forgets what is running', () => ({ running: [] }), /twice at once|two sessions|limits.sessions is|two batches/],
   ['forgets what was spent', ({ spending }) => ({ spending: spending.map(free) }), /usd_per_\w*day is passed/],
+  ["forgets a goal's cost", () => ({ goalSpending: new Map() }), /goal's budget is passed/],
   ['ignores pauses', () => ({ pauses: [] }), /retried without end/],
   ['ignores dependencies', () => ({ statusOf: () => 'completed' }), /before its dependency/],
   ['overlooks a task', () => ({ faulty: new Set(['TASK-7']) }), /TASK-7 is starved/],
@@ -59,7 +60,6 @@ test.each([
   ['does not see a goal with no plan', (state) => without(state, isEarly), /before its approval/],
   ['never judges a result', (state) => without(state, (task) => task.plansApproved > 0), /open for ever|budget is/],
   ['never plans', ({ tasks }) => ({ faulty: new Set(tasks.filter(isEarly).map(({ id }) => id)) }), /open for ever/],
-  ["forgets a goal's cost", () => ({ goalSpending: new Map() }), /goal's budget is passed/],
 ])('the simulation of goals catches a planner that %s', (_, blind, fault) => {
   const plan = (state, agents) => planStarts({ ...state, ...blind(state) }, agents);
   expect(() => simulate({ ...SHORT, plan })).toThrow(fault);

@@ -14,6 +14,7 @@ export function planPage(id: string, { approach, steps, problems, estimate, path
   const stepLines = steps.map((step) =>
     [
       `${step.id}: ${step.title} (${placeOfStep(step)})`,
+      ...(step.description === '' ? [] : step.description.split('\n').map((line) => `  ${line}`.trimEnd())),
       ...step.criteria.map((criterion) => `  - ${criterion}`),
       ...step.verify.map((command) => `  Verify: ${command}`),
     ].join('\n'),

@@ -1,11 +1,12 @@
 import * as z from 'zod/mini';
 import { teamRedactor } from '../../store/read/team.ts';
 import { anyTask, openView } from '../../store/read/view.ts';
+import { isGoal } from '../../task/goal.ts';
 import { command } from '../command.ts';
 import { id } from '../inputs.ts';
 
 export interface Diff {
-  /** What merging the task's branch would change, what its merge changed or, with no project, its committed files. */
+  /** What merging the task's branch would change, what its merge changed or, with no project, its committed files. For a goal, what its parts merged, oldest first. */
   patch: string;
   /** The commit that it was merged as. */
   merged: string | null;
@@ -21,12 +22,13 @@ export const diff = command({
   callers: 'anyone',
   input: z.strictObject({ id }),
   async run({ root }, { id }): Promise<Diff> {
-    const [{ workOf }, { describeChange }, view] = await Promise.all([
+    const [{ workOf, workOfGoal }, { describeChange }, view] = await Promise.all([
       import('./work-of.ts'),
       import('../../forge/describe-change.ts'),
       openView(root),
     ]);
-    const { changes, merged, output } = await workOf(view.team, await anyTask(view, id));
+    const task = await anyTask(view, id);
+    const { changes, merged, output } = await (isGoal(task) ? workOfGoal(view, task) : workOf(view.team, task));
     const patches = await Promise.all(changes.map((trees) => describeChange(trees, MOST_BYTES)));
     return { patch: teamRedactor(root)(patches.join('')), merged, files: output };
   },

@@ -4,12 +4,14 @@ import { treesOf } from '../../forge/changes.ts';
 import { landedTrees } from '../../forge/landed.ts';
 import { gitIn, pathsBetween, resolveNames } from '../../forge/project-git.ts';
 import { keptOutput } from '../../job/output-folder.ts';
+import { mergesOfParts } from '../../rules/goals/merged-parts.ts';
 import { projectOf } from '../../schedule/team-state.ts';
 import { outputFolder } from '../../store/files/layout.ts';
 import { readMerges } from '../../store/history/merges.ts';
 import { openProject } from '../../store/read/projects.ts';
 import { branchOf, changeOf } from '../../store/read/task-work.ts';
 import type { Team } from '../../store/read/team.ts';
+import type { View } from '../../store/read/view.ts';
 import type { Task } from '../../task/task.ts';
 
 export interface TaskWork {
@@ -47,6 +49,15 @@ export async function workOf(team: Team, task: Task): Promise<TaskWork> {
   const merges = all.filter((merge) => merge === latest || !merge.reverted).reverse();
   const changes = await Promise.all(merges.map((merge) => landedTrees(project, merge)));
   return { branch, merged: latest.commit, changes: changes.filter((trees) => trees !== null), output: [] };
+}
+
+/** A goal's work is what its parts have merged. */
+export async function workOfGoal(view: View, goal: Task): Promise<TaskWork> {
+  const merges = (await mergesOfParts(view, goal)).reverse();
+  const changes = await Promise.all(
+    merges.map(async (merge) => landedTrees(await openProject(view.team, merge.project), merge)),
+  );
+  return { branch: null, merged: null, changes: changes.filter((trees) => trees !== null), output: [] };
 }
 
 export async function filesOf({ changes, output }: TaskWork): Promise<string[]> {

@@ -9,6 +9,7 @@ import { commitAt, queuesAt } from '../../store/history/past-queues.ts';
 import { listSessions } from '../../store/local/sessions.ts';
 import type { View } from '../../store/read/view.ts';
 import type { Transaction } from '../../store/write/transaction.ts';
+import { goalOf, isGoal } from '../../task/goal.ts';
 import { Refusal } from '../../task/problem.ts';
 import { isFinished, type Task } from '../../task/task.ts';
 import { timestamp } from '../../task/time.ts';
@@ -26,10 +27,15 @@ export interface Archived {
   path: string;
 }
 
-/** The finished tasks that neither a session nor an error holds. */
+/** The finished tasks that no session, error or open goal holds. */
 export function archivable({ team, board }: View): Task[] {
   const inSession = new Set(listSessions(team.root).map(({ task }) => task));
-  return board.tasks.filter((task) => isFinished(task) && !board.faulty.has(task.id) && !inSession.has(task.id));
+  // A goal knows of a part that no plan made, and of its cost, only while that is in a queue.
+  const goals = board.tasks.filter((task) => isGoal(task) && !isFinished(task));
+  const isCounted = (task: Task): boolean => goalOf(task, goals)?.parts.includes(task.id) === false;
+  return board.tasks.filter(
+    (task) => isFinished(task) && !board.faulty.has(task.id) && !inSession.has(task.id) && !isCounted(task),
+  );
 }
 
 /** With no Completed At, a task is old enough if git shows that it was finished by then. */

@@ -16,6 +16,7 @@ import { statusAfter } from '../../task/transitions.ts';
 import { change } from '../change.ts';
 import { command } from '../command.ts';
 import { described, id } from '../inputs.ts';
+import { mayGiveVerify } from './may-give-verify.ts';
 
 export const propose = command({
   name: 'propose',
@@ -38,6 +39,16 @@ export const propose = command({
       refuseIfUnread(tx, actor, 'propose');
       const { steps, problems } = await checkPlan(tx, goal, plan);
       if (problems.length > 0) throw refuseProblems(problems);
+      const unread = steps.find(({ verify }) => verify.length > 0);
+      // An outside agent has no session, and so no shell here.
+      if (unread && actor.kind === 'agent' && !mayGiveVerify(tx.team, actor.session && actor.name)) {
+        const cause = `${unread.id} has a Verify command. With "plans: auto", only a planner with a shell may give one`;
+        throw new Refusal(
+          cause,
+          ['Take each Verify out, and say what must hold under Acceptance Criteria.'],
+          'forbidden',
+        );
+      }
 
       tx.files.write(planPath(id), plan.endsWith('\n') ? plan : `${plan}\n`);
       const proposed = await move(tx, actor, 'submit', goal, { ...FRESH_SUBMISSION, proposedAt: timestamp(now) });

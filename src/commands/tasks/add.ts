@@ -12,6 +12,8 @@ import {
 import { REPEAT_INPUT, requireRepeat } from '../../rules/tasks/require-repeat.ts';
 import { agentsCalled } from '../../schedule/chains.ts';
 import { withoutBullets } from '../../task/criteria.ts';
+import { loopThrough } from '../../task/dependencies.ts';
+import { inheritedGoal } from '../../task/goal.ts';
 import { Refusal } from '../../task/problem.ts';
 import type { NewTask, Task } from '../../task/task.ts';
 import { change } from '../change.ts';
@@ -85,6 +87,9 @@ export const add = command({
       // What an agent adds while it works on a task is in that task's project.
       const origin = actor.kind === 'agent' ? tx.board.byId.get(actor.session?.task ?? '') : undefined;
       const inherited = Object.keys(settings.projects).length > 1 ? origin?.project : null;
+      const goal = origin ? inheritedGoal(origin, tx.board.tasks) : null;
+      // One that waits for the goal comes after it.
+      const partOf = goal !== null && loopThrough(goal, dependsOn, tx.board.tasks) === null ? goal : null;
       const fields: NewTask = {
         title: input.title,
         ...(input.priority === undefined ? {} : { priority: input.priority }),
@@ -92,6 +97,7 @@ export const add = command({
         criteria: withoutBullets(input.criterion ?? []),
         verify: requireVerify(tx, actor, { verify: [], kind: null }, input.verify),
         dependsOn,
+        partOf,
         ...(role !== null && { role }),
         repeat: input.repeat === undefined ? null : requireRepeat(tx, actor, { agent, id: null }, input.repeat),
         nextTasks: requireNextTasks(tx, input.nextTask ?? []),

@@ -1,6 +1,7 @@
 // A revert is a task of its own, which the owner has written and approved. So it meets the same gate as any change.
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod/mini';
+import { mergesOfParts } from '../../rules/goals/merged-parts.ts';
 import { sessionsOn } from '../../rules/sessions/on-task.ts';
 import { createTask } from '../../rules/tasks/create.ts';
 import { move } from '../../rules/tasks/move.ts';
@@ -10,6 +11,7 @@ import { vouchFor } from '../../store/history/provenance.ts';
 import { isAlive } from '../../store/local/sessions.ts';
 import { anyTask, openView } from '../../store/read/view.ts';
 import type { Transaction } from '../../store/write/transaction.ts';
+import { isGoal } from '../../task/goal.ts';
 import { oneLine } from '../../task/notices.ts';
 import { Refusal } from '../../task/problem.ts';
 import { isFinished, type Task } from '../../task/task.ts';
@@ -29,6 +31,12 @@ async function submitRevert({ root, actor, now }: Context, tx: Transaction, id: 
   const task = await anyTask(tx, id);
   const refuse = (cause: string, help: string): Refusal =>
     new Refusal(`Cannot revert ${id}: ${cause}`, [help], 'conflict');
+  const parts = isGoal(task) ? new Set((await mergesOfParts(tx, task)).map((merge) => merge.task)) : new Set();
+  if (parts.size > 0)
+    throw refuse(
+      'it is a goal, whose parts were merged one by one',
+      `Revert those, in this order: ${[...parts].join(', ')}`,
+    );
   const merges = (await readMerges(root, id)).filter((merge) => !merge.reverted);
   const [latest] = merges;
   if (task.status !== 'completed') throw refuse(`it is ${task.status}`, `See crewtab show ${id}.`);

@@ -8,9 +8,11 @@ import { reviewPolicy } from '../../schedule/team-state.ts';
 import { approvalFault, textHashOf } from '../../store/history/provenance.ts';
 import { workMessage } from '../../store/read/task-work.ts';
 import type { Team } from '../../store/read/team.ts';
+import { openView } from '../../store/read/view.ts';
 import { mergeDueAt } from '../../store/records/pace.ts';
 import type { Transaction } from '../../store/write/transaction.ts';
 import { agentIdentity } from '../../task/actor.ts';
+import { type CommentOn, commentsFor } from '../../task/goal.ts';
 import { Refusal } from '../../task/problem.ts';
 import type { Task } from '../../task/task.ts';
 import { keepLevel } from '../session/keep-level.ts';
@@ -24,6 +26,8 @@ import { readSubmission, type Submission } from './submission.ts';
 interface Member extends Hooked {
   task: Task;
   work: Submission;
+  /** All had been read when it was let in. */
+  comments: CommentOn[];
 }
 
 /** Whether the gate would merge it, once it is on a tree that has passed. */
@@ -37,12 +41,13 @@ function needsOnlyChecks({ settings, roles }: Team, task: Task, work: Submission
 async function stack(pass: Pass, project: Project, task: Task, work: Submission, onto: string): Promise<Member | null> {
   const { team } = pass;
   if (work.change === null || !work.hasCode || !needsOnlyChecks(team, task, work, 0, 0)) return null;
-  if ((await saidSinceSubmission(team, task)) !== null) return null;
+  const tasks = task.partOf === null ? [] : (await openView(team.root)).board.tasks;
+  if ((await saidSinceSubmission(team, task, tasks)) !== null) return null;
   const message = workMessage(task.id, task.title);
   const merge = await prepareMerge(project, work.change, agentIdentity(task.agent), message, onto);
   if (merge.kind !== 'ready') return null;
   const hooked = await throughHooks(pass, project, await candidateOf(team, project, task, merge));
-  return hooked.ok ? { ...hooked, task, work } : null;
+  return hooked.ok ? { ...hooked, task, work, comments: commentsFor(task, tasks) } : null;
 }
 
 async function workOf({ team }: Pass, project: Project, task: Task): Promise<Submission | null> {
@@ -52,7 +57,7 @@ async function workOf({ team }: Pass, project: Project, task: Task): Promise<Sub
 }
 
 /** Under the lock: nothing that it was let in for has changed. */
-function stillStands(tx: Transaction, project: Project, { task: seen, work }: Member, now: number): boolean {
+function stillStands(tx: Transaction, project: Project, { task: seen, work, comments }: Member, now: number): boolean {
   const task = tx.board.byId.get(seen.id);
   return (
     task?.status === 'in-review' &&
@@ -61,7 +66,7 @@ function stillStands(tx: Transaction, project: Project, { task: seen, work }: Me
     task.project === seen.project &&
     task.approvedBy === seen.approvedBy &&
     textHashOf(task) === textHashOf(seen) &&
-    JSON.stringify(task.comments) === JSON.stringify(seen.comments) &&
+    JSON.stringify(commentsFor(task, tx.board.tasks)) === JSON.stringify(comments) &&
     needsOnlyChecks(tx.team, task, work, mergeDueAt(tx, project.name), now)
   );
 }

@@ -35,7 +35,7 @@ export async function returnToAuthor(tx: Transaction, task: Task, feedback: Feed
 
 /** The last step before a merge. True if the work went back, because a person has spoken of it since it was cleared. */
 export async function returnIfSpokenOf(tx: Transaction, task: Task, now: number): Promise<boolean> {
-  const detail = await saidSinceSubmission(tx.team, task);
+  const detail = await saidSinceSubmission(tx.team, task, tx.board.tasks);
   if (detail !== null)
     await returnToAuthor(tx, task, { headline: 'More was said of it after its submission', detail, now });
   return detail !== null;

@@ -1,10 +1,12 @@
 // A planning session: a goal's first plan, another after a rejection, or the look at its finished parts.
 import { describeMessages, type Message } from '../../format/inbox.ts';
+import type { Merge } from '../../store/history/merges.ts';
 import { MOST_STEPS } from '../../task/goal.ts';
 import { dollars } from '../../task/money.ts';
 import { oneLine } from '../../task/notices.ts';
 import type { Task } from '../../task/task.ts';
 import { describeDuration } from '../../task/time.ts';
+import { describeResult, verifyResults } from '../../task/verify.ts';
 import { abridged, type Background, describeTask, latest, memorySection, sections, systemPrompt } from './parts.ts';
 
 const TASKS_SHOWN: number = 100;
@@ -18,7 +20,7 @@ export interface PlanBrief extends Background {
   usualProject: string | null;
   openTasks: Task[];
   /** What earlier plans made. `files` is where a part with no project left its work. */
-  parts: (Task & { files: string | null })[];
+  parts: (Task & { files: string | null; merges: Pick<Merge, 'project' | 'commit'>[] })[];
   lastPlan: string | null;
   feedback: string | null;
   checkpoint: string | null;
@@ -26,6 +28,7 @@ export interface PlanBrief extends Background {
   /** How many more plans may be approved. */
   plansLeft: number;
   isApprovedByOwner: boolean;
+  mayGiveVerify: boolean;
   leftUsd: number | null;
   timeMs: number;
 }
@@ -66,7 +69,8 @@ function duty({ goal, projects, plansLeft, isApprovedByOwner, timeMs }: PlanBrie
   ].join('\n');
 }
 
-function planFormat({ projects, usualProject }: PlanBrief): string {
+function planFormat({ projects, usualProject, mayGiveVerify }: PlanBrief): string {
+  const verify = mayGiveVerify ? ['- **Verify**: npm test -- refunds'] : [];
   const project = usualProject === null && projects[0] ? [`- **Project**: ${projects[0].name}`] : [];
   const whenUnnamed = usualProject === null ? 'Every step must name one' : `Left out, it is ${usualProject}`;
   return [
@@ -75,7 +79,7 @@ function planFormat({ projects, usualProject }: PlanBrief): string {
     '```markdown',
     '## STEP-2: Refuse a refund that exceeds its payment',
     '',
-    ...['- **Agent**: NAME', ...project, '- **Depends On**: STEP-1', '- **Verify**: npm test -- refunds'],
+    ...['- **Agent**: NAME', ...project, '- **Depends On**: STEP-1', ...verify],
     '- **Description**: What to change and where, and the names that other steps rely on.',
     '- **Acceptance Criteria**:',
     '  - A refund of more than was paid is refused with status 422',
@@ -85,7 +89,9 @@ function planFormat({ projects, usualProject }: PlanBrief): string {
     '- Agent is the member of the team whose role fits the step. Number the steps from 1.',
     "- A step's agent sees that step, the goal's text, your opening lines and the other steps' titles. It does not know what you found, so put that in the Description.",
     '- Steps run at the same time unless Depends On names earlier steps, or open tasks by their IDs. Order those that build on each other or change the same lines. One agent does one step at a time.',
-    '- Verify is a shell command, or a list of them, that crewtab runs in a fresh copy of the project after its setup, with no server started. It should fail today and pass once the step is done. It may name a test that the step is to write: say so in the Description. Its agent cannot change it, so be sure of its syntax, and leave it out if no command can tell.',
+    mayGiveVerify
+      ? '- Verify is a shell command, or a list of them, that crewtab runs in a fresh copy of the project after its setup, with no server started. It should fail today and pass once the step is done. It may name a test that the step is to write: say so in the Description. Its agent cannot change it, so be sure of its syntax, and leave it out if no command can tell.'
+      : '- Give no Verify commands: your role has no shell, and nobody reads the plan before it runs.',
     ...(projects.length > 0
       ? [`- Project is one of those listed, or none for work that changes no code. ${whenUnnamed}.`]
       : []),
@@ -93,10 +99,17 @@ function planFormat({ projects, usualProject }: PlanBrief): string {
   ].join('\n');
 }
 
-function describePart({ id, agent, status, title, summary, unverified, files }: PlanBrief['parts'][number]): string {
-  const said = summary === null ? '' : `\n  Its summary: ${oneLine(summary, 600)}`;
-  const gaps = unverified.length === 0 ? '' : `\n  Its author could not verify: ${oneLine(unverified.join('; '), 600)}`;
-  return `- ${id} (${agent}, ${status}): ${title}${said}${gaps}${files === null ? '' : `\n  Its files: ${files}`}`;
+function describePart(part: PlanBrief['parts'][number]): string {
+  const { id, agent, status, title, summary, unverified, noticed, files, merges } = part;
+  const details = [
+    ...merges.map(({ project, commit }) => `Merged in ${project} as ${commit.slice(0, 12)}`),
+    files && `Its files: ${files}`,
+    summary && `Its summary: ${oneLine(summary, 600)}`,
+    ...(status === 'completed' ? verifyResults(part) : []).map((result) => `Verify ${describeResult(result)}`),
+    unverified.length > 0 && `Its author could not verify: ${oneLine(unverified.join('; '), 600)}`,
+    noticed.length > 0 && `Its author noticed: ${oneLine(noticed.join('; '), 600)}`,
+  ];
+  return [`- ${id} (${agent}, ${status}): ${title}`, ...details.filter(Boolean)].join('\n  ');
 }
 
 export function planPrompt(brief: PlanBrief): { system: string; prompt: string } {

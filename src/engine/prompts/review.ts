@@ -3,9 +3,12 @@ import { fenced } from '../../format/sections.ts';
 import type { Task } from '../../task/task.ts';
 import { describeResult, verifyResults } from '../../task/verify.ts';
 import { type Background, describeTask, latest, memorySection, REPORTING, sections, systemPrompt } from './parts.ts';
+import { describePlace, type PlaceInPlan } from './place-in-plan.ts';
 
 export interface ReviewBrief extends Background {
   task: Task;
+  /** Null unless it is a goal's part. */
+  place: PlaceInPlan | null;
   /** Every changed file by name, then as much of the diff as fits. Without a project, the files that the author made. */
   work: string;
   /** Check output and earlier verdicts. */
@@ -43,6 +46,7 @@ export function reviewPrompt(brief: ReviewBrief): { system: string; prompt: stri
     memorySection(brief),
     ['The checklist', describeChecklist(brief.checklist)],
     [`The task to review (tier ${brief.task.tier}), by ${brief.task.agent}`, describeTask(brief.task)],
+    ['Where it lies in the plan', brief.place && describePlace(brief.task, brief.place, 'review')],
     ['Messages for you', describeMessages(brief.messages)],
     ["The author's summary", brief.task.summary],
     ['What the author could not verify', brief.task.unverified.map((line) => `- ${line}`).join('\n')],

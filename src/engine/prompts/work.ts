@@ -70,7 +70,7 @@ export function workPrompt(brief: WorkBrief): { system: string; prompt: string }
     ['Your checkpoint: go on from here', abridged(brief.checkpoint, 24_000)],
     ['Your task', describeTask(task)],
     ['Messages for you, shown once: act on each, or add a task for it', describeMessages(brief.messages)],
-    ['Where it lies in the plan', brief.place && describePlace(task, brief.place)],
+    ['Where it lies in the plan', brief.place && describePlace(task, brief.place, 'work')],
     ['The task that it follows', brief.parent && describeParent(brief.parent)],
     ['What it builds on', brief.groundwork.join('\n')],
     [

@@ -1,7 +1,9 @@
 import { join } from 'node:path';
+import { mayGiveVerify } from '../../commands/goals/may-give-verify.ts';
 import type { PlanJob, Results } from '../../job/job.ts';
 import { spentOn } from '../../rules/goals/cost.ts';
 import { readParts } from '../../rules/goals/describe-goal.ts';
+import { mergesOfParts } from '../../rules/goals/merged-parts.ts';
 import { beginSteering } from '../../rules/messages/steering.ts';
 import { projectOf } from '../../schedule/team-state.ts';
 import { checkpointPath, documentPath, feedbackPath, outputFolder, planPath } from '../../store/files/layout.ts';
@@ -27,6 +29,7 @@ export async function runPlan(run: Supervision<TaskSession>, view: View, goal: T
   // Planning can go on while a remote is down.
   await Promise.allSettled(projects.map((one) => fetchProject(root, one).then(() => keepLevel(team, one))));
   const parts = goal.plansApproved === 0 ? [] : await readParts(view, goal);
+  const merges = await mergesOfParts(view, goal);
   const prompts = planPrompt({
     ...background(view, goal.agent),
     goal,
@@ -37,7 +40,11 @@ export async function runPlan(run: Supervision<TaskSession>, view: View, goal: T
     openTasks: board.tasks.filter((task) => !isFinished(task) && task !== goal).sort((a, b) => a.priority - b.priority),
     parts: parts.map((part) => {
       const inFolder = projectOf(part, settings) === null && part.attempts > 0;
-      return { ...part, files: inFolder ? join(root, outputFolder(part.id)) : null };
+      return {
+        ...part,
+        files: inFolder ? join(root, outputFolder(part.id)) : null,
+        merges: merges.filter(({ task }) => task === part.id),
+      };
     }),
     lastPlan: files.read(planPath(goal.id)),
     feedback: files.read(feedbackPath(goal.id)),
@@ -45,6 +52,7 @@ export async function runPlan(run: Supervision<TaskSession>, view: View, goal: T
     messages: beginSteering(view, run.session, goal),
     plansLeft: settings.limits.plans_per_goal - goal.plansApproved,
     isApprovedByOwner: settings.plans === 'approve',
+    mayGiveVerify: mayGiveVerify(team, goal.agent),
     leftUsd: goal.budgetUsd === null ? null : goal.budgetUsd - spentOn(view, goal),
     timeMs: settings.limits.session_time,
   });

@@ -17,6 +17,7 @@ import { reviewPrompt } from '../prompts/review.ts';
 import { attachmentsFor } from '../session/attachments.ts';
 import { background } from '../session/background.ts';
 import { agentOf, allowanceOf } from '../session/job-parts.ts';
+import { placeInPlan } from '../session/read-place.ts';
 import { runJob } from '../session/run-job.ts';
 import type { Supervision } from '../session/supervision.ts';
 
@@ -54,6 +55,7 @@ export async function runReview(run: Supervision<TaskSession>, view: View, task:
     ...known,
     task,
     work,
+    place: await placeInPlan(view, task),
     checklist,
     messages,
     feedback: files.read(feedbackPath(task.id)),

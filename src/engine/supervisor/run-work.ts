@@ -1,23 +1,21 @@
 import { join } from 'node:path';
 import type { Results, WorkJob } from '../../job/job.ts';
-import { readParts } from '../../rules/goals/describe-goal.ts';
 import { beginSteering } from '../../rules/messages/steering.ts';
 import { chainedTo } from '../../rules/tasks/follow-ups.ts';
 import { projectOf } from '../../schedule/team-state.ts';
 import { hashOf } from '../../store/files/cache.ts';
-import { checkpointPath, documentPath, feedbackPath, outputFolder, planPath } from '../../store/files/layout.ts';
+import { checkpointPath, feedbackPath, outputFolder } from '../../store/files/layout.ts';
 import type { TaskSession } from '../../store/local/sessions.ts';
 import { otherProjects, projectFor } from '../../store/read/projects.ts';
 import { savingOf } from '../../store/read/task-work.ts';
 import { anyTask, type View } from '../../store/read/view.ts';
-import { goalOf } from '../../task/goal.ts';
 import { oneLine } from '../../task/notices.ts';
 import type { Task } from '../../task/task.ts';
-import type { PlaceInPlan } from '../prompts/place-in-plan.ts';
 import { workPrompt } from '../prompts/work.ts';
 import { attachmentsFor } from '../session/attachments.ts';
 import { background } from '../session/background.ts';
 import { agentOf, allowanceOf, authorOf } from '../session/job-parts.ts';
+import { placeInPlan } from '../session/read-place.ts';
 import { runJob } from '../session/run-job.ts';
 import type { Supervision } from '../session/supervision.ts';
 
@@ -28,19 +26,6 @@ async function groundwork(view: View, task: Task): Promise<string[]> {
     const where = inFolder ? ` (files in ${join(view.team.root, outputFolder(other.id))})` : '';
     return `- ${other.id}, by ${other.agent}: ${oneLine([other.title, other.summary ?? ''].join('. '), 500)}${where}`;
   });
-}
-
-async function placeInPlan(view: View, task: Task): Promise<PlaceInPlan | null> {
-  const goal = goalOf(task, view.board.tasks);
-  if (goal === undefined) return null;
-  const { readPlan } = await import('../../format/plan/read-plan.ts');
-  const document = documentPath(goal.id);
-  return {
-    goal,
-    document: view.files.read(document) === null ? null : join(view.team.root, document),
-    approach: readPlan(view.files.read(planPath(goal.id)) ?? '', planPath(goal.id)).approach,
-    parts: await readParts(view, goal),
-  };
 }
 
 export async function runWork(run: Supervision<TaskSession>, view: View, task: Task): Promise<Results['work']> {

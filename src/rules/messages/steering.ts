@@ -6,6 +6,7 @@ import { readSession, type Session } from '../../store/local/sessions.ts';
 import type { View } from '../../store/read/view.ts';
 import type { Transaction } from '../../store/write/transaction.ts';
 import type { Actor } from '../../task/actor.ts';
+import { commentsFor } from '../../task/goal.ts';
 import { Refusal } from '../../task/problem.ts';
 import type { Comment, Task } from '../../task/task.ts';
 import { hasOpenTask, messagesForSession, standsInForTriage } from './for-prompts.ts';
@@ -14,21 +15,21 @@ import { allMessages, isAmong, readShown, type Shown, writeShown } from './shown
 
 const keyOf = ({ at, by, text }: Comment): string => hashOf(JSON.stringify([at, by, text])).slice(0, 12);
 
-function partsOf(root: string, task: Task): Pick<Shown, 'text' | 'comments'> {
-  const { title, description, criteria, verify, attachments, notes, comments } = task;
+function partsOf({ team: { root }, board }: View, task: Task): Pick<Shown, 'text' | 'comments'> {
+  const { title, description, criteria, verify, attachments, notes } = task;
   const listed = (items: string[]): string => items.map((item) => `- ${item}`).join('\n');
   const lists = {
     'acceptance criteria': listed(criteria),
     'Verify commands': listed(verify),
     'attached files': listed(attachments.map((path) => join(root, path))),
   };
-  return { text: { title, description, ...lists, notes }, comments: comments.map(keyOf) };
+  return { text: { title, description, ...lists, notes }, comments: commentsFor(task, board.tasks).map(keyOf) };
 }
 
 /** Notes what the session's prompt shows of its task. Returns the messages for that prompt. */
 export function beginSteering(view: View, session: Session, task: Task): Message[] {
   const inPrompt = messagesForSession(view, session, []);
-  writeShown(view.team.root, session.id, { ...partsOf(view.team.root, task), inPrompt, since: [] });
+  writeShown(view.team.root, session.id, { ...partsOf(view, task), inPrompt, since: [] });
   return inPrompt;
 }
 
@@ -38,16 +39,16 @@ function findUnread(view: View, session: Session): { words: string; after: Shown
   const shown = readShown(root, session.id);
   const task = view.board.byId.get(session.task ?? '');
   if (shown === null || task === undefined || view.board.faulty.has(task.id)) return null;
-  const parts = partsOf(root, task);
+  const parts = partsOf(view, task);
   const edits = Object.entries(parts.text).filter(([name, text]) => text !== (shown.text[name] ?? ''));
   // crewtab's own comments are for the owner, about the file.
-  const comments = task.comments.filter(
+  const comments = commentsFor(task, view.board.tasks).filter(
     (one) => ![session.agent, 'crewtab'].includes(one.by ?? '') && !shown.comments.includes(keyOf(one)),
   );
   const messages = messagesForSession(view, session, allMessages(shown));
   const unread = [
     ...edits.map(([name, text]) => `${task.id} was edited. Its ${name}, now:\n${quoted(text || '(none)')}`),
-    ...comments.map(({ by, text }) => `A comment on ${task.id}${by ? ` from ${by}` : ''}:\n${quoted(text)}`),
+    ...comments.map(({ by, text, on }) => `A comment on ${on}${by ? ` from ${by}` : ''}:\n${quoted(text)}`),
     describeMessages(messages),
   ].filter(Boolean);
   if (unread.length === 0) return null;
@@ -65,12 +66,13 @@ export function takeUnread(view: View, session: Session): string | null {
 }
 
 /** What a session has changed in its own task is no news to it. Anyone else's change to that part still is. */
-export function noteOwnEdit({ team }: View, actor: Actor, before: Task, after: Task): void {
+export function noteOwnEdit(view: View, actor: Actor, before: Task, after: Task): void {
+  const { team } = view;
   const session = actor.kind === 'agent' && actor.session?.task === after.id && actor.session;
   const shown = session && readShown(team.root, session.id);
   if (!shown) return;
-  const was = partsOf(team.root, before).text;
-  const known = Object.entries(partsOf(team.root, after).text).filter(([name]) => shown.text[name] === was[name]);
+  const was = partsOf(view, before).text;
+  const known = Object.entries(partsOf(view, after).text).filter(([name]) => shown.text[name] === was[name]);
   writeShown(team.root, session.id, { ...shown, text: { ...shown.text, ...Object.fromEntries(known) } });
 }
 

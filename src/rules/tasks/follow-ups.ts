@@ -13,6 +13,7 @@ import { wasOpen } from '../../store/history/was-open.ts';
 import { anyTask, liveTask, type View } from '../../store/read/view.ts';
 import type { Transaction } from '../../store/write/transaction.ts';
 import { crewtabFor } from '../../task/actor.ts';
+import { inheritedGoal } from '../../task/goal.ts';
 import { oneLine } from '../../task/notices.ts';
 import type { Task } from '../../task/task.ts';
 import { isolated } from '../isolate.ts';
@@ -57,6 +58,7 @@ async function createFollowUp(tx: Transaction, parent: Task, entry: string, now:
     // A goal may have none.
     project: parent.project ?? (Object.keys(tx.team.settings.projects).length > 1 ? 'none' : null),
     parent: parent.id,
+    partOf: inheritedGoal(parent, tx.board.tasks),
     // This puts the parent's summary and output into the follow-up's prompt.
     dependsOn: [parent.id],
   };

@@ -1,7 +1,9 @@
 import { expect, test } from 'vitest';
 import { list } from '../../../src/commands/board/list.ts';
 import { show } from '../../../src/commands/board/show.ts';
+import { archive } from '../../../src/commands/files/archive.ts';
 import { importTasks } from '../../../src/commands/files/import.ts';
+import { mayGiveVerify } from '../../../src/commands/goals/may-give-verify.ts';
 import { plan } from '../../../src/commands/goals/plan.ts';
 import { propose } from '../../../src/commands/goals/propose.ts';
 import { tell } from '../../../src/commands/inbox/tell.ts';
@@ -25,6 +27,8 @@ import { OWNER } from '../../../src/task/actor.ts';
 import { timestamp } from '../../../src/task/time.ts';
 import { scene } from '../../engine/triage/scene.ts';
 import { formatOneTeam } from '../../support/format-1.ts';
+import { until } from '../../support/scratch.ts';
+import { BIN } from '../../support/team.ts';
 
 const id = 'TASK-1';
 const step = (number, more = '', agent = 'sage') =>
@@ -119,6 +123,22 @@ test('propose says what is wrong with a plan, and keeps nothing of it', async ()
   expect((await team.run(list, { agent: 'sage' })).map(({ project }) => project)).toEqual(['site', 'api']);
 });
 
+test.each([
+  ['auto', [false, true, false]],
+  ['approve', [true, true, true]],
+])('with plans: %s, Verify from a planner with no shell, with one, and from outside: %j', async (plans, may) => {
+  const role = (tools) => `---\nrunner: claude-code\ntools: ${tools}\n---\nYou plan.\n`;
+  const team = goalTeam({ settings: { plans } });
+  team.write({ 'agents/riley.md': role('Read'), 'agents/kai.md': role('Read, Bash') });
+  await team.run(plan, { text: 'Refunds' });
+  const view = await openView(team.root);
+  const fromOutside = await team.as('morgan', propose, { id, plan: PLAN }).then(
+    () => true,
+    ({ message }) => (/STEP-1 has a Verify command/.test(message) ? false : message),
+  );
+  expect([mayGiveVerify(view.team, 'riley'), mayGiveVerify(view.team, 'kai'), fromOutside]).toEqual(may);
+});
+
 test('a goal keeps a whole document, up to its limit', async () => {
   const team = goalTeam();
   const document = `# Version 2\n\n${'It must be so.\n'.repeat(34_000)}`;
@@ -156,6 +176,7 @@ test('the estimate comes from completed tasks, and a spent budget stops the goal
   await team.beat('morgan');
   expect(await team.task(id)).toMatchObject({ blockedReason: 'It has spent $5.00 of its budget of $5.00' });
   expect(team.calls()).toEqual([]);
+  await expect(team.run(unblock, { id })).rejects.toThrow(/blocked again.*--budget/s);
   await team.run(edit, { id, budget: 8 });
   await team.run(unblock, { id });
   expect(await team.starts()).toEqual(['work TASK-3 3']);
@@ -176,7 +197,7 @@ test('cancelling a goal cancels its open parts in one commit, also when it is ty
   const team = goalTeam();
   await team.proposed();
   await team.run(approve, { id });
-  await team.run(done, { id: 'TASK-2' });
+  await team.run(done, { id: 'TASK-2', override: true });
   const before = team.commits();
   await team.run(cancel, { id });
   expect(team.subjects().slice(before)).toEqual([expect.stringMatching(/^TASK-1: cancelled .*, with TASK-3$/)]);
@@ -189,6 +210,21 @@ test('cancelling a goal cancels its open parts in one commit, also when it is ty
   team.write({ [queue]: team.read(queue).replace('in-progress', 'cancelled') });
   await team.beat('morgan');
   expect([await team.run(list), team.calls()]).toEqual([[], []]);
+});
+
+test("a part's follow-up counts against its goal's budget, and is cancelled with it", async () => {
+  const team = goalTeam({ settings: { chains: { sage: { pax: 'Test {{parent_task_id}}', quinn: 'Ship it' } } } });
+  await team.proposed({ budget: 5 });
+  await team.run(approve, { id });
+  await team.run(done, { id: 'TASK-2', override: true });
+  await team.spend('TASK-4', 5);
+  await team.run(done, { id: 'TASK-4' });
+  await team.run(archive, {});
+  expect((await team.run(show, { id })).goal).toMatchObject({ usd: 5, progress: { completed: 2, parts: 4 } });
+  expect(await team.starts()).toEqual([]);
+  await expect(team.run(block, { id: 'TASK-5', on: id })).rejects.toThrow(/loop/);
+  await team.run(cancel, { id });
+  expect(await team.run(list)).toEqual([]);
 });
 
 test('cancelling a task that 300 others wait on is one commit and one notice', async () => {
@@ -252,11 +288,16 @@ test('a plan that two clones each approved has its parts once', () => {
 });
 
 test.each([[['--file', 'crewtab.yaml']], [['--file=crewtab.yaml']], [['--file', '-', '--file', 'crewtab.yaml']]])(
-  'a supervisor opens no path for a session that proposes with %j',
-  (args) => {
+  'a supervisor opens no path for a session that proposes with %j, and asks the session for the file',
+  async (args) => {
+    const team = goalTeam();
     const heard = [];
-    const say = performReports({ argv: ['false'], token: 'made-up' }, '.').open((message) => heard.push(message));
+    const reports = performReports({ argv: [process.execPath, BIN], token: 'made-up' }, team.root);
+    const say = reports.open((message) => heard.push(message));
     say({ type: 'run', args: ['propose', id, ...args] });
-    expect(heard).toMatchObject([{ text: expect.stringMatching(/Give the plan once/) }, { code: 2 }]);
+    await until(() => heard.length > 0);
+    say({ type: 'closed' });
+    await reports.settled();
+    expect(heard[0]).toMatchObject({ type: 'read', path: 'crewtab.yaml' });
   },
 );

@@ -56,8 +56,17 @@ test.each([
   ['## STEP-2:', '## STEP-2b:', /step/],
   ['- **Agent**: sage', '- **Agent**: sage\n- **Approved By**: owner', /STEP-2 has a field .*: Approved By/],
   ['- **Agent**: sage', '- **Agent**: sage\n- **Priority**: soonish', /^STEP-2 has an unreadable Priority/],
+  ['## STEP-2:', '## Also:', /looks like a step/],
+  ['## STEP-2:', '### Also:', /looks like a step/],
+  ['## STEP-1:', '## First:', /looks like a step/],
+  ['Document refunds', 'Document refunds (ON HOLD)', /^STEP-2 has a title that may say that it is not to start/],
   ['- **Agent**: pax', '- **Agent**: pax\n\n```', /STEP-\d/],
 ])('%j typed as %j is an error, and no step is lost in silence', (was, typed, message) => {
   const errors = read(PLAN.replace(was, typed)).problems.filter(({ severity }) => severity === 'error');
   expect(errors[0].message).toMatch(message);
+});
+
+test('a section between or after the steps is part of the approach, and a heading that only groups them is not', () => {
+  const text = `${PLAN.replace('## STEP-2', '## Phase 2\n\n## STEP-2')}\n## Notes\n\nLeave the API alone.\n`;
+  expect(read(text)).toMatchObject({ approach: 'The approach.\n\n## Notes\n\nLeave the API alone.', problems: [] });
 });

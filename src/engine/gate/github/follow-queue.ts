@@ -31,7 +31,9 @@ async function mayMerge(
 export async function followQueue(visit: Visit, pull: Pull, submission: Submission): Promise<Round> {
   const { task, hub, remote, locked } = visit;
   await hearPeople(visit, pull.number);
-  const said = await locked((tx, live) => saidSinceSubmission(tx.team, live).then((words) => ({ words })));
+  const said = await locked((tx, live) =>
+    saidSinceSubmission(tx.team, live, tx.board.tasks).then((words) => ({ words })),
+  );
   if (said === 'over') return 'over';
   const place = await readQueuePlace(hub, pull);
   if (place?.merged) return 'again';

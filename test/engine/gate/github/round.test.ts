@@ -120,3 +120,21 @@ test("a pull request has the project's wording, and what its hooks rewrote", asy
   ]);
   expect(git(hub.bare, 'log', '--format=%s', 'main')).toContain('feat: add refunds');
 });
+
+test('work gets a pull request only once its Verify passes, and is merged with the result', async () => {
+  const { hub, team } = await onGitHub(
+    {},
+    { work: `if ${first('wrong')}; then echo 3; else echo 2; fi > price.js; ${DONE}`, review: APPROVE },
+  );
+  hub.runs = () => green;
+  await team.add('sage', 'Price', { verify: ['grep 2 price.js'] });
+  await team.beat();
+  await team.beat();
+  expect(team.sessionsRun()).toEqual(['work sage 1', 'work sage 1', 'review riley 1']);
+  expect(team.readOut('prompt-work-TASK-1')).toContain('Verify failed: grep 2 price.js');
+  expect(team.readOut('prompt-review-TASK-1')).toContain('grep 2 price.js: passes, and failed before');
+  const subjects = team.subjects().map((subject) => /Verify passed|pull request/.exec(subject)?.[0]);
+  expect(subjects.find(Boolean)).toBe('Verify passed');
+  expect(await team.get(1)).toMatchObject({ status: 'completed', verified: ['failed before: grep 2 price.js'] });
+  expect(git(hub.bare, 'show', 'main:price.js')).toBe('2');
+});
