@@ -29,7 +29,7 @@ export function inLine(tasks: Task[]): Task[] {
 export function checksAtOnce({ projects, limits }: Settings, name: string | null): number {
   const project = projects[name ?? ''];
   const takesTurns = !project || project.github || (project.ports.length > 0 && !project.parallel_checks);
-  return takesTurns ? 1 : (limits.checks ?? limits.sessions);
+  return takesTurns ? 1 : (limits.checks_at_once ?? limits.sessions);
 }
 
 function mayGo(task: Task, { paces, pauses, settings, waitingAtGate, now }: TeamState): boolean {

@@ -52,7 +52,7 @@ const template = (names: string[]): z.ZodMiniString<string> =>
 
 const limits = z.strictObject({
   sessions: about(z._default(whole, 3), 'Sessions at once in the team.', 3),
-  checks: about(z.optional(whole), "Runs of one project's checks at once. Left out: as many as `sessions`.", 2),
+  checks_at_once: about(z.optional(whole), "Runs of one project's checks at once. Left out: as many as `sessions`.", 2),
   session_time: about(z.prefault(timeLimit, '60m'), 'How long one session may run.', '60m'),
   stall_time: about(z.prefault(timeLimit, '15m'), 'How long a session may give no output at all.', '15m'),
   attempts: about(z._default(whole, 3), 'Sessions in a row without progress before a task is blocked.', 3),

@@ -45,8 +45,8 @@ test.skipIf(lacksSandbox())(
 
     const last = (words) => api.requests.findLast(({ system }) => system.includes(words));
     const pictures = ({ messages }) => JSON.stringify(messages).match(/"type":"image"/g)?.length;
-    expect([pictures(last('one task')), pictures(last('You are reviewing'))]).toEqual([1, 2]);
-    expect(last('one task').results.slice(1, 3)).toEqual(
+    expect([pictures(last('for one task')), pictures(last('You are reviewing'))]).toEqual([1, 2]);
+    expect(last('for one task').results.slice(1, 3)).toEqual(
       Array(2).fill(expect.stringMatching(/cannot be read: ENOENT/)),
     );
     const { status, attachments } = await team.task('TASK-1');

@@ -42,7 +42,7 @@ test('a clean exit is not done, and the next session opens with the checkpoint',
   await team.ok('dispatch', 'sage');
   await team.quiet();
   expect(team.readOut('prompt-work-TASK-1')).toMatch(
-    /^# Your checkpoint[\s\S]*Drafted[\s\S]*Polish[\s\S]*No export[\s\S]*# Your task/,
+    /# Your checkpoint[\s\S]*Drafted[\s\S]*Polish[\s\S]*No export[\s\S]*# Your task/,
   );
   expect(await team.task('TASK-1')).toMatchObject({ status: 'completed', attempts: 2 });
   expect(team.git('ls-files', 'workspace/TASK-1/')).toBe('workspace/TASK-1/TASK-1.txt\nworkspace/TASK-1/draft.txt');

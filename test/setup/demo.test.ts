@@ -39,12 +39,14 @@ test('Ctrl-C leaves no process behind', async () => {
   expect(running()).toBe(false);
 });
 
+const idIn = (prompt) => /(TASK-\d+) \(priority/.exec(prompt)?.[1];
+
 test('with Claude Code it says that it will spend, and fails when the story does not complete', async () => {
   const block = { name: 'mcp__crewtab__block', input: { reason: 'Scripted to give up' } };
-  const api = await scriptedMessagesApi(({ tools, turn, system }) => {
+  const api = await scriptedMessagesApi(({ tools, turn, prompt }) => {
     if (turn > 0) return { text: 'Finished.' };
     if (tools.includes('StructuredOutput')) return { calls: [{ name: 'StructuredOutput', input: { actions: [] } }] };
-    return { calls: [{ ...block, input: { ...block.input, id: /one goal, (TASK-\d+)/.exec(system)[1] } }] };
+    return { calls: [{ ...block, input: { ...block.input, id: idIn(prompt) } }] };
   });
   const { json, env } = makeMachine();
   const shell = { ...api.env, PATH: `${env.PATH}:${TOOLS_BIN}` };
@@ -65,7 +67,7 @@ test.skipIf(lacksSandbox())(
     const tests = { name: 'Bash', input: { command: 'node --test' } };
     const api = await scriptedMessagesApi((request) => {
       const { system, prompt, tools } = request;
-      const id = /(?:one task,|one goal,|You are reviewing) (TASK-\d+)/.exec(system)?.[1];
+      const id = idIn(prompt);
       const call = (name, input) => ({ name: `mcp__crewtab__${name}`, input: { id, ...input } });
       const steps = () => {
         if (tools.includes('StructuredOutput')) return [{ name: 'StructuredOutput', input: { actions: [] } }];
@@ -94,10 +96,11 @@ test.skipIf(lacksSandbox())(
     expect(places).toEqual(places.filter((place) => place >= 0).sort((a, b) => a - b));
     expect(at('TASK-2: in-progress')).toBeLessThan(at('TASK-3: in-review'));
     expect(demo.stderr).toMatch(/UNBLOCK: kai TASK-4.*\$ crewtab report.*Shipped \(4\).*proves nothing/s);
-    const last = (words) => api.requests.findLast(({ system }) => system.includes(words));
-    expect(last('one task, TASK-2').prompt).toContain("/notes-from-the-caf'");
-    expect(last('one task, TASK-2').results.at(-2)).toMatch(/fail 0/);
-    expect(last('You are reviewing TASK-2').prompt).toContain('e2e/address.test.js: passes, and failed before');
+    const last = (words) =>
+      api.requests.findLast(({ system, prompt }) => system.includes(words) && idIn(prompt) === 'TASK-2');
+    expect(last('for one task').prompt).toContain("/notes-from-the-caf'");
+    expect(last('for one task').results.at(-2)).toMatch(/fail 0/);
+    expect(last('You are reviewing').prompt).toContain('e2e/address.test.js: passes, and failed before');
     expect(git(demo.project, 'show', 'main:src/address.js')).toContain('NFD');
   },
   300_000,

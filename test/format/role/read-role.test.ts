@@ -40,6 +40,7 @@ describe.each([
         level: 'engineer',
         env: [],
         network: [],
+        sessions: 1,
         skills: [],
         mcpServers: { docs: {} },
         directives: [],

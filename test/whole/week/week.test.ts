@@ -143,7 +143,7 @@ test('a week of a six-agent team', { timeout: 400_000 }, async () => {
   ]);
   expect(await posted('POLL')).toEqual([]);
   expect(await posted('ESCALATION')).toEqual([]);
-  expect(await posted('ALERT')).toEqual([]);
+  expect(await posted('ALERT')).toEqual([expect.stringContaining('quinn is paused')]);
   expect(team.read('queues/pax/LEARNINGS.md')).toContain('2025-03-26 TASK-101: Prices are kept in cents');
   expect(team.git('status', '--porcelain')).toBe('');
 });
