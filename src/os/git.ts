@@ -32,7 +32,7 @@ function withPlainLog(args: string[]): string[] {
   return args[at] === 'log' ? args.toSpliced(at + 1, 0, ...PLAIN_LOG) : args;
 }
 
-export function gitEnvironment(): NodeJS.ProcessEnv {
+export function gitEnvironment(): Record<string, string | undefined> {
   const inherited = Object.entries(process.env).filter(([name]) => !CALLERS_REPOSITORY.test(name));
   return { ...Object.fromEntries(inherited), GIT_TERMINAL_PROMPT: '0', GIT_OPTIONAL_LOCKS: '0' };
 }

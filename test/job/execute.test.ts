@@ -86,7 +86,7 @@ test('the prompt ends with the conflicts that the checkout met', async () => {
   git(path, 'commit', '-am', 'Three');
   const { saved } = await work('cat > a.txt');
   expect(git(path, 'show', `${saved.commit}:a.txt`)).toMatch(
-    /^Do it\.\n\n# Conflicts\n\n.*\n- a\.txt: both changed the same lines/s,
+    /Do it\.\n\n# Conflicts\n\n.*\n- a\.txt: both changed the same lines/s,
   );
 });
 

@@ -52,7 +52,10 @@ test('a manager at work hears the owner, and its triage still does', async () =>
   await team.beat('morgan');
   for (const text of [team.readOut('refusal'), team.prompt('morgan')]) expect(text).toContain('Be brief');
   expect(await team.mail('morgan')).toEqual([]);
-  expect(team.notices()).toEqual([expect.stringMatching(/^MESSAGE: morgan TASK-1 — The logo is blurred/)]);
+  expect(team.notices()).toEqual([
+    expect.stringMatching(/^MESSAGE: morgan TASK-1 — The logo is blurred/),
+    expect.stringContaining('My heartbeat read "Be brief"'),
+  ]);
   expect(await team.ok('inbox', 'owner')).toContain('The logo is blurred');
 });
 

@@ -28,7 +28,7 @@ function tellOfNoAction(tx: Transaction, agent: string, read: Message[], now: nu
   const spent = read.filter(({ from, text }) => from === 'owner' && !kept.includes(text));
   if (spent.length === 0) return;
   const quoted = spent.map(({ text }) => `"${oneLine(text, 200)}"`).join(', ');
-  const text = `I read ${quoted}, and took no action. I will not see it again: to have it kept, use crewtab learn or crewtab rule add.`;
+  const text = `My heartbeat read ${quoted}, and took no action. I will not see it again: to have it kept, use crewtab learn or crewtab rule add.`;
   sendMessage(tx, OWNER_INBOX, { from: agent, kind: 'reply', text, now });
   for (const { at } of spent) if (at !== null) tx.addTrailer(REPLY_TRAILER, `${agent} ${at}`);
   tx.notify(replyNotice(agent, text));
