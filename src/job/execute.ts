@@ -47,7 +47,7 @@ async function callAgent(
   const bounds = await boundsOf(job.agent.sandbox, machine, site);
   const { withGuide } = await import('./guide/guide.ts');
   const warn = (text: string): void => supervisor.onEvent({ type: 'warning', text });
-  const guided = job.mode === 'triage' ? {} : await withGuide({ ...job.agent, root, dir }, project, warn);
+  const guided = job.mode === 'triage' ? job.agent : await withGuide({ ...job.agent, root, dir }, project, warn);
   const attached = layOutAttachments(dir, job.mode === 'triage' ? [] : job.attachments);
   bounds.read.push(...attached.folders);
   supervisor.onEvent({ type: 'starting', tree: tree ?? '' });
@@ -62,7 +62,7 @@ async function callAgent(
         ? { task: null, reports: null }
         : { task: job.task, reports: supervisor.openReports() }),
       mode: job.mode,
-      prompt: [job.agent.prompt, ...attached.findings, ...(findings ?? [])].join('\n'),
+      prompt: [guided.prompt, ...attached.findings, ...(findings ?? [])].join('\n'),
       protect: { ...protect, write },
     },
     supervisor,

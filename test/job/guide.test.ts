@@ -9,6 +9,7 @@ import { lacksSandbox } from '../support/needs.ts';
 import { serveHttp } from '../support/network.ts';
 import { git, PACKAGE_ROOT, writeFiles } from '../support/scratch.ts';
 import { inTurn } from '../support/scripted-api.ts';
+import { steppedTeam } from '../support/sessions-in-process.ts';
 import { CLIS, claudeCode, makeRole, makeTeam, ofType, read } from './runners/harness.ts';
 
 const sandboxed = test.skipIf(lacksSandbox());
@@ -57,6 +58,14 @@ test('instructions are found above a project that is a subfolder, once each, and
   ]);
   expect(guide).toMatchObject({ deny: [{ name: 'Edit', pattern: './legal/**' }], parts: [{ globs: ['\\[id\\]/**'] }] });
   expect(team.warnings).toEqual([expect.stringContaining('server lost'), expect.stringContaining('skill absent')]);
+});
+
+test("a session's prompt names the project's skills and nested instructions", async () => {
+  const files = { '.claude/skills/ship/SKILL.md': skill('ship'), 'api/CLAUDE.md': 'nested-guide' };
+  const team = steppedTeam({ project: { files } });
+  const id = await team.add();
+  await team.work(id, ':');
+  expect(team.readOut(`prompt-work-${id}`)).toMatch(/- api\/\*\*: .*CLAUDE\.md.*- ship: Use when: ship-fits/s);
 });
 
 describe.each(CLIS)('$runner', (cli) => {
