@@ -48,15 +48,17 @@ export function copyHistory(from: string, to: string, names: string[]): void {
   }
 }
 
+export const isWorktree = (dir: string): boolean => isFile(join(dir, '.git'));
+
 /** A clone or a worktree of some repository, which a folder that a generator ran `git init` in is not. */
 export function isCopyOfRepository(dir: string): boolean {
-  return isFile(join(dir, '.git')) || /^\[remote /m.test(plainText(join(dir, '.git/config')));
+  return isWorktree(dir) || /^\[remote /m.test(plainText(join(dir, '.git/config')));
 }
 
-/** An earlier session's commits, branches and stash stay. Its config, hooks and unfinished operations do not. */
+/** An earlier session's commits, branches, stash and worktrees stay. Its config, hooks and unfinished operations do not. */
 function carryOver(old: string, fresh: string): Map<string, string> {
   if (!isFolder(old)) return new Map();
-  copyHistory(old, fresh, ['objects', 'logs']);
+  copyHistory(old, fresh, ['objects', 'logs', 'worktrees']);
   const refs = readRefs(old);
   refs.delete('HEAD');
   return refs;

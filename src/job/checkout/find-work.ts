@@ -3,7 +3,7 @@ import { existsSync, lstatSync, readlinkSync, type Stats } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { hasCode, hashFile } from '../../os/files.ts';
 import { realPath } from '../../os/folders.ts';
-import { indexStamp, isCopyOfRepository } from './clone-folder.ts';
+import { indexStamp, isCopyOfRepository, isWorktree } from './clone-folder.ts';
 import { shelvedIn } from './clone-history.ts';
 import type { LeftBehind, State } from './state.ts';
 import { submoduleChanges } from './submodule-changes.ts';
@@ -86,6 +86,13 @@ export async function filesInIgnored({ git }: Tracker, ignored: string[]): Promi
   return files.filter((path) => !path.split('/').some((name) => LITTER.test(name)));
 }
 
+/** git lists the files of a worktree whose repository has gone or moved. They are named by its folder all the same. */
+function withWorktreesWhole(dir: string, paths: string[]): string[] {
+  const foldersOf = (path: string): string[] => [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index + 1));
+  const worktrees = [...new Set(paths.flatMap(foldersOf))].filter((folder) => isWorktree(join(dir, folder)));
+  return [...new Set(paths.map((path) => worktrees.find((folder) => isWithin(path, folder)) ?? path))];
+}
+
 export async function findWork(tracker: Tracker, state: State): Promise<FoundWork> {
   const { dir } = tracker;
   const seen = await differences(tracker);
@@ -120,7 +127,10 @@ export async function findWork(tracker: Tracker, state: State): Promise<FoundWor
     ...unsaved.filter((path) => !bySetup.includes(path)),
     ...(await filesInIgnored(tracker, bySetup)).filter((path) => !madeInside.has(path) && mayBeWork(path)),
   ].filter((path) => !forced.some((each) => isWithin(each, path)));
-  const own = seen.changed.filter((path) => !isIn(paths, path) && isWork(path));
+  const own = withWorktreesWhole(
+    dir,
+    seen.changed.filter((path) => !isIn(paths, path) && isWork(path)),
+  );
   const copies = own.filter((path) => path.endsWith('/') && isCopyOfRepository(join(dir, path)));
   const changed = [...own.filter((path) => !copies.includes(path)), ...forced.filter(mayBeWork)];
   const left = { ignored, submodules: [...edited, ...copies] };

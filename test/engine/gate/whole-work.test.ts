@@ -211,6 +211,15 @@ test("files that lack the commits of the task's branch are refused, and another 
   expect(team.readOut('told')).toMatch(/not submitted.*own branch: crewtab\/TASK-1.*left behind: side/s);
 });
 
+test('a worktree lasts into the next session, and is no work even once git has lost it', async () => {
+  const team = steppedTeam({ project: {} });
+  const id = await team.add();
+  await team.work(id, 'git worktree add -b try .worktrees/try; cd .worktrees/try; touch a.js; git add a.js');
+  await team.work(id, 'git -C .worktrees/try commit -m Try && git merge try; rm -r .git/worktrees');
+  expect(filesOf(team.site, `crewtab/${id}`)).toEqual(['README.md', 'a.js']);
+  expect((await team.submit(id)).returned).toContain('no submodule: .worktrees/try/');
+});
+
 test('a clone or a worktree inside the checkout is refused, and a folder with only `git init` is plain files', async () => {
   const team = steppedTeam({ project: {} });
   const id = await team.add();
