@@ -55,6 +55,16 @@ const PUBLIC_NAME = /(?:^|_)(?:SHA\d*|COMMIT|REVISION|VERSION)$/i;
 const ORDINARY =
   /^(?:true|false|(?:en|dis)abled|default|password|secret|postgres|example|changeme|[a-z]{0,5}|.{0,3})$/i;
 
+/** What a sample file has where a secret goes: nothing but words, which ask to be replaced. */
+function isPlaceholder(value: string): boolean {
+  const words = value.replace(/^<(.*)>$/, '$1').replace(/[ _.-]/g, ' ');
+  const asks =
+    /^(?:your|insert|enter) | (?:goes|key|token|secret|password) here$|\b(?:change|replace) ?(?:me|this|in|with)\b|\bplaceholder\b/i;
+  return /^[a-z ]{1,100}$/i.test(words) && asks.test(words) && !looksRandom(value);
+}
+
+const isOrdinary = (value: string): boolean => ORDINARY.test(value) || isPlaceholder(value);
+
 function looksRandom(value: string): boolean {
   const isMixed = (word: string): boolean => /\d/.test(word) && /[a-z]/i.test(word);
   const hasManyHumps = (word: string): boolean => (word.match(/[a-z][A-Z]/g)?.length ?? 0) >= 5;
@@ -63,7 +73,7 @@ function looksRandom(value: string): boolean {
 }
 
 function isSecret(name: string, value: string, byShape: boolean): boolean {
-  if (ORDINARY.test(value)) return false;
+  if (isOrdinary(value)) return false;
   if (/^\d{1,9}$/.test(value)) return /PASS/i.test(name) && value.length >= 6;
   // Base64 may start with a slash too.
   const isPath = /^(?:~|\.{0,2})\//.test(value) && !(/^[A-Za-z0-9+/=]+$/.test(value) && hasManyCapitals(value));
@@ -90,7 +100,7 @@ function secretsIn(variables: Variables, byShape: boolean): string[] {
   return Object.entries(variables).flatMap(([name, raw = '']) => {
     const value = raw.trim();
     const password = /^[\w+]+:\/\/[^\s/:@]*:(\S+)@/.exec(value)?.[1] ?? '';
-    return [...(isSecret(name, value, byShape) ? [value] : []), ...(ORDINARY.test(password) ? [] : [password])];
+    return [...(isSecret(name, value, byShape) ? [value] : []), ...(isOrdinary(password) ? [] : [password])];
   });
 }
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { redactor, secretFinder } from '../../src/os/redact.ts';
+import { leakableSecrets, redactor, secretFinder } from '../../src/os/redact.ts';
 
 // Put together here, so that no scanner takes this file for a leak.
 const body = (length) => 'aB3dE5gH7j'.repeat(20).slice(0, length);
@@ -73,6 +73,21 @@ test('leaves settings and ordinary text alone', () => {
     Bearer authentication is used. Authorization: Bearer $TOKEN. The Authorization: Bearer header. git@example.com:a/b.git
     {"url":"http://localhost:3000","email":"me@example.com"} https://example.com:8080/@scope/name`;
   expect(redactor(secretFinder(settings, [settings]))(text)).toBe(text);
+});
+
+test.each([
+  ['your-api-key-here', false],
+  ['<YOUR_API_TOKEN>', false],
+  ['sk-key-goes-here', false],
+  ['change-me-in-production', false],
+  ['dev_secret_change_in_production', false],
+  ['correct horse battery staple', true],
+  ['exchange-in-the-morning', true],
+  ['your-8f3a91c07be2', true],
+])('%j as the value of a key is a secret: %s', (value, isSecret) => {
+  const file = { API_KEY: value };
+  expect(secretFinder({}, [file])(value).length > 0).toBe(isSecret);
+  expect(leakableSecrets({}, [file]).includes(value)).toBe(isSecret);
 });
 
 // A search that is quadratic would take hours, and the test would time out.

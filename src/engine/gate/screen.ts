@@ -4,7 +4,7 @@ import { type ChangedFile, changedFiles, type TwoTrees } from '../../forge/chang
 import { leakingFiles } from '../../forge/leaks.ts';
 import { openRepository, type Project } from '../../forge/project.ts';
 import { excessIn, nestedRepositories, newConflictMarkers, strayLinks } from '../../forge/stowaways.ts';
-import { leakableSecrets } from '../../os/redact.ts';
+import { leakableSecrets, type Variables } from '../../os/redact.ts';
 import type { Objection, Work } from '../../schedule/gate.ts';
 import { secretFiles, surveySecrets, type Team } from '../../store/read/team.ts';
 import type { Task } from '../../task/task.ts';
@@ -30,11 +30,27 @@ export function knownSecrets({ root }: Team): string[] {
   return leakableSecrets(process.env, secretFiles(root));
 }
 
+/** An author cannot see the owner's variables, so it is told whose value it has written. */
+async function leakIn(team: Team, trees: TwoTrees, files: ChangedFile[]): Promise<Objection | null> {
+  const leak = objection('It puts a secret into', await leakingFiles(trees, files, knownSecrets(team)));
+  if (leak === null) return null;
+  const [env, envFiles] = [process.env, secretFiles(team.root)];
+  const names: string[] = [];
+  for (const name of new Set([env, ...envFiles].flatMap(Object.keys))) {
+    const only = (variables: Variables): Variables => ({ [name]: variables[name] });
+    if ((await leakingFiles(trees, files, leakableSecrets(only(env), envFiles.map(only)))).length > 0) names.push(name);
+  }
+  return {
+    ...leak,
+    detail: `${leak.detail}\nIt is the value of ${names.join(' and of ')}. Use the variable, or a made-up value.`,
+  };
+}
+
 /** What may not land, whoever wrote it. The limits come first, so that nothing reads what is past them. */
 export async function harmIn(team: Team, trees: TwoTrees, files: ChangedFile[]): Promise<Objection | null> {
   return (
     excessIn(files) ??
-    objection('It puts a secret into', await leakingFiles(trees, files, knownSecrets(team))) ??
+    (await leakIn(team, trees, files)) ??
     objection('It adds a link out of the project, or to its secrets', await strayLinks(trees, files)) ??
     objection('It adds a git repository that is no submodule', await nestedRepositories(trees, files)) ??
     objection('It leaves conflict markers in', await newConflictMarkers(trees))

@@ -14,6 +14,7 @@ test("work with one of the team's secrets goes back, and the secret reaches no c
   await team.add('sage', 'Leak');
   await team.beat();
   expect(team.read('workspace/TASK-1-review.md')).toContain('It puts a secret into: a.txt, b.txt\n');
+  expect(team.read('workspace/TASK-1-review.md')).toContain('It is the value of DEPLOY_TOKEN and of API_KEY.');
   expect([(await team.get(1)).status, team.onMain()]).toEqual(['completed', ['fixture.txt', 'sample.env']]);
   expect(git(team.site, 'log', '-p', 'main')).not.toMatch(new RegExp(`${hosts}|${teams}`));
 });
