@@ -11,7 +11,7 @@ async function run(body: string, changes = {}, team = makeTeam()) {
   return { ...result, lines: result.events.flatMap((event) => (event.type === 'text' ? event.text : [])) };
 }
 
-test('a program gets the prompt first, its arguments, and only the allowed variables', async () => {
+test('a program gets its role and prompt, its arguments, and only the allowed variables', async () => {
   const ownerEnv = {
     ANTHROPIC_API_KEY: 'secret',
     CLAUDE_CODE_OAUTH_TOKEN: 'secret',
@@ -19,7 +19,7 @@ test('a program gets the prompt first, its arguments, and only the allowed varia
     MINE: 'x',
   };
   const { lines } = await run('cat; echo "$1"; env', { ownerEnv, passEnv: ['MINE', 'constructor'] });
-  expect(lines.slice(0, 2)).toEqual(['Write the article.', 'You are sage.']);
+  expect(lines.join('\n')).toMatch(/^You are sage\.\n.*Write the article\.\nan argument\n/s);
   expect(lines).toEqual(
     expect.arrayContaining(['an argument', 'MINE=x', 'CREWTAB_MODE=work', 'CREWTAB_MODEL=a-model']),
   );
