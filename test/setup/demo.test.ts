@@ -74,7 +74,7 @@ test.skipIf(lacksSandbox())(
         if (system.includes('to plan one goal')) return [call('propose', { plan: source('plan.md') })];
         if (system.includes('to judge one goal')) return [call('done', { summary: 'It is all there' })];
         if (system.includes('You are reviewing')) {
-          const items = /for each of: (.*?)\. /.exec(system)?.[1].split('; ') ?? [];
+          const items = /for each of: (.*?)\. /.exec(prompt)?.[1].split('; ') ?? [];
           return [call('approve', { checklist: items.map((item) => `${item}: read, and sound`) })];
         }
         if (prompt.includes('Verify failed: node --test e2e/address.test.js'))

@@ -70,7 +70,7 @@ test.each([
   const team = steppedTeam({ settings: BY_OWNER, project });
   await team.work(await team.add(), 'echo mine > work.js');
   await team.submit('TASK-1');
-  retype(team, '## TASK-1', '## TASK-7');
+  retype(team, /TASK-1\b/g, 'TASK-7');
   await team.gate('TASK-7');
   if ((await team.owner(approve, { id: 'TASK-7' })).status !== 'completed') await team.gate('TASK-7');
   expect([(await team.get('TASK-7')).status, result(team), team.git('status', '-s')]).toEqual([

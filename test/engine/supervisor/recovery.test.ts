@@ -48,12 +48,13 @@ test.each([
   rmSync(join(team.root, path));
   team.write({ '.git/gc.log.lock': '' });
   await team.ok('add', 'sage', 'Acknowledged');
-  expect(existsSync(join(team.root, '.git/gc.log.lock'))).toBe(false);
   expect(team.read('queues/sage/TASK_QUEUE.md').match(/^## .*/gm)).toEqual([
     '## TASK-1: Job 1',
     '## TASK-2: Acknowledged',
   ]);
   expect([team.git('status', '--porcelain'), team.subjects().length]).toEqual(['', 2]);
+  // A write leaves this one while any git on the machine cannot be placed, as another test's may be.
+  await until(async () => (await team.ok('comment', '1', 'Again')) && !existsSync(join(team.root, '.git/gc.log.lock')));
 });
 
 test('a heartbeat killed in mid-triage is closed by the next, which starts work without asking again', async () => {
