@@ -27,13 +27,14 @@ function briefAgent({ name, session, next, waiting, title, counts, paused }: Age
   return [`${name}: ${doing}${title && (session || !paused) ? ` (${oneLine(title, 80)})` : ''}`, ...tally].join(', ');
 }
 
-export function briefStatus({ needsYou, agents, spending }: TeamStatus): string {
+export function briefStatus({ needsYou, agents, spending, unreadable }: TeamStatus): string {
   const needs = needsYou.map(({ text, action }) => `- ${oneLine(text, 300)} [${action}]`);
+  const spent = `Last 24 hours: ${describeCost(spending)} of $${spending.limitUsd.toFixed(2)}, ${spending.calls} calls`;
   return [
     needs.length > 0 ? 'Needs the owner:' : 'Nothing needs the owner.',
     ...atMost(20, needs),
     ...agents.map(briefAgent),
-    `Last 24 hours: ${describeCost(spending)} of $${spending.limitUsd.toFixed(2)}, ${spending.calls} calls`,
+    ...(unreadable ? [] : [spent]),
   ].join('\n');
 }
 

@@ -84,6 +84,8 @@ function needLines(needs: Need[], room: number, width: number): Line[] {
 
 function spendingLine({ spending, unreadable }: TeamStatus): Line {
   const { limitUsd, calls, unknownCalls } = spending;
+  // The record of spending may be the very file that cannot be read.
+  if (unreadable && calls === 0) return [toned('bold', 'Last 24 hours: '), 'unknown'];
   const limit = unreadable ? '' : ` of $${limitUsd.toFixed(2)}`;
   const unknown = unknownCalls > 0 && unknownCalls < calls ? ` (${unknownCalls} of unknown cost)` : '';
   return [

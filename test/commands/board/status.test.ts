@@ -4,6 +4,7 @@ import { draw, screenOf } from '../../../src/cli/screen.ts';
 import { fitted, widthOf } from '../../../src/cli/terminal.ts';
 import { statusPage } from '../../../src/cli/views/status.ts';
 import { status } from '../../../src/commands/board/status.ts';
+import { briefStatus } from '../../../src/mcp/results.ts';
 import { writeNote } from '../../../src/store/local/notes.ts';
 import { openSession } from '../../../src/store/local/sessions.ts';
 import { drive } from '../../support/in-process.ts';
@@ -97,4 +98,15 @@ test('status --watch follows a hand edit, outlives broken settings and ends on a
   await until(() => child.exitCode !== null);
   expect(child.exitCode).toBe(0);
   expect(printed).not.toContain('\x1b');
+});
+
+test('status does not say that nothing was spent when the record of spending cannot be read', async () => {
+  const team = makeTeam();
+  const { run } = drive(team);
+  const day = new Date().toISOString().slice(0, 10);
+  team.write({ [`records/spending/${day}.md`]: '| ended | usd |\n| --- | --- |\n| last night | 9 |\n' });
+  const picture = await run(status);
+  const screen = { width: 200, height: 24, colour: false };
+  expect(draw(statusPage(picture, Date.now(), screen), screen)).toMatch(/records\/spending.*Last 24 hours: unknown/s);
+  expect(briefStatus(picture)).not.toContain('$0.00');
 });
