@@ -34,14 +34,18 @@ export interface TaskDetail extends Task, Whereabouts {
   goal: GoalDetail | null;
 }
 
+const NO_WORK: Whereabouts = { branch: null, merged: null, files: [] };
+
 /** The task itself can be read while its project is out of reach. */
 async function whereabouts({ team }: View, task: Task): Promise<Whereabouts> {
+  if (task.status === 'queued' && task.startedAt === null && task.workId === null && task.returned === null)
+    return NO_WORK;
   const { filesOf, workOf } = await import('./work-of.ts');
   try {
     const work = await workOf(team, task);
     return { branch: work.branch, merged: work.merged, files: await filesOf(work) };
   } catch (error) {
-    if (error instanceof Refusal) return { branch: null, merged: null, files: [] };
+    if (error instanceof Refusal) return NO_WORK;
     throw error;
   }
 }

@@ -2,6 +2,7 @@
 
 import { isAhead } from '../../schedule/clock.ts';
 import type { PollRow } from '../../schedule/polls.ts';
+import type { Spending } from '../../schedule/spending.ts';
 import type { TeamState } from '../../schedule/team-state.ts';
 import { wasDeferredUntil } from '../../store/history/deferrals.ts';
 import { POLLS } from '../../store/records/coordination.ts';
@@ -48,18 +49,18 @@ function redatePolls(tx: Transaction, now: number): boolean {
 }
 
 /** Whether a triage that ran while the clock was ahead set the task's Not Before. */
-async function isDeferredAhead(tx: Transaction, { id, notBefore }: Task, now: number): Promise<boolean> {
-  if (!readSpending(tx.files, now).some(({ mode, ended }) => mode === 'triage' && isAhead(ended, now))) return false;
+async function isDeferredAhead(tx: Transaction, { id, notBefore }: Task, callsAhead: Spending[]): Promise<boolean> {
+  if (!callsAhead.some(({ mode }) => mode === 'triage')) return false;
   return notBefore !== null && wasDeferredUntil(tx.team.root, id, notBefore);
 }
 
 /** A Not Before that a person chose stays. One of crewtab's is a series' next turn, or at most a day after a call. */
-async function redateTask(tx: Transaction, task: Task, now: number): Promise<void> {
+async function redateTask(tx: Transaction, task: Task, callsAhead: Spending[], now: number): Promise<void> {
   const parent = tx.board.byId.get(task.parent ?? '');
   const isTurn = parent?.nextRun === task.id && parent.nextRunDue === task.notBefore;
   const follows = (ended: string): boolean => {
     const wait = Date.parse(task.notBefore ?? '') - Date.parse(ended);
-    return isAhead(ended, now) && wait >= 0 && wait <= DAY + MINUTE;
+    return wait >= 0 && wait <= DAY + MINUTE;
   };
   if (isTurn && task.repeat !== null && isAhead(task.createdAt, now)) {
     const origin =
@@ -68,8 +69,8 @@ async function redateTask(tx: Transaction, task: Task, now: number): Promise<voi
     await tx.update(parent.id, { seriesBegan: timestamp(origin), nextRunDue: notBefore });
     await tx.update(task.id, { notBefore, createdAt: timestamp(now) });
   } else if (
-    (task.strikes > 0 && readSpending(tx.files, now).some((call) => call.task === task.id && follows(call.ended))) ||
-    (await isDeferredAhead(tx, task, now))
+    (task.strikes > 0 && callsAhead.some((call) => call.task === task.id && follows(call.ended))) ||
+    (await isDeferredAhead(tx, task, callsAhead))
   )
     await tx.update(task.id, { notBefore: null });
   else return;
@@ -81,7 +82,9 @@ export async function mendDatesAhead(runtime: Runtime, tx: Transaction, state: T
   const { now, tasks, faulty } = state;
   const changed = redateRecords(tx, state) && (await tx.commit({ ...ENTRY, what: 'paces and pauses redated' }));
   if (redatePolls(tx, now)) await tx.commit({ ...ENTRY, what: 'polls redated' });
-  for (const task of tasks.filter((one) => isAhead(one.notBefore, now) && !isFinished(one) && !faulty.has(one.id)))
-    await isolated(runtime, tx, `${task.id} was left as it is`, () => redateTask(tx, task, now));
+  const callsAhead = readSpending(tx.files, now).filter(({ ended }) => isAhead(ended, now));
+  const suspect = tasks.filter(({ createdAt }) => callsAhead.length > 0 || isAhead(createdAt, now));
+  for (const task of suspect.filter((one) => isAhead(one.notBefore, now) && !isFinished(one) && !faulty.has(one.id)))
+    await isolated(runtime, tx, `${task.id} was left as it is`, () => redateTask(tx, task, callsAhead, now));
   return changed;
 }
