@@ -45,6 +45,9 @@ export function recordFeedback(tx: Transaction, id: string, { headline, detail, 
 const isOwnersRevert = ({ reverts, startedAt }: Task): boolean => reverts !== null && startedAt === null;
 
 function usedCap(task: Task, { limits, review }: Settings): string | null {
+  // What fails on main may be no fault of the code, such as a runner that is down, and then no session can mend it.
+  if (task.mends !== null && task.attempts >= limits.attempts)
+    return `${task.attempts} sessions did not mend it (limits.attempts)`;
   const rounds = review !== 'none' && task.rejections >= review.rounds;
   return rounds ? `It was rejected ${task.rejections} times (review.rounds)` : exhaustion(task, limits);
 }

@@ -141,3 +141,16 @@ test("git works for the author and the reviewer in a project that is a repositor
   expect(team.readOut('prefixes')).toBe('app/\napp/\n');
   expect(team.onMain()).toEqual(['app/a.js', 'app/b.js']);
 });
+
+test('a task that cannot mend main is given up after limits.attempts, however much it changes', async () => {
+  const team = gateTeam({
+    settings: { review: 'none' },
+    limits: { attempts: 2 },
+    project: { checks: ['false'] },
+    work: `echo more >> $CREWTAB_TASK.js; ${DONE}`,
+  });
+  await team.add('sage', 'One');
+  await team.runUntilIdle();
+  expect(team.sessionsRun()).toEqual(['work sage 1', 'work morgan 2', 'work morgan 2']);
+  expect((await team.get(2)).blockedReason).toContain('2 sessions did not mend it');
+});
