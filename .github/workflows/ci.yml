@@ -32,11 +32,11 @@ jobs:
           node-version: ${{ matrix.node }}
           cache: npm
           cache-dependency-path: "**/package-lock.json"
-      - name: Set up the agents' sandbox
+      - name: Install what the tests need
         if: runner.os == 'Linux'
         run: |
           sudo apt-get update -qq
-          sudo apt-get install -qq -y bubblewrap socat
+          sudo apt-get install -qq -y bubblewrap git-lfs maven postgresql redis-server
           # Ubuntu otherwise denies bubblewrap its user namespace.
           sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - name: Put Chrome on PATH, for the dashboard's tests
@@ -53,4 +53,8 @@ jobs:
       - run: npm run lint
       - run: npm run typecheck
       - run: npm test
+        if: runner.os == 'Linux'
+      # macOS has no bubblewrap, so the tests that need it must be able to skip.
+      - run: CI= npm test
+        if: runner.os == 'macOS'
       - run: node scripts/try-installs.js
