@@ -42,7 +42,8 @@ export interface Repository {
   common: string;
   /** From the top to the project. */
   subfolder: string;
-  /** The commit that the project's branch is at. */
+  /** The project's branch, and the commit that it is at. */
+  branch: string;
   tip: string;
 }
 
@@ -56,7 +57,7 @@ function reopen(path: string, branch: string): Repository | null {
   if (!isThere || (known.subfolder !== '' && existsSync(join(path, '.git')))) return null;
   const file = join(known.common, 'refs/heads', branch);
   const tip = existsSync(file) && statSync(file).isFile() ? readText(file)?.trim() : null;
-  return tip && /^[0-9a-f]{40,64}$/.test(tip) ? { ...known, tip } : null;
+  return tip && /^[0-9a-f]{40,64}$/.test(tip) ? { ...known, branch, tip } : null;
 }
 
 export async function openRepository({
@@ -86,7 +87,7 @@ export async function openRepository({
     ]);
   }
   const top = resolve(realpathSync(path), subfolder.replace(/[^/]+/g, '..'));
-  const repository = { git: gitIn(top), top, common: realpathSync(common), subfolder, tip };
+  const repository = { git: gitIn(top), top, common: realpathSync(common), subfolder, branch, tip };
   opened.set(path, repository);
   return repository;
 }

@@ -3,6 +3,7 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { Refusal } from '../task/problem.ts';
+import { forkPoint, movesOf } from './fork-point.ts';
 import { noteIn } from './git-folders.ts';
 import type { Repository } from './project.ts';
 import { type Author, commitTree, type Git, isAncestor, resolveNames } from './project-git.ts';
@@ -52,15 +53,15 @@ export async function lastSaved(git: Git, { workId }: TaskBranch, range: string[
   return commits.find(([, id]) => id === (workId ?? 'none'))?.[0] ?? null;
 }
 
-/** An old commit may be given the task's name later, which only the reflog knows. */
-async function lastMoved(git: Git, name: string, committed: number): Promise<number> {
-  const { stdout } = await git.attempt(['log', '-g', '-1', '--date=unix', '--format=%gd', refOf(name), '--']);
-  return Math.max(committed, Number(/\{(\d+)\}/.exec(stdout)?.[1] ?? 0));
-}
-
 /** Of the bases that the commit has had, the newest: its author may have merged the project's branch in since. */
-async function newestBase({ git, tip }: Repository, commit: string, known: (string | null)[]): Promise<string> {
-  let base = (await git.attempt(['merge-base', tip, commit])).stdout.trim();
+async function newestBase(
+  repository: Repository,
+  name: string,
+  commit: string,
+  known: (string | null)[],
+): Promise<string> {
+  const { git } = repository;
+  let base = await forkPoint(repository, name, commit);
   for (const other of known) {
     if (other && (base === '' || (await isAncestor(git, base, other))) && (await isAncestor(git, other, commit))) {
       base = other;
@@ -74,7 +75,7 @@ async function newestBase({ git, tip }: Repository, commit: string, known: (stri
 export async function changeAt(repository: Repository, branch: TaskBranch, commit: string): Promise<Change> {
   const { git, tip } = repository;
   const saved = await lastSaved(git, branch, [commit, '--not', tip]);
-  const base = await newestBase(repository, commit, [saved && `${saved}^`]);
+  const base = await newestBase(repository, branch.name, commit, [saved && `${saved}^`]);
   return { base, commit, tree: await git.run(['rev-parse', `${commit}^{tree}`]) };
 }
 
@@ -98,8 +99,10 @@ export async function readBranch(repository: Repository, branch: TaskBranch, rec
     return found(savedFor === (branch.workId ?? 'none') || Number(committed) > (created ?? Infinity) ? parent : null);
   }
   const saved = await lastSaved(git, branch, [commit, '--not', tip]);
-  if (saved === null && (await lastMoved(git, branch.name, Number(committed))) < (created ?? 0)) return found(null);
-  const base = await newestBase(repository, commit, [saved && `${saved}^`, recorded?.[1] ?? null]);
+  // An old commit may be given the task's name later, which only the reflog knows.
+  const moved = Math.max(Number(committed), (await movesOf(git, branch.name)).at(-1)?.at ?? 0);
+  if (saved === null && moved < (created ?? 0)) return found(null);
+  const base = await newestBase(repository, branch.name, commit, [saved && `${saved}^`, recorded?.[1] ?? null]);
   // A branch that the owner has merged by hand has no change just now, and has one again if that is undone.
   if (record && base !== recorded?.[1] && base !== commit) await git.run(['update-ref', baseRefOf(branch.name), base]);
   return found(base);

@@ -1,11 +1,12 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { prepareMerge } from '../../src/forge/local.ts';
 import { openRepository } from '../../src/forge/project.ts';
 import { readBranch } from '../../src/forge/task-branch.ts';
 import { looseEnds } from '../../src/job/checkout/unfinished.ts';
-import { git, writeFiles } from '../support/scratch.ts';
-import { BRANCH, commitFiles, filesOf, gitAs, read, savingFor, site, taskIn } from './site.ts';
+import { git, makeRepository, scratch, writeFiles } from '../support/scratch.ts';
+import { BRANCH, commitFiles, filesOf, gitAs, projectAt, read, SAGE, savingFor, site, taskIn } from './site.ts';
 
 const START = ['.gitignore', 'a.txt', 'b.txt'];
 const inAnHour = () => new Date(Date.now() + 3_600_000).toISOString();
@@ -68,6 +69,48 @@ test('a branch that appears later is the work, from its merge base, which is the
   expect(await base()).toBe(fork);
   git(path, 'reset', '--hard', 'HEAD~');
   expect(await base()).toBe(fork);
+});
+
+describe('a branch that is first read after main was rewritten', () => {
+  const OUTSIDE = 'crewtab/TASK-2';
+  const undo = (path) => git(path, 'reset', '--hard', 'HEAD~');
+  const cut = (path) => {
+    commitFiles(path, { password: 'x' });
+    git(path, 'switch', '-c', OUTSIDE);
+    commitFiles(path, { 'outside.txt': '' });
+    git(path, 'switch', 'main');
+  };
+  test.each([
+    ['a reset', (path) => [cut(path), undo(path)], ['outside.txt']],
+    [
+      'a reset, and has merged main in since',
+      (path) => {
+        cut(path);
+        undo(path);
+        commitFiles(path, { 'later.txt': '' });
+        git(path, 'switch', OUTSIDE);
+        gitAs(path, 'merge', 'main');
+        git(path, 'switch', 'main');
+      },
+      ['later.txt', 'outside.txt'],
+    ],
+    [
+      'a merge by hand that was undone',
+      (path) => [cut(path), git(path, 'merge', OUTSIDE), undo(path)],
+      ['outside.txt', 'password'],
+    ],
+    [
+      'moving a commit off main',
+      (path) => [commitFiles(path, { 'moved.txt': '' }), git(path, 'branch', OUTSIDE), undo(path)],
+      ['moved.txt'],
+    ],
+  ])('lands its own commits only, after %s', async (_, history, added) => {
+    const path = makeRepository(scratch(), { 'a.txt': '' });
+    history(path);
+    const { change } = await readBranch(await openRepository(projectAt(path)), savingFor('TASK-2').branch);
+    const { tree } = await prepareMerge(projectAt(path), change, SAGE, 'Work');
+    expect(filesOf(path, tree)).toEqual(['a.txt', ...added]);
+  });
 });
 
 describe('a conflict', () => {
