@@ -13,6 +13,7 @@ import type { Settings } from '../../../team/settings.ts';
 import { WORKTREES } from '../../files/layout.ts';
 import { projectFolder } from '../../files/project-folder.ts';
 import type { Step } from '../step.ts';
+import { type OldWorktree, withoutSetup } from './old-setup.ts';
 
 async function repositoryOf(root: string, name: string, settings: Settings): Promise<Repository | null> {
   const entry = settings.projects[name];
@@ -25,9 +26,10 @@ async function repositoryOf(root: string, name: string, settings: Settings): Pro
     .catch(() => null);
 }
 
-async function saveWorktree(repository: Repository, dir: string, gitDir: string, name: string): Promise<void> {
+async function saveWorktree(root: string, repository: Repository, worktree: OldWorktree): Promise<void> {
+  const { id, dir, gitDir } = worktree;
   const git = gitIn(dir, { GIT_DIR: gitDir, GIT_WORK_TREE: dir });
-  const ref = `refs/heads/${name}`;
+  const ref = `refs/heads/crewtab/${id}`;
   rmSync(join(gitDir, 'index.lock'), { force: true });
   await git.run(['add', '--all', '--sparse']);
   const tree = await git.run(['write-tree']);
@@ -45,11 +47,12 @@ async function saveWorktree(repository: Repository, dir: string, gitDir: string,
     const base = await git.run(['merge-base', tip, commit]);
     commit = await commitOn((await rebasedTree(repository, tip, { base, commit, tree })).tree, tip, commit);
   }
+  commit = await withoutSetup(root, repository, worktree, commit);
   if (commit !== tip) await git.run(['update-ref', ref, commit]);
 }
 
 /** The files stay beside the checkouts: for `keep` if the branch has them, and else for good. */
-async function retire(repository: Repository | null, dir: string): Promise<void> {
+async function retire(root: string, repository: Repository | null, dir: string): Promise<void> {
   const linked = gitDirOf(dir);
   if (linked === null) return;
   // The team or the project may have moved, which breaks the link but not its last part.
@@ -60,7 +63,7 @@ async function retire(repository: Repository | null, dir: string): Promise<void>
     repository !== null &&
     isOurs &&
     /^TASK-\d+$/.test(name) &&
-    (await saveWorktree(repository, dir, gitDir, `crewtab/${name}`).then(
+    (await saveWorktree(root, repository, { id: name, dir, gitDir }).then(
       () => true,
       () => false,
     ));
@@ -79,7 +82,7 @@ export const worktrees: Step = {
     const all = realPath(join(root, WORKTREES));
     for (const name of new Set([...Object.keys(settings.projects), ...listFolder(all).map(decodeURIComponent)])) {
       const [repository, folder] = [await repositoryOf(root, name, settings), join(all, encodeURIComponent(name))];
-      for (const each of listFolder(folder)) await retire(repository, join(folder, each));
+      for (const each of listFolder(folder)) await retire(root, repository, join(folder, each));
       if (repository === null) continue;
       for (const gitDir of worktreeGitDirs(repository.common)) {
         const dir = folderOf(gitDir) ?? '';

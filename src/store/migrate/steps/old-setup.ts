@@ -1,0 +1,45 @@
+// Format 1 took what `setup` made for the agent's work. It did note when setup ended, and no program can set a file's
+// ctime: so a file that has not changed since then, and was no work before, is setup's.
+import { statSync } from 'node:fs';
+import { join } from 'node:path';
+import { forkPoint, movesOf } from '../../../forge/fork-point.ts';
+import type { Repository } from '../../../forge/project.ts';
+import { commitTree, nulSeparated, pathsBetween } from '../../../forge/project-git.ts';
+import { entryAt } from '../../../job/checkout/find-work.ts';
+import { agentIdentity } from '../../../task/actor.ts';
+import { OLD_SETUP_NOTES } from '../../files/layout.ts';
+
+export interface OldWorktree {
+  id: string;
+  dir: string;
+  gitDir: string;
+}
+
+/** `commit` has the worktree's files. Returns it, or a child in which setup's files are as on the base. */
+export async function withoutSetup(
+  root: string,
+  repository: Repository,
+  { id, dir, gitDir }: OldWorktree,
+  commit: string,
+): Promise<string> {
+  const { git } = repository;
+  const name = `crewtab/${id}`;
+  const ended = statSync(join(root, OLD_SETUP_NOTES, `${id}.json`), { throwIfNoEntry: false })?.mtimeMs;
+  const moves = await movesOf(git, name);
+  // Setup may have run late, or again, when an earlier session had left work on the branch.
+  const before = (moves.findLast(({ at }) => at + 1 <= (ended ?? 0) / 1000) ?? moves[0])?.commit;
+  if (ended === undefined || before === undefined) return commit;
+  const earlierWork = new Set(await pathsBetween(git, await forkPoint(repository, name, before), before));
+  const base = await forkPoint(repository, name, commit);
+  const changes = await git.run(['diff-tree', '-r', '-z', '--no-renames', base, commit]);
+  const undone = [...changes.matchAll(/:(\d+) \d+ (\w+) \w+ \w\0([^\0]+)\0/g)]
+    .filter(([, , , path = '']) => !earlierWork.has(path) && (entryAt(dir, path)?.ctimeMs ?? Infinity) <= ended)
+    .filter(([, , , path = '']) => !entryAt(dir, path)?.isDirectory())
+    .map(([, mode, object, path]) => `${mode} ${object}\t${path}`);
+  if (undone.length === 0) return commit;
+  const env = { GIT_INDEX_FILE: join(gitDir, `index.${crypto.randomUUID()}`) };
+  await git.run(['-c', 'core.sparseCheckout=false', 'read-tree', commit], { env });
+  await git.run(['update-index', '-z', '--index-info'], { env, input: nulSeparated(undone) });
+  const tree = await git.run(['write-tree'], { env });
+  return commitTree(git, tree, [commit], agentIdentity('crewtab'), 'Take out what setup made');
+}
