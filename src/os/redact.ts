@@ -51,6 +51,8 @@ const SECRET_NAME =
   /(?:KEY|TOKEN|SECRET|PASS(?:WORD|WD|PHRASE)|CREDENTIAL|COOKIE|WEBHOOK)S?(?:_|\d|$)|(?:^|_)(?:PASS|PAT|AUTH|DSN|SALT)$|_PWD?$/i;
 const ABOUT_A_SECRET = /^GIT_CONFIG_KEY_|_(?:FILE|PATH|DIR|NAME|TYPE|HEADER|DOMAIN)$/i;
 const PUBLIC_NAME = /(?:^|_)(?:SHA\d*|COMMIT|REVISION|VERSION)$/i;
+/** Build tools put these into the page that every visitor gets. */
+const PUBLISHED = /^(?:VITE|REACT_APP|VUE_APP|GATSBY|STORYBOOK|(?:NEXT_|NUXT_|EXPO_)?PUBLIC)_|PUBLI(?:C|SHABLE)_KEY$/i;
 /** Hiding these would protect nothing, and take the word out of every summary. */
 const ORDINARY =
   /^(?:true|false|(?:en|dis)abled|default|password|secret|postgres|example|changeme|[a-z]{0,5}|.{0,3})$/i;
@@ -72,8 +74,14 @@ function looksRandom(value: string): boolean {
   return (value.match(/[A-Za-z0-9+]{16,}/g) ?? []).some((word) => isMixed(word) || hasManyHumps(word));
 }
 
+/** A secret under such a name is a mistake, and stays one. Google's keys and JWTs are also made for browsers. */
+function isPublished(name: string, value: string): boolean {
+  if (!PUBLISHED.test(name) || /SECRET|PASSW|PRIVATE|SERVICE_ROLE/i.test(name)) return false;
+  return /^(?:AIza|eyJ)/.test(value) || SHAPES.every((shape) => value.search(shape) < 0);
+}
+
 function isSecret(name: string, value: string, byShape: boolean): boolean {
-  if (isOrdinary(value)) return false;
+  if (isOrdinary(value) || isPublished(name, value)) return false;
   if (/^\d{1,9}$/.test(value)) return /PASS/i.test(name) && value.length >= 6;
   // Base64 may start with a slash too.
   const isPath = /^(?:~|\.{0,2})\//.test(value) && !(/^[A-Za-z0-9+/=]+$/.test(value) && hasManyCapitals(value));

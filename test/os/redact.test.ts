@@ -90,6 +90,21 @@ test.each([
   expect(leakableSecrets({}, [file]).includes(value)).toBe(isSecret);
 });
 
+test.each([
+  ['NEXT_PUBLIC_STRIPE_KEY', `pk_live_${body(24)}`, false],
+  ['VITE_FIREBASE_API_KEY', `AIza${body(35)}`, false],
+  ['PUBLIC_MAP_TOKEN', body(32), false],
+  ['REACT_APP_SENTRY_DSN', `https://${body(32)}@example.com/1`, false],
+  ['STRIPE_PUBLISHABLE_KEY', `pk_live_${body(24)}`, false],
+  ['VITE_OPENAI_KEY', `sk-${body(40)}`, true],
+  ['NEXT_PUBLIC_CLIENT_SECRET', body(32), true],
+  ['REPUBLIC_API_KEY', body(32), true],
+])('%s=%s may not be in code: %s', (name, value, isSecret) => {
+  const file = { [name]: value };
+  expect(leakableSecrets({}, [file]).includes(value)).toBe(isSecret);
+  expect(secretFinder({}, [file])(value).some(({ variable }) => variable === name)).toBe(isSecret);
+});
+
 // A search that is quadratic would take hours, and the test would time out.
 test.each(['a', 'eyJ-', 'sk-', 'sk-ant-', '://a:', ':a', 'Bearer ', '[1;', key([]).slice(0, 32)])(
   'gets through megabytes of %j',
