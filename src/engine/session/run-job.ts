@@ -7,7 +7,7 @@ import { MARKS_VARIABLE } from '../../os/secret-marks.ts';
 import type { Runtime } from '../../rules/runtime.ts';
 import { callFolder, issueToken, writeSessionNote } from '../../store/local/sessions.ts';
 import { noteWindows } from '../../store/local/usage-windows.ts';
-import { surveySecrets, type Team } from '../../store/read/team.ts';
+import { surveySecrets, type Team, teamRedactor } from '../../store/read/team.ts';
 import { runnerName } from '../../team/values.ts';
 import { labelOf } from '../../team/workers.ts';
 import { deliverUnread } from './deliver-unread.ts';
@@ -23,6 +23,13 @@ function crewtabOf({ root, argv }: Runtime, id: string): ReturnType<Supervisor['
   writeAtomically(marks, JSON.stringify(secretMarks(process.env)), { mode: 0o600 });
   const marked = ['/usr/bin/env', `${MARKS_VARIABLE}=${marks}`, ...argv, '-C', root];
   return performReports({ argv: marked, token: issueToken(root, id) }, root);
+}
+
+/** What a job's commands printed goes into notes, prompts and commits, so it is redacted as it comes in. */
+function withOutputRedacted<Result>(root: string, result: Result): Result {
+  const hide = (key: string, value: unknown): unknown =>
+    key === 'output' && typeof value === 'string' ? teamRedactor(root)(value) : value;
+  return JSON.parse(JSON.stringify(result, hide));
 }
 
 /** The engine's one way to run a job. `checkpoint` is the hash of the checkpoint that the agent was shown. */
@@ -56,8 +63,9 @@ export async function runJob<Mode extends Job['mode']>(
   // A triage has no code, and a publish needs this machine's secrets.
   if (label !== null && sent.mode !== 'triage' && sent.mode !== 'publish') {
     const { runRemotely } = await import('../remote/run-remotely.ts');
-    return runRemotely<Mode>({ team, session: id, label, job: sent, supervisor, log: (text) => log.write(text) });
+    const order = { team, session: id, label, job: sent, supervisor, log: (text: string) => log.write(text) };
+    return withOutputRedacted(root, await runRemotely<Mode>(order));
   }
   const { execute } = await import('../../job/execute.ts');
-  return execute<Mode>(job, { machine: teamMachine(team, id), supervisor });
+  return withOutputRedacted(root, await execute<Mode>(job, { machine: teamMachine(team, id), supervisor }));
 }

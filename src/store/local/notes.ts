@@ -1,14 +1,16 @@
 // Notes that this machine keeps for itself in .crewtab/run. Losing one costs a repeated check or call, never work.
-import { existsSync, rmSync } from 'node:fs';
+import { chmodSync, existsSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type * as z from 'zod/mini';
 import { hasCode, readText, writeAtomically } from '../../os/files.ts';
 import { LOCAL, RUN } from '../files/layout.ts';
 
+/** Keeps them from git, and from other users: checkouts and transcripts hold whatever a job could read. */
 export function ignoreLocalFiles(root: string): void {
   const path = join(root, LOCAL, '.gitignore');
   try {
     if (!existsSync(path)) writeAtomically(path, '*\n');
+    if (statSync(join(root, LOCAL)).mode & 0o077) chmodSync(join(root, LOCAL), 0o700);
   } catch (error) {
     if (!hasCode(error, 'EACCES', 'EROFS', 'EPERM', 'ENOSPC')) throw error;
   }

@@ -1,4 +1,5 @@
-import { chmodSync, symlinkSync, truncateSync } from 'node:fs';
+import { spawnSync } from 'node:child_process';
+import { chmodSync, statSync, symlinkSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { screenChange } from '../../../src/engine/gate/screen.ts';
@@ -105,7 +106,7 @@ test("the project's own secrets are looked for in files, names and links", async
   expect(await screen({ 'a.js': 'your-key-goes-here' })).toBe(2);
 });
 
-test("a project's secret that a check prints, or a commit message holds, is committed nowhere", async () => {
+test("a project's secret that a check prints, or a commit message holds, is stored nowhere", async () => {
   const team = gateTeam({
     project: { checks: ['cat "$HOME/key"'], files: { '.gitignore': '.env\n' } },
     work: `echo x > a.txt; git add a.txt; git -c user.name=A -c user.email=a@example.com commit -m "Use $(cat "$HOME/key")"; ${DONE}`,
@@ -119,6 +120,10 @@ test("a project's secret that a check prints, or a commit message holds, is comm
     expect.stringContaining('[redacted]'),
   ]);
   expect(team.git('log', '-p', '--all') + git(team.site, 'log', '-p', '--all')).not.toContain(SECRET);
+  const local = join(team.root, '.crewtab');
+  const holding = (text) => spawnSync('grep', ['-rlF', text, 'run', 'cache'], { cwd: local, encoding: 'utf8' }).stdout;
+  expect([holding(SECRET), holding('[redacted]')]).toEqual(['', expect.stringContaining('run/trees/')]);
+  expect(statSync(local).mode & 0o777).toBe(0o700);
 });
 
 test('output with no project has the same limits', async () => {
