@@ -64,11 +64,15 @@ describe('a checkout', () => {
     expect(opened.map(({ cwd }) => read(cwd, 'index.html'))).toEqual(Array(4).fill('hi'));
   });
 
-  const reftable = spawnSync('git', ['init', '-h'], { encoding: 'utf8' });
   test.for([
     ['SHA-256', '--object-format=sha256'],
-    ...(/ref-format/.test(reftable.stdout + reftable.stderr) ? [['reftable', '--ref-format=reftable']] : []),
-  ])('works in a %s repository', async ([, flag]) => {
+    ['reftable', '--ref-format=reftable'],
+  ])('works in a %s repository', async ([kind, flag], { skip }) => {
+    // Not `lacks`, which fails in CI: Debian 12 has no git with reftable.
+    if (spawnSync('git', ['init', flag, scratch()]).status !== 0) {
+      process.stderr.write(`Skipped the test of a ${kind} repository: this git is too old to make one.\n`);
+      skip();
+    }
     const root = scratch();
     git(root, 'init', '-b', 'main', flag, 'site');
     commitFiles(join(root, 'site'), { 'a.txt': 'a' });
