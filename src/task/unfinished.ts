@@ -54,13 +54,13 @@ export function unfinished({ ignored, submodules, shelved, undecided, hasWork }:
   );
 }
 
-/** Ignored files beside other work are most often what a build left, so they hold nothing up. */
-export function leftBehindWarning({ ignored, shelved }: Loose): string | null {
+/** What lies beside other work. Only its author knows whether it is a build's leavings, or a try that was given up. */
+export function leftBehind({ ignored, shelved }: Pick<Loose, 'ignored' | 'shelved'>): string[] {
   const found = [
     about('git ignores these, so they will be left behind', ignored, KEEP_IGNORED),
     about('This will be left behind', shelved, KEEP_SHELVED),
   ];
-  return found.flatMap((each) => (each ? `${each.headline}. ${each.detail}` : [])).join('\n') || null;
+  return found.flatMap((each) => (each ? `${each.headline}. ${each.detail}`.split('\n') : []));
 }
 
 /** Without a project. Each of `files` has its reason. */

@@ -9,6 +9,8 @@ import { complete } from '../../rules/tasks/complete.ts';
 import { FRESH_SUBMISSION, move, standings, UNBLOCKED } from '../../rules/tasks/move.ts';
 import { OVERRIDE } from '../../schedule/gate.ts';
 import { vouchFor } from '../../store/history/provenance.ts';
+import { writeNote } from '../../store/local/notes.ts';
+import { toldNote } from '../../store/local/task-notes.ts';
 import { unmergedCommit } from '../../store/read/projects.ts';
 import { liveTask, openView } from '../../store/read/view.ts';
 import { withoutBullets } from '../../task/criteria.ts';
@@ -99,6 +101,7 @@ export const done = command({
       if (isOwner) stopSessionsOn(context.root, id, `The owner submitted ${id}`);
       return submitted;
     });
+    writeNote(context.root, toldNote(id), null);
     await taken?.putAway();
     return result;
   },

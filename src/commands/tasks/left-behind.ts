@@ -1,16 +1,32 @@
 // Tells an author what its submission would leave behind, while it can still mend that.
+import * as z from 'zod/mini';
 import { changedOutput, ignoredOutput } from '../../job/output-folder.ts';
 import { outputFolder } from '../../store/files/layout.ts';
-import { readSession } from '../../store/local/sessions.ts';
+import { readNote, writeNote } from '../../store/local/notes.ts';
+import { listSessions, readSession } from '../../store/local/sessions.ts';
+import { toldNote } from '../../store/local/task-notes.ts';
 import { readDelivered } from '../../store/local/worker-notes.ts';
 import { localProjectFor } from '../../store/read/projects.ts';
 import { checkoutFolder } from '../../store/read/task-work.ts';
 import { type Team, teamRedactor } from '../../store/read/team.ts';
 import { Refusal } from '../../task/problem.ts';
 import type { Task } from '../../task/task.ts';
-import { leftBehindWarning, type Unfinished, uncommittable, unfinished } from '../../task/unfinished.ts';
+import { type Loose, leftBehind, type Unfinished, uncommittable, unfinished } from '../../task/unfinished.ts';
 
-/** Refuses what the gate would send back. Returns a warning about what it would not. */
+/** Refuses once for each thing, since a warning would come when the task is submitted already. */
+function askAbout(root: string, id: string, { ignored, shelved }: Loose): void {
+  // A script does not read the answer, so each build's leavings would cost it a session.
+  const runner = listSessions(root).find(({ task, mode }) => task === id && mode === 'work')?.engine?.runner;
+  const isProgram = typeof runner === 'object' && 'command' in runner;
+  const names = [...(isProgram ? [] : ignored), ...shelved];
+  const told = new Set(readNote(root, toldNote(id), z.array(z.string())));
+  if (names.every((name) => told.has(name))) return;
+  writeNote(root, toldNote(id), names);
+  const help = [...leftBehind({ ignored, shelved }), 'If none of that is work, call `done` again.'];
+  throw new Refusal(`${id} is not submitted yet`, help, 'conflict');
+}
+
+/** Refuses what the gate would send back, and asks about what it would pass over. Returns a warning of that. */
 export async function requireWholeWork(team: Team, task: Task): Promise<string | null> {
   const { root } = team;
   const refuse = (found: Unfinished | null): void => {
@@ -37,5 +53,7 @@ export async function requireWholeWork(team: Team, task: Task): Promise<string |
     ? remote.loose
     : await looseEnds(project, checkoutFolder(root, project.name, task.id)).catch(() => null);
   refuse(loose && unfinished(loose));
-  return loose && leftBehindWarning(loose);
+  if (loose === null) return null;
+  askAbout(root, task.id, loose);
+  return leftBehind(loose).join('\n') || null;
 }

@@ -8,13 +8,13 @@ const withClone = (dir: string): { env: Record<string, string> } => ({
   env: { GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(join(dir, '.git/objects')) },
 });
 
-/** The stash, and the branches that have commits which HEAD lacks. */
+/** The stash, and the branches and the start of a bisect that have commits which HEAD lacks. */
 export async function shelvedIn(git: Git, dir: string, { openedOn }: State): Promise<string[]> {
   const refs = readRefs(join(dir, '.git'));
   const head = refs.get('HEAD') ?? openedOn;
   const shelved: string[] = [];
   for (const [name, commit] of refs) {
-    if (!/^refs\/(stash|heads\/)/.test(name) || [head, openedOn].includes(commit)) continue;
+    if (!/^refs\/(stash|bisect\/bad|heads\/)/.test(name) || [head, openedOn].includes(commit)) continue;
     const { code, stdout } = await git.attempt(['rev-list', '-1', commit, '--not', head, openedOn], withClone(dir));
     if (code !== 0 || stdout !== '') shelved.push(name.replace(/^refs\/(heads\/)?/, ''));
   }

@@ -121,12 +121,13 @@ export async function findWork(tracker: Tracker, state: State): Promise<FoundWor
     if (unpublished || changed.some(isWork)) edited.push(path);
   }
   const unsaved = seen.ignored.filter((path) => mayBeWork(path) && !LITTER.test(path));
-  const bySetup = unsaved.filter((path) => isIn(state.madeIgnored, path));
+  // A folder is named as a whole, unless some of its files are setup's or were forced.
+  const mixed = unsaved.filter((path) => isIn(state.madeIgnored, path) || forced.some((each) => isWithin(each, path)));
   const madeInside = new Set(state.madeInside);
   const ignored = [
-    ...unsaved.filter((path) => !bySetup.includes(path)),
-    ...(await filesInIgnored(tracker, bySetup)).filter((path) => !madeInside.has(path) && mayBeWork(path)),
-  ].filter((path) => !forced.some((each) => isWithin(each, path)));
+    ...unsaved.filter((path) => !mixed.includes(path)),
+    ...(await filesInIgnored(tracker, mixed)).filter((path) => !madeInside.has(path) && mayBeWork(path)),
+  ].filter((path) => !forced.includes(path));
   const own = withWorktreesWhole(
     dir,
     seen.changed.filter((path) => !isIn(paths, path) && isWork(path)),

@@ -1,5 +1,8 @@
 export const checkedNote = (id: string): string => `checked/${id}`;
 
+/** What its author has been told that a submission would leave behind. */
+export const toldNote = (id: string): string => `told/${id}`;
+
 /** When CI was first asked about the task's commit. */
 export const pushedNote = (id: string): string => `pushed/${id}`;
 

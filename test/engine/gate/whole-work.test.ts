@@ -5,13 +5,14 @@ import { expect, test } from 'vitest';
 import { approve } from '../../../src/commands/tasks/approve.ts';
 import { cancel } from '../../../src/commands/tasks/cancel.ts';
 import { done } from '../../../src/commands/tasks/done.ts';
+import { requireWholeWork } from '../../../src/commands/tasks/left-behind.ts';
 import { start } from '../../../src/commands/tasks/start.ts';
 import { prune } from '../../../src/engine/heartbeat/prune.ts';
 import { listFolder } from '../../../src/os/files.ts';
 import { openView } from '../../../src/store/read/view.ts';
 import { DAY } from '../../../src/task/time.ts';
 import { commitFiles, filesOf, gitAs, read } from '../../forge/site.ts';
-import { git, makeRepository } from '../../support/scratch.ts';
+import { git, makeRepository, writeFiles } from '../../support/scratch.ts';
 import { steppedTeam } from '../../support/sessions-in-process.ts';
 
 const DONE = 'crewtab done "$CREWTAB_TASK" 2>> "$OUT/told"';
@@ -209,6 +210,33 @@ test("files that lack the commits of the task's branch are refused, and another 
   await team.work(id, 'touch first.js');
   await team.work(id, `git switch main; touch second.js; ${DONE}; git branch -m crewtab/${id} side; ${DONE}`);
   expect(team.readOut('told')).toMatch(/not submitted.*own branch: crewtab\/TASK-1.*left behind: side/s);
+});
+
+test('done is refused once for a stash, a branch or a bisect beside other work, in time to bring it back', async () => {
+  const team = steppedTeam({ settings: BY_OWNER, project: {} });
+  const id = await team.add();
+  const commit = (name) => `touch ${name}; git add .; git commit -m ${name}`;
+  const { status } = await team.work(
+    id,
+    `git switch -c side; ${commit('tried.js')}; git switch --detach main; ${commit('a.js')}; ${commit('b.js')}
+    git bisect start HEAD main; touch stashed.js; git stash -u; ${DONE} && exit
+    git bisect reset; git stash pop; ${DONE}`,
+  );
+  expect(team.readOut('told')).toMatch(/not submitted yet.*behind: bisect\/bad, side, stash.*again.*behind: side\./s);
+  expect([status, filesOf(team.site, `crewtab/${id}`)]).toEqual([
+    'in-review',
+    ['README.md', 'a.js', 'b.js', 'stashed.js'],
+  ]);
+});
+
+test('an agent that is no script is refused once for each ignored file, also beside a forced one', async () => {
+  const team = steppedTeam({ project: { files: { '.gitignore': 'build/\n' } } });
+  const task = await team.work(await team.add(), 'mkdir build; touch build/a.js build/b.js; git add -f build/a.js');
+  const ask = async () => requireWholeWork((await openView(team.root)).team, task);
+  await expect(ask()).rejects.toThrow('not submitted yet');
+  expect(await ask()).toContain('left behind: build/b.js.');
+  writeFiles(join(checkouts(team), task.id), { 'build/c.js': '' });
+  await expect(ask()).rejects.toThrow('not submitted yet');
 });
 
 test('a worktree lasts into the next session, and is no work even once git has lost it', async () => {
