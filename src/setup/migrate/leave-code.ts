@@ -7,7 +7,7 @@ import { removeFolder } from '../../os/folders.ts';
 import { git, tryGit } from '../../os/git.ts';
 import { readUserCrontab, writeUserCrontab } from '../../os/user-crontab.ts';
 import { installedBlock, readBlock, withBlock } from '../../schedule/crontab.ts';
-import { LOCAL, OLD_SETUP_NOTES, SETTINGS, WORKTREES } from '../../store/files/layout.ts';
+import { LOCAL, SETTINGS, WORKTREES } from '../../store/files/layout.ts';
 import type { Team } from '../../store/read/team.ts';
 import { teamCrontab } from '../crontab-lines.ts';
 import { teamPaths } from './team-paths.ts';
@@ -15,9 +15,7 @@ import { teamPaths } from './team-paths.ts';
 /** With the work that is not committed yet. */
 export async function moveWorktrees(from: string, root: string): Promise<void> {
   const folder = join(root, WORKTREES);
-  for (const path of [OLD_SETUP_NOTES, WORKTREES]) {
-    if (existsSync(join(from, path))) renameSync(join(from, path), join(root, path));
-  }
+  if (existsSync(join(from, WORKTREES))) renameSync(join(from, WORKTREES), folder);
   const all = listFolder(folder).flatMap((project) =>
     listFolder(join(folder, project)).map((name) => join(folder, project, name)),
   );

@@ -12,8 +12,6 @@ export const LOCAL: string = '.crewtab';
 export const CACHE: string = `${LOCAL}/cache`;
 export const RUN: string = `${LOCAL}/run`;
 export const SESSIONS: string = `${RUN}/sessions`;
-/** Format 1 wrote a file here when a task's setup had ended. */
-export const OLD_SETUP_NOTES: string = `${RUN}/setup`;
 export const WORKTREES: string = `${LOCAL}/worktrees`;
 export const TRANSCRIPTS: string = `${LOCAL}/transcripts`;
 

@@ -57,11 +57,11 @@ test("what format 1's setup made, and what left main before the migration, is no
     writeFiles(dirOf(id), { 'a.lock': 'setup', 'b.lock': 'setup', 'made.js': id });
     symlinkSync(join(site, 'data'), join(dirOf(id), 'data'));
     const written = (name) => {
-      writeFiles(root, { [name]: '0' });
+      writeFiles(root, { [name]: String(statSync(join(dirOf(id), '.git')).mtimeMs) });
       return statSync(join(root, name)).mtimeMs;
     };
     const ended = written(`.crewtab/run/setup/${id}.json`);
-    await until(() => written('.crewtab/run/clock') > ended);
+    await until(() => written('.crewtab/run/clock') > ended + 1);
   };
   open('TASK-2');
   await setUp('TASK-2');

@@ -2,12 +2,14 @@
 // ctime: so a file that has not changed since then, and was no work before, is setup's.
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
+import * as z from 'zod/mini';
 import { forkPoint, movesOf } from '../../../forge/fork-point.ts';
 import type { Repository } from '../../../forge/project.ts';
 import { commitTree, nulSeparated, pathsBetween } from '../../../forge/project-git.ts';
 import { entryAt } from '../../../job/checkout/find-work.ts';
 import { agentIdentity } from '../../../task/actor.ts';
-import { OLD_SETUP_NOTES } from '../../files/layout.ts';
+import { RUN } from '../../files/layout.ts';
+import { readJson } from '../../local/notes.ts';
 
 export interface OldWorktree {
   id: string;
@@ -24,16 +26,20 @@ export async function withoutSetup(
 ): Promise<string> {
   const { git } = repository;
   const name = `crewtab/${id}`;
-  const ended = statSync(join(root, OLD_SETUP_NOTES, `${id}.json`), { throwIfNoEntry: false })?.mtimeMs;
+  const note = join(root, RUN, 'setup', `${id}.json`);
+  // The note holds the time at which the worktree was made. In a copy of the team, no time says anything.
+  if (readJson(note, z.number()) !== statSync(join(dir, '.git')).mtimeMs) return commit;
+  const ended = statSync(note).mtimeMs;
   const moves = await movesOf(git, name);
   // Setup may have run late, or again, when an earlier session had left work on the branch.
-  const before = (moves.findLast(({ at }) => at + 1 <= (ended ?? 0) / 1000) ?? moves[0])?.commit;
-  if (ended === undefined || before === undefined) return commit;
+  const before = (moves.findLast(({ at }) => at + 1 <= ended / 1000) ?? moves[0])?.commit;
+  if (before === undefined) return commit;
   const earlierWork = new Set(await pathsBetween(git, await forkPoint(repository, name, before), before));
   const base = await forkPoint(repository, name, commit);
   const changes = await git.run(['diff-tree', '-r', '-z', '--no-renames', base, commit]);
+  // `crewtab migrate` copies the note, which keeps its time to the millisecond.
   const undone = [...changes.matchAll(/:(\d+) \d+ (\w+) \w+ \w\0([^\0]+)\0/g)]
-    .filter(([, , , path = '']) => !earlierWork.has(path) && (entryAt(dir, path)?.ctimeMs ?? Infinity) <= ended)
+    .filter(([, , , path = '']) => !earlierWork.has(path) && (entryAt(dir, path)?.ctimeMs ?? Infinity) < ended + 1)
     .filter(([, , , path = '']) => !entryAt(dir, path)?.isDirectory())
     .map(([, mode, object, path]) => `${mode} ${object}\t${path}`);
   if (undone.length === 0) return commit;
