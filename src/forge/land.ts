@@ -2,6 +2,7 @@ import { existsSync, rmSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { readText, writeAtomically } from '../os/files.ts';
+import { operationIn, REFTABLE } from '../os/git-operation.ts';
 import { tryLock, waitForLock } from '../os/lock.ts';
 import { gitRunsIn } from '../os/process-table.ts';
 import { Refusal } from '../task/problem.ts';
@@ -17,15 +18,6 @@ const LOCK = 'crewtab-landing/mutex';
 const NOTE = 'crewtab-landing/under-way';
 const SPARE_INDEX = 'crewtab-landing/index';
 
-const UNDER_WAY = {
-  MERGE_HEAD: 'merge',
-  'rebase-merge': 'rebase',
-  'rebase-apply': 'rebase',
-  CHERRY_PICK_HEAD: 'cherry-pick',
-  REVERT_HEAD: 'revert',
-  sequencer: 'cherry-pick',
-};
-
 /** These detach HEAD, and expect the branch to be where they left it. */
 const HOLDS_BRANCH = { 'rebase-merge/head-name': 'rebase', 'rebase-apply/head-name': 'rebase', BISECT_START: 'bisect' };
 
@@ -40,9 +32,10 @@ function gitDirAt(folder: string): string {
 /** The lock files that git takes to move the branch. `folder` is its checkout, if it has one. */
 function locksFor(common: string, branch: string, folder: string | undefined): string[] {
   const own = folder
-    ? ['index', 'HEAD', 'ORIG_HEAD'].map((name) => join(gitDirAt(folder), name))
+    ? ['index', 'HEAD', 'ORIG_HEAD', REFTABLE].map((name) => join(gitDirAt(folder), name))
     : [join(common, 'HEAD')];
-  return [...own, join(common, 'refs/heads', branch)].map((path) => `${path}.lock`);
+  const shared = [join(common, 'refs/heads', branch), join(common, REFTABLE)];
+  return [...new Set([...own, ...shared])].map((path) => `${path}.lock`);
 }
 
 async function clearsSoon(isBusy: () => boolean): Promise<boolean> {
@@ -91,11 +84,8 @@ async function obstacle(common: string, branch: string, checkouts: string[]): Pr
   }
   const [folder, second] = checkouts;
   if (second) return `${branch} is checked out in both ${folder} and ${second}. Switch one to another branch.`;
-  for (const [sign, operation] of Object.entries(UNDER_WAY)) {
-    if (folder && existsSync(join(gitDirAt(folder), sign))) {
-      return `A ${operation} is under way in ${folder}. Finish or abort it.`;
-    }
-  }
+  const unfinished = folder && (await operationIn(gitDirAt(folder)));
+  if (unfinished) return `A ${unfinished} is under way in ${folder}. Finish or abort it.`;
   const locks = locksFor(common, branch, folder);
   if (await clearsSoon(() => locks.some(existsSync))) return null;
   return `git has locked ${locks.filter(existsSync).join(' and ')}. If no git command is running, delete it.`;

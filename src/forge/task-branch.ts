@@ -2,6 +2,8 @@
 // base, so the two cannot disagree, and git keeps the base whatever becomes of the project's branch.
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { REFTABLE } from '../os/git-operation.ts';
+import { gitRunsIn } from '../os/process-table.ts';
 import { Refusal } from '../task/problem.ts';
 import { forkPoint, movesOf } from './fork-point.ts';
 import { noteIn } from './git-folders.ts';
@@ -123,6 +125,8 @@ export async function commitChange(git: Git, saving: Saving, base: string, tree:
 async function setRef({ git, common }: Repository, name: string, commit: string, was: string | null): Promise<void> {
   const lock = join(common, `${refOf(name)}.lock`);
   if (existsSync(lock)) rmSync(lock);
+  const onAll = join(common, `${REFTABLE}.lock`);
+  if (existsSync(onAll) && !gitRunsIn(common)) rmSync(onAll, { force: true });
   await git.run(['update-ref', '--create-reflog', '-m', 'crewtab: save work', refOf(name), commit, was ?? '']);
 }
 

@@ -6,6 +6,7 @@ import * as z from 'zod/mini';
 import { endMarked } from '../../os/end-processes.ts';
 import { listFolder, readText, writeAtomically } from '../../os/files.ts';
 import { git, tryGit } from '../../os/git.ts';
+import { REFTABLE } from '../../os/git-operation.ts';
 import { gitRunsIn } from '../../os/process-table.ts';
 import { Refusal } from '../../task/problem.ts';
 import { RUN } from '../files/layout.ts';
@@ -44,12 +45,15 @@ export function putFile(root: string, path: string, content: string | null): voi
 /** A lock is ours if it is no older than our unfinished write, and no git is left to hold it. */
 async function removeOwnGitLocks({ root, gitDir }: Repository, since: number): Promise<void> {
   const branch = (await tryGit(root, ['symbolic-ref', 'HEAD'])).stdout.trim();
-  const names = [branch, 'packed-refs', 'objects/maintenance'].flatMap((name) => ['--git-path', `${name}.lock`]);
+  const names = [branch, 'packed-refs', REFTABLE, 'objects/maintenance'].flatMap((name) => [
+    '--git-path',
+    `${name}.lock`,
+  ]);
   const shared = (await git(root, ['rev-parse', ...names])).split('\n').map((path) => resolve(root, path));
   const own = listFolder(gitDir).filter((name) => /^(index|HEAD|AUTO_MERGE|next-index-\d+)\.lock$/.test(name));
   const ours = (): string[] =>
     [...own.map((name) => join(gitDir, name)), ...shared].filter(
-      (lock) => (statSync(lock, { throwIfNoEntry: false })?.mtimeMs ?? 0) >= since,
+      (lock) => existsSync(lock) && (statSync(lock, { throwIfNoEntry: false })?.mtimeMs ?? 0) >= since,
     );
   for (const deadline = performance.now() + GIT_WAIT_MS; ; await sleep(25)) {
     const locks = ours();

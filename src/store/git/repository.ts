@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { readText } from '../../os/files.ts';
 import { git, tryGit } from '../../os/git.ts';
+import { operationIn } from '../../os/git-operation.ts';
 import { Refusal } from '../../task/problem.ts';
 import { RUN } from '../files/layout.ts';
 import { readNote, writeNote } from '../local/notes.ts';
@@ -39,21 +40,13 @@ export function topFolder({ root, prefix }: Repository): string {
   return join(root, prefix.replace(/[^/]+/g, '..'));
 }
 
-const UNDER_WAY: [marker: string, operation: string][] = [
-  ['rebase-merge', 'rebase'],
-  ['rebase-apply', 'rebase'],
-  ['MERGE_HEAD', 'merge'],
-  ['CHERRY_PICK_HEAD', 'cherry-pick'],
-  ['REVERT_HEAD', 'revert'],
-];
-
 /** Null until the first write in this clone. */
 export const homeBranch = (root: string): string | null => readNote(root, 'branch', z.string());
 
 /** On another branch the queues are another day's: finished work would run again, and the commits be left behind. */
 export async function requireHomeBranch({ root, gitDir }: Repository): Promise<void> {
-  const operation = UNDER_WAY.find(([marker]) => existsSync(join(gitDir, marker)))?.[1];
-  if (operation !== undefined) {
+  const operation = await operationIn(gitDir);
+  if (operation !== null) {
     throw new Refusal(`A git ${operation} is in progress in ${root}`, [`Finish it, or run git ${operation} --abort.`]);
   }
   const home = homeBranch(root);

@@ -113,7 +113,9 @@ describe('a checkout', () => {
     [
       'locks',
       ({ path, dir }) => [
-        writeFiles(path, { [`.git/refs/heads/${BRANCH}.lock`]: '' }),
+        writeFiles(join(path, '.git'), {
+          [existsSync(join(path, '.git/reftable')) ? 'reftable/tables.list.lock' : `refs/heads/${BRANCH}.lock`]: '',
+        }),
         writeFiles(`${dir}.tracker`, { 'index.lock': '' }),
       ],
     ],

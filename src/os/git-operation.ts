@@ -1,0 +1,27 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { tryGit } from './git.ts';
+
+/** With reftable, git locks this one file to write any ref, and `refs/heads` is no folder. */
+export const REFTABLE: string = 'reftable/tables.list';
+
+const SIGNS: Record<string, string> = {
+  'rebase-merge': 'rebase',
+  'rebase-apply': 'rebase',
+  MERGE_HEAD: 'merge',
+  CHERRY_PICK_HEAD: 'cherry-pick',
+  REVERT_HEAD: 'revert',
+  sequencer: 'cherry-pick',
+};
+
+/** The git command that a person has begun there and not finished, if any. */
+export async function operationIn(gitDir: string): Promise<string | null> {
+  // With reftable, a cherry-pick or a revert has no file but its message.
+  const hasMessage = existsSync(join(gitDir, 'MERGE_MSG'));
+  for (const [sign, operation] of Object.entries(SIGNS)) {
+    if (existsSync(join(gitDir, sign))) return operation;
+    const args = [`--git-dir=${gitDir}`, 'rev-parse', '--verify', '--quiet', sign];
+    if (hasMessage && sign.endsWith('_HEAD') && (await tryGit(gitDir, args)).code === 0) return operation;
+  }
+  return null;
+}
