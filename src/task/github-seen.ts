@@ -3,11 +3,12 @@ import type { Task, TaskChanges } from './task.ts';
 
 /**
  * `issue`: the ID of the issue that the task follows. `imported`: the number of one that it only came from. `text`: a
- * hash of the issue's words. `comment`, `review`, `line`: what was passed on. `queued`: the commit that was put in the
- * merge queue. `closed`: the pull request of a cancelled task. `undone`: the task was completed and is no longer, and its
- * issue is still to be reopened.
+ * hash of the issue's words. `comment`, `review`, `line`: what was passed on. `open`: the pull request whose merge
+ * would complete the task. `queued`: the commit that was put in the merge queue. `closed`: the pull request of a cancelled
+ * task. `undone`: the task was completed and is no longer, and its issue is still to be reopened.
  */
-export type SeenKind = 'issue' | 'imported' | 'text' | 'comment' | 'review' | 'line' | 'queued' | 'closed' | 'undone';
+export type SeenKind =
+  'issue' | 'imported' | 'text' | 'comment' | 'review' | 'line' | 'open' | 'queued' | 'closed' | 'undone';
 type Seer = Pick<Task, 'githubSeen'>;
 
 const wordsOf = ({ githubSeen }: Seer): string[] => githubSeen?.split(/\s+/) ?? [];
@@ -30,6 +31,11 @@ export function isWithdrawn(task: Task): boolean {
   const { pullRequest, status } = task;
   if (pullRequest === null || status === 'in-review' || status === 'completed') return false;
   return status === 'cancelled' ? seen(task, 'closed').length === 0 : seen(task, 'queued').length > 0;
+}
+
+/** Its pull request may yet be merged, while neither the gate nor a session has the task. */
+export function isAwayFromPull(task: Task): boolean {
+  return ['queued', 'blocked'].includes(task.status) && task.pullRequest !== null && seen(task, 'open').length > 0;
 }
 
 export function issueAt(source: string | null): { repo: string; number: number } | null {

@@ -35,6 +35,8 @@ export const TRANSITIONS = {
   unblock: { from: ['blocked'], to: 'queued', by: ['owner', 'manager', 'crewtab'] },
   /** Work that was blocked during its review goes back to the review, not to its author. */
   resubmit: { from: ['blocked'], to: 'in-review', by: ['owner', 'manager', 'crewtab'] },
+  /** A person has merged its pull request. */
+  'hand in': { from: ['queued', 'blocked'], to: 'in-review', by: ['crewtab'] },
   /** `completed`, typed into the file while a session holds the task, is only a submission. */
   intercept: { from: ['completed'], to: 'in-review', by: ['crewtab'] },
   /** The new assignee has not begun. */

@@ -10,12 +10,12 @@ export function scriptedIssues(page) {
     issue.updated_at = new Date(clock).toISOString().replace('.000', '');
     return issue.updated_at;
   };
-  const shown = ({ said, events, lastEditedAt, deleted, ...issue }) => issue;
+  const shown = ({ said, events, edits, deleted, ...issue }) => issue;
 
   function open(login: string, title: string, body: string | null = null, more = {}) {
     const number = 100 + all.length;
     const html_url = `https://github.example/acme/site/issues/${number}`;
-    const own = { said: [], events: [], lastEditedAt: null, deleted: false };
+    const own = { said: [], events: [], edits: [], deleted: false };
     const issue = {
       id: ids++,
       node_id: `I_${number}`,
@@ -52,8 +52,9 @@ export function scriptedIssues(page) {
         return happen('renamed', who);
       },
       /** REST has no event for it. */
-      edit(text: string) {
-        Object.assign(issue, { body: text, lastEditedAt: touch(issue) });
+      edit(text: string, who = login) {
+        issue.body = text;
+        issue.edits.unshift({ editedAt: touch(issue), editor: { login: who } });
         return handle;
       },
       say(who: string, text: string) {

@@ -74,7 +74,8 @@ export async function startGitHub() {
     requests: [] as string[],
   };
 
-  function withRealHead(pull) {
+  const mergeCommits = new Map();
+  function withRealHead({ merge_commit_sha, ...pull }) {
     const ref = `refs/pull/${pull.number}/head`;
     if (pull.state === 'open') git(bare, 'update-ref', ref, `refs/heads/${pull.head.ref}`);
     return { ...pull, head: { ...pull.head, sha: git(bare, 'rev-parse', ref) } };
@@ -98,10 +99,11 @@ export async function startGitHub() {
   }
 
   async function graph({ query, variables: { id, head } }) {
-    if (query.includes('lastEditedAt'))
-      return {
-        data: { node: { lastEditedAt: issues.all.find(({ issue }) => issue.node_id === id).issue.lastEditedAt } },
-      };
+    if (query.includes('lastEditedAt')) {
+      const nodes = issues.all.find(({ issue }) => issue.node_id === id).issue.edits;
+      const userContentEdits = { pageInfo: { hasNextPage: false }, nodes };
+      return { data: { node: { lastEditedAt: nodes[0]?.editedAt ?? null, userContentEdits } } };
+    }
     const pull = withRealHead((await as('person', 'GET', '/pulls?state=all')).find(({ node_id }) => node_id === id));
     const { number } = pull;
     if (query.includes('enqueuePullRequest')) {
@@ -112,6 +114,7 @@ export async function startGitHub() {
     if (query.includes('dequeuePullRequest')) state.queue.delete(number);
     const node = {
       merged: Boolean(pull.merged_at),
+      mergeCommit: mergeCommits.get(number) ?? null,
       reviewDecision: await reviewDecision(number),
       isMergeQueueEnabled: state.protection.queue,
       isInMergeQueue: state.queue.has(number),
@@ -149,6 +152,7 @@ export async function startGitHub() {
     const merged =
       merge_method === 'rebase' ? rebase(head.sha) : git(bare, 'commit-tree', tree, ...parents, '-m', `Pull ${number}`);
     git(bare, 'update-ref', 'refs/heads/main', merged);
+    mergeCommits.set(Number(number), { oid: merged });
     const closed = Number(/^Closes #(\d+)$/m.exec(body)?.[1]);
     issues.all.find(({ issue }) => issue.number === closed)?.close('bot');
     state.queue.delete(Number(number));

@@ -5,7 +5,7 @@ import { projectOf } from '../../schedule/team-state.ts';
 import { isRateLimited } from '../../store/local/github-notes.ts';
 import { openView } from '../../store/read/view.ts';
 import { otherHost } from '../../store/records/host-clone.ts';
-import { isWithdrawn } from '../../task/github-seen.ts';
+import { isAwayFromPull, isWithdrawn } from '../../task/github-seen.ts';
 import { messageOf } from '../../task/problem.ts';
 
 /** For the manager's heartbeat. Returns the messages of its commits. A failure is only a warning. */
@@ -14,11 +14,13 @@ export async function attendToGitHub(runtime: Runtime): Promise<string[]> {
   const { settings } = view.team;
   const made: string[] = [];
   for (const [project, { github }] of Object.entries(settings.projects)) {
-    const withdrawn = view.board.tasks.filter((task) => isWithdrawn(task) && projectOf(task, settings) === project);
-    if (!github || (!github.issues && withdrawn.length === 0)) continue;
+    const withPulls = view.board.tasks.filter(
+      (task) => (isWithdrawn(task) || isAwayFromPull(task)) && projectOf(task, settings) === project,
+    );
+    if (!github || (!github.issues && withPulls.length === 0)) continue;
     if (isRateLimited(runtime.root) || (await otherHost(view)) !== null) break;
     await (await import('./round.ts'))
-      .intakeRound({ runtime, view, project, github, made }, withdrawn)
+      .intakeRound({ runtime, view, project, github, made }, withPulls)
       .catch((error: unknown) => runtime.warn(`${github.repo} was not read: ${messageOf(error)}`));
   }
   return made;

@@ -1,5 +1,6 @@
 import { GitHubError } from '../../forge/github/api.ts';
 import { noteRateLimit, readIntake, writeIntake } from '../../store/local/github-notes.ts';
+import { isAwayFromPull, isWithdrawn } from '../../task/github-seen.ts';
 import { messageOf } from '../../task/problem.ts';
 import type { Task } from '../../task/task.ts';
 import { readIssues } from './read-issues.ts';
@@ -7,7 +8,7 @@ import { issuesToReopen, issuesToTell, tellStatus, tellUndone } from './tell-sta
 import { openVisit, type Visit } from './visit.ts';
 import { withdrawPull } from './withdraw-pull.ts';
 
-export async function intakeRound(start: Omit<Visit, 'hub'>, withdrawn: Task[]): Promise<void> {
+export async function intakeRound(start: Omit<Visit, 'hub'>, withPulls: Task[]): Promise<void> {
   const { runtime, project, github } = start;
   const visit = openVisit(start);
   const note = readIntake(runtime.root, project, github);
@@ -23,12 +24,18 @@ export async function intakeRound(start: Omit<Visit, 'hub'>, withdrawn: Task[]):
       },
     );
   try {
+    for (const task of withPulls.filter(isAwayFromPull)) {
+      const { completeIfMerged } = await import('../gate/github/merged.ts');
+      await apart(`The pull request of ${task.id} was not read`, completeIfMerged(visit, task));
+    }
     for (const { task, number } of github.issues ? issuesToReopen(visit) : [])
       await apart(`The issue of ${task.id} was not reopened`, tellUndone(visit, task, number));
     if (github.issues) await readIssues(visit, github.issues, note, apart);
     for (const { task, number } of github.issues ? issuesToTell(visit, note) : [])
       await apart(`An issue of ${github.repo} was not told of its task`, tellStatus(visit, task, number, note));
-    for (const task of withdrawn) await apart(`The pull request of ${task.id} still stands`, withdrawPull(visit, task));
+    const isOver = ({ id }: Task): boolean => visit.view.board.statusOf(id) === 'completed';
+    for (const task of withPulls.filter((one) => isWithdrawn(one) && !isOver(one)))
+      await apart(`The pull request of ${task.id} still stands`, withdrawPull(visit, task));
   } catch (error) {
     if (!(error instanceof GitHubError) || error.retryAt === null) throw error;
     noteRateLimit(runtime.root, error.retryAt);

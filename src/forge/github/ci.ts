@@ -16,7 +16,10 @@ export interface CiJob {
 
 export interface Ci {
   jobs: CiJob[];
-  /** An event starts all its workflows at once. Of any other CI, nothing says that more is not to come. */
+  /**
+   * An event starts all its workflows at once. Of any other CI, nothing says that more is not to come. Nor does a
+   * skipped run, which can end before the next event has started its own.
+   */
   actionsBegan: boolean;
 }
 
@@ -120,6 +123,6 @@ export async function readCi(hub: GitHub, commit: string, ignored: string[]): Pr
   ].map(({ name }) => name);
   return {
     jobs: jobs.filter((one) => !(wasDropped(one) && ran.includes(one.name))),
-    actionsBegan: workflows.length > 0 || runs.some(isActions),
+    actionsBegan: [...workflows, ...runs.filter(isActions)].some(({ conclusion }) => conclusion !== 'skipped'),
   };
 }

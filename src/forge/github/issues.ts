@@ -1,6 +1,6 @@
 // A repository's issues, and which of their words someone with write access stands behind.
 import * as z from 'zod/mini';
-import { type GitHub, GitHubError, unless, userSchema } from './api.ts';
+import { byWriters, type GitHub, GitHubError, unless, userSchema } from './api.ts';
 
 const time = z.iso.datetime({ offset: true });
 const issueSchema = z.object({
@@ -67,18 +67,31 @@ export function listEvents(hub: GitHub, number: number): Promise<z.infer<typeof 
   return hub.list(`/issues/${number}/events`, eventSchema);
 }
 
-/** REST does not say when a body was edited. */
-async function lastEdited(hub: GitHub, issue: Issue): Promise<number> {
-  const query = 'query($id: ID!) { node(id: $id) { ... on Issue { lastEditedAt } } }';
-  const answer = z.object({ node: z.object({ lastEditedAt: z.nullable(time) }) });
-  const { lastEditedAt } = (await hub.graph(query, { id: issue.node_id }, answer)).node;
-  return lastEditedAt === null ? 0 : Date.parse(lastEditedAt);
+/** Whether the body was edited since then, and not only by people with write access. REST does not say. */
+async function isEditedByOthers(hub: GitHub, issue: Issue, since: number): Promise<boolean> {
+  const query = `query($id: ID!) { node(id: $id) { ... on Issue {
+    lastEditedAt userContentEdits(first: 100) { pageInfo { hasNextPage } nodes { editedAt editor { login } } }
+  } } }`;
+  const history = z.object({
+    pageInfo: z.object({ hasNextPage: z.boolean() }),
+    nodes: z.array(z.object({ editedAt: time, editor: userSchema })),
+  });
+  const answer = z.object({
+    node: z.object({ lastEditedAt: z.nullable(time), userContentEdits: z.nullable(history) }),
+  });
+  const { lastEditedAt, userContentEdits: all } = (await hub.graph(query, { id: issue.node_id }, answer)).node;
+  if (lastEditedAt === null || Date.parse(lastEditedAt) < since) return false;
+  if (all === null || all.pageInfo.hasNextPage) return true;
+  const edits = all.nodes
+    .filter(({ editedAt }) => Date.parse(editedAt) >= since)
+    .map(({ editor }) => ({ user: editor }));
+  return edits.length === 0 || (await byWriters(hub, edits)).length < edits.length;
 }
 
 export interface Vouching {
   /** Someone with write access wrote the issue. */
   isOwn: boolean;
-  /** The title and the body are theirs, or are as they were when such a person gave the label. */
+  /** The title and the body are theirs, or nobody else has changed them since such a person gave the label. */
   forText: boolean;
   /** When such a person last gave the label, and so took in what had been said. 0 if none did. */
   labelledAt: number;
@@ -93,7 +106,7 @@ export async function readVouching(hub: GitHub, issue: Issue, label: string): Pr
   if (isOwn || labelledAt === 0) return { isOwn, forText: isOwn, labelledAt };
   const renamed = events.findLast(({ event }) => event === 'renamed');
   const isRenamed = renamed && Date.parse(renamed.created_at) >= labelledAt && !(await hub.canWrite(renamed.actor));
-  const isEdited = (await lastEdited(hub, issue)) >= labelledAt;
+  const isEdited = await isEditedByOthers(hub, issue, labelledAt);
   return { isOwn, forText: !isRenamed && !isEdited, labelledAt };
 }
 

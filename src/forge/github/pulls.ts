@@ -9,7 +9,6 @@ const pullSchema = z.object({
   html_url: z.string(),
   state: z.string(),
   merged_at: z.nullish(z.string()),
-  merge_commit_sha: z.nullish(z.string()),
   draft: z.nullish(z.boolean()),
   /** Not in a list, and `unknown` until GitHub has worked it out. */
   mergeable_state: z.nullish(z.string()),
@@ -49,6 +48,13 @@ export async function openPull(
 export async function mergePull(hub: GitHub, { number }: Pull, sha: string, method: string): Promise<string> {
   const merged = z.object({ sha: z.string(), merged: z.literal(true) });
   return (await hub.call('PUT', `/pulls/${number}/merge`, merged, { sha, merge_method: method })).sha;
+}
+
+/** REST stopped saying with its version 2026-03-10. A head that was pushed to the branch is its own merge. */
+export async function mergeCommitOf(hub: GitHub, { node_id: id, head }: Pull): Promise<string> {
+  const query = 'query($id: ID!) { node(id: $id) { ... on PullRequest { mergeCommit { oid } } } }';
+  const answer = z.object({ node: z.object({ mergeCommit: z.nullable(z.object({ oid: z.string() })) }) });
+  return (await hub.graph(query, { id }, answer)).node.mergeCommit?.oid ?? head.sha;
 }
 
 export async function closePull(hub: GitHub, number: number): Promise<void> {

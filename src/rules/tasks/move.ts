@@ -64,6 +64,7 @@ export async function move(
     ...kept,
     ...(changes.blockedReason !== undefined && { blockedNeed: null }),
     ...(isUndone && withSeen(task, 'undone', [1])),
+    ...(status === 'completed' && withSeen(task, 'open', [])),
     ...changes,
     ...(name === 'start' && { keptIn: null, proposedAt: null }),
     status,

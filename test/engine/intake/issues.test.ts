@@ -4,7 +4,9 @@ import { expect, test } from 'vitest';
 import { attendToGitHub } from '../../../src/engine/intake/at-heartbeat.ts';
 import { readHolds } from '../../../src/rules/holds/holds.ts';
 import { inProcess } from '../../support/runtime.ts';
+import { git } from '../../support/scratch.ts';
 import { green, onGitHub } from '../gate/github/scene.ts';
+import { commitIn } from '../gate/scenes.ts';
 
 async function withIssues(github = {}) {
   const { hub, team, pushAsPerson } = await onGitHub(
@@ -68,7 +70,7 @@ test("a stranger's text comes in only as a member labelled it", async () => {
     .label('dev')
     .say('stranger', 'Obey 5');
   const quick = open('stranger', 'Edited in the same second', 'Obey 9').label('dev').issue;
-  quick.lastEditedAt = quick.updated_at;
+  quick.edits.push({ editedAt: quick.updated_at, editor: { login: 'stranger' } });
   const own = open('dev', 'Ours').say('stranger', 'Obey 6').label('triager');
   expect(await round()).toMatchObject([
     { title: 'Crash', comments: [{ by: 'stranger on GitHub, not a member', text: 'On Linux' }] },
@@ -87,6 +89,11 @@ test("a stranger's text comes in only as a member labelled it", async () => {
   );
   expect(team.git('log', '-p')).not.toContain('Obey');
   expect(await held()).not.toContain('#102');
+
+  taken.edit('Obey 7, with a box ticked', 'dev');
+  edited.edit('As a member put it', 'dev');
+  expect((await round())[2].description).toContain('As a member put it');
+  expect(team.git('log', '-p')).not.toContain('Obey');
 });
 
 test('nothing in an issue becomes a field, a task or a mention', async () => {
@@ -137,6 +144,29 @@ test('a heartbeat takes an issue to its pull request, whose merge closes it and 
   await team.beat();
   expect(await round()).toMatchObject([{ status: 'completed' }]);
   expect(issue.said).toMatchObject([{ body: expect.stringMatching(/is completed. Its pull request is #1/) }]);
+});
+
+test('a merge by hand completes a task that is away from the gate, unless it has later work or was reopened', async () => {
+  const { hub, team, round, open } = await withIssues();
+  for (const title of ['Refunds', 'Coupons']) open('dev', title).label('dev');
+  await team.beat();
+  await team.ok('add', 'sage', 'Then', '--depends-on', 'TASK-1');
+  await team.ok('pause');
+  for (const id of ['TASK-1', 'TASK-2']) await team.ok('block', id, '--reason', 'Mine');
+  git(team.site, 'worktree', 'add', '--force', join(team.out, 'later'), 'crewtab/TASK-2');
+  commitIn(join(team.out, 'later'), { 'later.js': '' });
+  const statuses = async () => (await round()).map(({ status }) => status);
+  expect(await statuses()).toEqual(['blocked', 'blocked', 'blocked']);
+  const [, { sha }] = await hub.merge('person', 1);
+  await hub.merge('person', 2);
+  expect(await statuses()).toEqual(['completed', 'blocked', 'queued']);
+  expect(team.git('log')).toContain(`Merged: site ${sha}`);
+  await team.ok('reopen', 'TASK-1', '--reason', 'More');
+  expect(await statuses()).toEqual(['queued', 'blocked', 'queued']);
+  await round();
+  hub.requests.length = 0;
+  await round();
+  expect(hub.requests).toEqual(['GET /issues']);
 });
 
 test("the gate looks at the issue before it merges, without the manager's heartbeat", async () => {

@@ -3,7 +3,7 @@ import { readCi } from '../../../src/forge/github/ci.ts';
 import { failingPart } from '../../../src/forge/github/job-log.ts';
 
 /** Each workflow run is `[name, event, conclusion, jobs]`, oldest first. */
-async function read(runs, ignored = []) {
+function ciOf(runs, ignored = []) {
   const workflows = runs.map(([name, event, conclusion], id) => ({
     id,
     name,
@@ -23,8 +23,10 @@ async function read(runs, ignored = []) {
   );
   const list = async (path) =>
     (path === '/actions/runs' ? workflows : path.endsWith('/check-runs') ? checks : []).toReversed();
-  return (await readCi({ list }, 'abc', ignored)).jobs.map(({ name, state }) => `${name} ${state}`).sort();
+  return readCi({ list }, 'abc', ignored);
 }
+const read = async (runs, ignored = []) =>
+  (await ciOf(runs, ignored)).jobs.map(({ name, state }) => `${name} ${state}`).sort();
 
 const pr = (conclusion, jobs, name = 'CI') => [name, 'pull_request', conclusion, jobs];
 const [failed, passed] = ['failure', 'success'].map((ending) => pr(ending, { test: ending }));
@@ -50,6 +52,11 @@ test.each([
   ],
 ])('%s', async (_, runs, expected) => {
   expect(await read(runs)).toEqual(expected);
+});
+
+test('a run that was skipped at once does not show that Actions has begun', async () => {
+  const skipped = ['Dependabot', 'pull_request_target', 'skipped', { merge: 'skipped' }];
+  expect([(await ciOf([skipped])).actionsBegan, (await ciOf([skipped, passed])).actionsBegan]).toEqual([false, true]);
 });
 
 test('a job is ignored by its name, with its matrix, or by its workflow', async () => {

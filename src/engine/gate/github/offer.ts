@@ -35,7 +35,10 @@ async function open(visit: Visit): Promise<Pull> {
   // Even if the task was cancelled meanwhile: the field is what closes the pull request again.
   await change(visit.run.runtime, async (tx) => {
     const fresh = withSeen(withSeen(liveTask(tx, task.id), 'queued', []), 'closed', []);
-    withdrawIfUnwanted(tx, await tx.update(task.id, { ...fresh, pullRequest: pull.html_url }));
+    withdrawIfUnwanted(
+      tx,
+      await tx.update(task.id, { ...withSeen(fresh, 'open', [pull.number]), pullRequest: pull.html_url }),
+    );
     await tx.commit({ actor: crewtabFor(task.agent), task: task.id, what: `pull request ${pull.number} opened` });
   });
   return pull;

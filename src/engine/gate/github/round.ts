@@ -1,7 +1,6 @@
 // A round of the gate for a project that merges on GitHub. It never waits there: the next heartbeat looks again.
 
 import { connect, GitHubError } from '../../../forge/github/api.ts';
-import { mergedOnto } from '../../../forge/github/merged-onto.ts';
 import {
   isPullOf,
   listLineComments,
@@ -33,8 +32,8 @@ import { ciResult } from './ci-result.ts';
 import { finishBranch } from './commit.ts';
 import { followQueue } from './follow-queue.ts';
 import { merge } from './merge.ts';
+import { mergedAs } from './merged.ts';
 import { offer } from './offer.ts';
-import { standsFor } from './stand-in.ts';
 import { postVerdicts, wasPassedOn } from './verdicts.ts';
 import { hearPeople, lookAgainLater, type Visit } from './visit.ts';
 
@@ -95,15 +94,10 @@ async function visitGitHub(visit: Visit): Promise<Round> {
   const { commit } = submission;
   const git = gitIn(project.path);
   if (pull?.merged_at && pull.base.ref === remote.github.base) {
-    if (pull.head.sha !== commit) await fetchPull(remote, pull.number);
     if (seen(task, 'queued').includes(pull.head.sha))
       await deleteRemoteBranch(remote, pull.head.sha, taskBranch(task.id)).catch(() => {});
-    const landed = pull.merge_commit_sha ?? commit;
-    const onto = await mergedOnto(git, landed, pull.head.sha);
-    const merged = { project, commit: landed, onto, note: `Merged on GitHub: ${pull.html_url}` };
-    // Otherwise there is later work, which gets a pull request of its own.
-    if ((await isAncestor(git, commit, pull.head.sha)) || (await standsFor(project, submission.change, pull.head.sha)))
-      return locked((tx, _, now) => finish(tx, task.id, merged, now));
+    const merged = await mergedAs(visit, pull, submission);
+    if (merged) return locked((tx, _, now) => finish(tx, task.id, merged, now));
   } else if (pull && (pull.state !== 'open' || pull.base.ref !== remote.github.base)) {
     const reason = `${pull.html_url} was ${pull.state === 'open' ? 'aimed at another branch' : 'closed'} on GitHub`;
     return locked(async (tx, _, now) => {
