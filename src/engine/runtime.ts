@@ -12,7 +12,7 @@ async function carryOut(runtime: Runtime, effect: Effect): Promise<void> {
     case 'start-gate':
       return (await import('./start/start-sessions.ts')).startGate(runtime, effect.task);
     case 'withdraw-pull':
-      return (await import('./intake/at-heartbeat.ts')).withdrawNow(runtime, effect.task);
+      return (await import('./intake/withdraw-now.ts')).withdrawNow(runtime, effect.task);
     case 'close':
       return (await import('./close/recover.ts')).waitForEnd(runtime, effect.sessions);
   }

@@ -23,11 +23,11 @@ import { crewtabFor } from '../../task/actor.ts';
 import { describeProblem } from '../../task/problem.ts';
 import { timestamp } from '../../task/time.ts';
 import { recoverDeadSessions } from '../close/recover.ts';
-import { attendToGitHub } from '../intake/at-heartbeat.ts';
 import { listenToSlack, sumUpYesterday } from '../slack/at-heartbeat.ts';
 import { startReady } from '../start/start-sessions.ts';
 import { openTriage } from '../triage/triage.ts';
 import { unattended } from '../unattended.ts';
+import { attendToGitHub } from './attend-to-github.ts';
 import { tidyUp } from './tidy-up.ts';
 import { recordWatches, runWatches } from './watches.ts';
 

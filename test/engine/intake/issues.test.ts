@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { attendToGitHub } from '../../../src/engine/intake/at-heartbeat.ts';
+import { attendToGitHub } from '../../../src/engine/heartbeat/attend-to-github.ts';
 import { readHolds } from '../../../src/rules/holds/holds.ts';
 import { inProcess } from '../../support/runtime.ts';
 import { git } from '../../support/scratch.ts';

@@ -3,10 +3,10 @@ import { noteRateLimit, readIntake, writeIntake } from '../../store/local/github
 import { isAwayFromPull, isWithdrawn } from '../../task/github-seen.ts';
 import { messageOf } from '../../task/problem.ts';
 import type { Task } from '../../task/task.ts';
-import { readIssues } from './read-issues.ts';
-import { issuesToReopen, issuesToTell, tellStatus, tellUndone } from './tell-status.ts';
-import { openVisit, type Visit } from './visit.ts';
-import { withdrawPull } from './withdraw-pull.ts';
+import { readIssues } from '../intake/read-issues.ts';
+import { issuesToReopen, issuesToTell, tellStatus, tellUndone } from '../intake/tell-status.ts';
+import { openVisit, type Visit } from '../intake/visit.ts';
+import { withdrawPull } from '../intake/withdraw-pull.ts';
 
 export async function intakeRound(start: Omit<Visit, 'hub'>, withPulls: Task[]): Promise<void> {
   const { runtime, project, github } = start;
