@@ -29,6 +29,22 @@ function buildId() {
 const installed = Object.keys(JSON.parse(readFileSync('package.json', 'utf8')).dependencies);
 const packages = (names) => names.map((name) => new RegExp(`^${name}(/|$)`));
 
+// Each file that a command loads costs as much as 10 KB of code. So each of these modules shares one with all that it
+// imports and that no earlier one has taken.
+const LOADED_TOGETHER = {
+  read: 'cli/commands/board.ts',
+  write: 'commands/change.ts',
+  heartbeat: 'cli/commands/heartbeat.ts',
+  tasks: 'cli/commands/tasks.ts',
+  markdown: 'format/queue/index.ts',
+  supervisor: 'engine/supervisor/supervise.ts',
+  job: 'job/execute.ts',
+};
+const groups = Object.entries(LOADED_TOGETHER).map(([name, path]) => ({
+  name,
+  test: (id) => id.endsWith(`/src/${path}`),
+}));
+
 const forNode = {
   platform: 'node',
   transform: { define: { CREWTAB_BUILD: JSON.stringify(buildId()) } },
@@ -47,6 +63,7 @@ export default defineConfig([
     output: {
       dir: 'dist',
       format: 'cjs',
+      codeSplitting: { groups },
       dynamicImportInCjs: false,
       comments: false,
       minify: { compress: false, mangle: false, codegen: { removeWhitespace: true, asciiOnly: true } },

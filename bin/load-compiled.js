@@ -8,8 +8,8 @@ const { Script } = require('node:vm');
 /** V8 keeps only the functions that have run, so each of the frequent commands has its own copy. */
 const FREQUENT = 'list show status heartbeat add start checkpoint done supervise attempt mcp'.split(' ');
 
-/** These pass all of a team's past through memory. Left to grow, V8's space for new objects adds 30 MB or more. */
-const SWEEPING = 'history stats report search'.split(' ');
+/** These pass all of a team's past through memory. Left to grow as it likes, V8's heap adds 30 MB or more. */
+const SWEEPING = 'history stats report search --all'.split(' ');
 
 function readKept(path) {
   try {
@@ -34,9 +34,10 @@ function keep(path, script) {
 
 exports.loadCompiled = (entry, args) => {
   const folder = dirname(entry);
-  const command = args.find((word) => FREQUENT.includes(word) || SWEEPING.includes(word)) ?? 'other';
+  const command = [SWEEPING, FREQUENT].flat().find((word) => args.includes(word)) ?? 'other';
   // Not for the rest: once a flag is set, Node compiles its own modules afresh.
-  if (SWEEPING.includes(command)) require('node:v8').setFlagsFromString('--semi-space-growth-factor=1');
+  if (SWEEPING.includes(command))
+    require('node:v8').setFlagsFromString('--semi-space-growth-factor=1 --optimize-for-size');
   const kept = join(folder, 'compiled', `${process.version}-${process.arch}`, command);
   const modules = new Map();
   const compiled = [];

@@ -97,8 +97,9 @@ export function openTeam(folder: string = '.', { warn = console.warn }: TeamOpti
   });
   const method =
     <Input, Output>(command: Command<Input, Output>) =>
-    (input: unknown = {}): Promise<Output> =>
-      perform(command, runtime, input);
+    // A copy, because the next call may read the same tasks from memory.
+    async (input: unknown = {}): Promise<Output> =>
+      structuredClone(await perform(command, runtime, input));
   return {
     root: runtime.root,
     list: method(list),

@@ -1,6 +1,8 @@
 import { changedPaths } from '../../forge/changes.ts';
 import { openRepository, type Project } from '../../forge/project.ts';
 import { deleteBranch, readBranch } from '../../forge/task-branch.ts';
+import { keepFiles, removeCheckout, removeUnsaved } from '../../job/checkout/remove.ts';
+import { saveCheckout } from '../../job/checkout/save.ts';
 import { writeDelivered } from '../../store/local/worker-notes.ts';
 import { checkoutFolder, savingOf } from '../../store/read/task-work.ts';
 import type { Task } from '../../task/task.ts';
@@ -17,11 +19,7 @@ export async function clearAway(
   keptFrom: number | null,
   landed: string | null = null,
 ): Promise<void> {
-  const [{ saveCheckout }, { keepFiles, removeCheckout, removeUnsaved }, saving] = await Promise.all([
-    import('../../job/checkout/save.ts'),
-    import('../../job/checkout/remove.ts'),
-    savingOf(root, task),
-  ]);
+  const saving = await savingOf(root, task);
   const dir = checkoutFolder(root, project.name, task.id);
   const saved = await saveCheckout(project, dir, saving);
   if (saved !== null && keptFrom !== null) keepFiles(dir, [...saved.left.ignored, ...saved.left.submodules], keptFrom);

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { gitIn, pathsBetween } from '../../forge/project-git.ts';
+import { saveCheckout } from '../../job/checkout/save.ts';
 import type { SavedWork } from '../../job/job.ts';
 import { changedOutput, fingerprint } from '../../job/output-folder.ts';
 import { LOCAL, outputFolder } from '../../store/files/layout.ts';
@@ -57,7 +58,6 @@ export async function collectWork(
     const isRemote = delivered?.session === session.id;
     if (!isRemote && !existsSync(dir)) return { ...NO_WORK, warnings: ['The checkout is gone'] };
     const project = await openProject(team, session.project);
-    const { saveCheckout } = await import('../../job/checkout/save.ts');
     const work = isRemote
       ? delivered.saved
       : (saved ?? (task && (await saveCheckout(project, dir, await savingOf(root, task)))));

@@ -45,21 +45,29 @@ function indexed(archives: Archive[]): Archives {
   return { archives, archiveOf: (id) => byNumber[taskNumber(id)] ?? null };
 }
 
+/** The index as it was last read, which the next reading corrects. */
+export interface KnownArchives {
+  index: Archives;
+}
+
+export function loadArchives(root: string): KnownArchives {
+  return { index: indexed(readCache(root, 'archives', '') ?? []) };
+}
+
 export class ArchiveIndex {
   private readonly files: Draft;
   private readonly parse: Parse;
-  private entries: Archive[];
-  private found: Archives | null = null;
+  private readonly known: KnownArchives;
   private unsaved = false;
 
-  constructor(files: Draft, parse: Parse) {
-    [this.files, this.parse] = [files, parse];
-    this.entries = readCache(files.root, 'archives', '') ?? [];
+  constructor(files: Draft, known: KnownArchives, parse: Parse) {
+    [this.files, this.known, this.parse] = [files, known, parse];
   }
 
   /** An archive is hashed unless its stamp shows that nothing has written to it. */
   async read(places: QueuePlace[]): Promise<Archives> {
-    const known = new Map(this.entries.map((entry) => [entry.path, entry]));
+    const { index } = this.known;
+    const known = new Map(index.archives.map((entry) => [entry.path, entry]));
     const entries: Archive[] = [];
     for (const place of places) {
       const entry = known.get(place.path);
@@ -68,11 +76,10 @@ export class ArchiveIndex {
       if (!isSame) entries.push({ ...(await this.entryOf(place)), stamp });
       else entries.push(stamp === null || stamp === entry.stamp ? entry : { ...entry, stamp });
     }
-    const changed = entries.length !== known.size || entries.some((entry) => entry !== known.get(entry.path));
-    if (changed || this.found === null) this.found = indexed(entries);
-    this.unsaved ||= changed;
-    this.entries = entries;
-    return this.found;
+    if (entries.length === known.size && entries.every((entry) => entry === known.get(entry.path))) return index;
+    this.unsaved = true;
+    this.known.index = indexed(entries);
+    return this.known.index;
   }
 
   /** The draft may remember a hash from before the stamp was taken. */
@@ -91,7 +98,7 @@ export class ArchiveIndex {
   }
 
   save(): void {
-    if (this.unsaved) writeCache(this.files.root, 'archives', '', this.entries);
+    if (this.unsaved) writeCache(this.files.root, 'archives', '', this.known.index.archives);
     this.unsaved = false;
   }
 }
