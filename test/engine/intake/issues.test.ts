@@ -148,21 +148,21 @@ test('a heartbeat takes an issue to its pull request, whose merge closes it and 
 
 test('a merge by hand completes a task that is away from the gate, unless it has later work or was reopened', async () => {
   const { hub, team, round, open } = await withIssues();
-  for (const title of ['Refunds', 'Coupons']) open('dev', title).label('dev');
+  for (const title of ['Refunds', 'Coupons', 'Taxes']) open('dev', title).label('dev');
   await team.beat();
   await team.ok('add', 'sage', 'Then', '--depends-on', 'TASK-1');
   await team.ok('pause');
   for (const id of ['TASK-1', 'TASK-2']) await team.ok('block', id, '--reason', 'Mine');
+  await team.ok('reject', 'TASK-3', '--reason', 'Again');
   git(team.site, 'worktree', 'add', '--force', join(team.out, 'later'), 'crewtab/TASK-2');
   commitIn(join(team.out, 'later'), { 'later.js': '' });
   const statuses = async () => (await round()).map(({ status }) => status);
-  expect(await statuses()).toEqual(['blocked', 'blocked', 'blocked']);
-  const [, { sha }] = await hub.merge('person', 1);
-  await hub.merge('person', 2);
-  expect(await statuses()).toEqual(['completed', 'blocked', 'queued']);
-  expect(team.git('log')).toContain(`Merged: site ${sha}`);
+  expect(await statuses()).toEqual(['blocked', 'blocked', 'queued', 'blocked']);
+  for (const number of [1, 2, 3]) await hub.merge('person', number);
+  expect(await statuses()).toEqual(['completed', 'blocked', 'completed', 'queued']);
+  expect(team.git('log')).toContain(`Merged: site ${git(hub.bare, 'rev-parse', 'main')}`);
   await team.ok('reopen', 'TASK-1', '--reason', 'More');
-  expect(await statuses()).toEqual(['queued', 'blocked', 'queued']);
+  expect(await statuses()).toEqual(['queued', 'blocked', 'completed', 'queued']);
   await round();
   hub.requests.length = 0;
   await round();
