@@ -73,12 +73,6 @@ function findSections(lines: string[], section: Section, all: Section[]): { star
     });
 }
 
-export function readSection(text: string, title: string): string {
-  const lines = text.split(/\r?\n/);
-  const [found] = findSections(lines, { title }, []);
-  return found === undefined ? '' : lines.slice(found.start, found.end).join('\n').trim();
-}
-
 /** Adds bullets to a section, or puts them in place of what it held. A missing section is added at the end. */
 export function writeSection(
   text: string,

@@ -8,7 +8,7 @@ import type { Running, TeamState } from './team-state.ts';
 /** A share of a session's budget that is not worth starting on. */
 const CRUMB: number = 0.05;
 
-export function runningFor(goal: Task, { tasks, running }: TeamState): Running[] {
+function runningFor(goal: Task, { tasks, running }: TeamState): Running[] {
   const own = new Set<string | null>([goal.id, ...partsOf(goal, tasks)]);
   return running.filter((run) => own.has(run.task));
 }

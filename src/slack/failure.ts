@@ -20,7 +20,7 @@ export const INVITE: string = 'Invite the app to the channel: type /invite there
 export const FIND_CHANNEL: string =
   "Check the channel's name under slack in crewtab.yaml. Invite the app to a private channel.";
 export const UNARCHIVE: string = 'Unarchive the channel, or name another in crewtab.yaml.';
-export const ADD_SCOPE: string = 'Give the Slack app the scopes that crewtab doctor names, and reinstall it.';
+const ADD_SCOPE: string = 'Give the Slack app the scopes that crewtab doctor names, and reinstall it.';
 export const NEW_TOKEN: string = "Set SLACK_BOT_TOKEN in .env to the app's bot token, which starts with xoxb-.";
 
 export const NO_THREAD: RegExp =

@@ -13,7 +13,7 @@ interface Transition {
 
 const OPEN: Status[] = ['queued', 'in-progress', 'in-review', 'blocked'];
 
-export const TRANSITIONS = {
+const TRANSITIONS = {
   start: { from: ['queued', 'in-progress'], to: 'in-progress', by: ['owner', 'assignee', 'crewtab'] },
   submit: { from: ['queued', 'in-progress'], to: 'in-review', by: ['owner', 'assignee'] },
   override: { from: OPEN, to: 'in-review', by: ['owner'] },

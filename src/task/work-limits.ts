@@ -2,7 +2,7 @@
 
 const MB: number = 2 ** 20;
 
-export const MOST_NEW_FILES: number = 1000;
+const MOST_NEW_FILES: number = 1000;
 export const LARGEST_FILE: number = 5 * MB;
 export const MOST_BYTES: number = 50 * MB;
 

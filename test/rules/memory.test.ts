@@ -4,7 +4,6 @@ import { learn, reconcile } from '../../src/commands/memory/learn.ts';
 import { reflect } from '../../src/commands/memory/reflect.ts';
 import { rule } from '../../src/commands/memory/rule.ts';
 import { background } from '../../src/engine/session/background.ts';
-import { readSection } from '../../src/format/sections.ts';
 import { MEMORY_BUDGET } from '../../src/rules/memory/recall.ts';
 import { openView } from '../../src/store/read/view.ts';
 import { driveAt } from '../support/at.ts';
@@ -21,7 +20,7 @@ test('a new rule marks older memory, costs an idle team no commit, and the next 
   const team = makeTeam({ work });
   await team.ok('add', 'kai', 'First');
   await team.runUntilIdle();
-  expect(readSection(team.read(MEMORY), 'Session log')).toMatch(/^- [\d-]+ TASK-1 completed: First — Wrote it$/);
+  expect(team.read(MEMORY)).toMatch(/^## Session log\n\n- [\d-]+ TASK-1 completed: First — Wrote it\n(?!-)/m);
   await team.ok('rule', 'add', 'Indent with spaces', '--incident', 'TASK-1 broke the YAML');
   expect(team.read('RULES.md')).toMatch(
     /## Indent with spaces\n\n- \*\*Date\*\*: [\d-]+\n- \*\*Incident\*\*: TASK-1 broke/,
@@ -33,7 +32,7 @@ test('a new rule marks older memory, costs an idle team no commit, and the next 
   await team.runUntilIdle();
   expect(team.readOut('marked').match(/predates/g)).toHaveLength(2);
   expect(team.readOut('prompt-work-TASK-2')).toContain('call `reconcile`');
-  expect(readSection(team.read(MEMORY), 'Mistakes')).toMatch(/^- [\d-]+ TASK-1: The seed script wipes data$/);
+  expect(team.read(MEMORY)).toMatch(/^## Mistakes\n\n- [\d-]+ TASK-1: The seed script wipes data\n(?!-)/m);
   expect((await known(team)).memory).not.toMatch(/tabs|reconcile/);
   expect(team.git('grep', '-h', 'tabs', '--', 'queues/kai/older-learnings')).toContain('Indent with tabs');
 });

@@ -15,7 +15,7 @@ export type Run = Results['checks'];
 export type Failure = Extract<Run, { ok: false }>;
 export type Steps = Partial<Pick<ChecksJob, 'setup' | 'hooks' | 'commands'>>;
 
-export const STOPPED: Failure = { ok: false, command: '', output: '', stopped: true };
+const STOPPED: Failure = { ok: false, command: '', output: '', stopped: true };
 
 /** With no sandbox, checks that run side by side share the machine's ports. */
 export const PORT_TAKEN: RegExp = /EADDRINUSE|address already in use|port \S+ is (already )?in use/i;

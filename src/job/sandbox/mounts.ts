@@ -45,7 +45,7 @@ export function layOut(given: Rule[]): Rule[] {
 }
 
 /** `rules` are in order of depth. A hidden folder is sealed last, because there may be mounts to make in it. */
-export function mountArguments(rules: Rule[]): string[] {
+function mountArguments(rules: Rule[]): string[] {
   const sealed: string[] = [];
   const mounts = rules.flatMap(([access, path]) => {
     if (SYSTEM.includes(path) && lstatSync(path).isSymbolicLink()) return ['--symlink', readlinkSync(path), path];

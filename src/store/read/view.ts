@@ -20,7 +20,7 @@ export interface View {
 }
 
 /** The files to the letter, with no save weighed. */
-export async function openFiles(root: string): Promise<View> {
+async function openFiles(root: string): Promise<View> {
   ignoreLocalFiles(root);
   const files = new Draft(root);
   return readView(await openTeam(files), files);

@@ -26,7 +26,7 @@ const MOST_ENTRIES: Record<MemorySection, number> = {
 };
 
 export const dayOf = (now: number): string => timestamp(now).slice(0, 10);
-export const olderMemoryFolder = (agent: string): string => `queues/${agent}/older-learnings`;
+const olderMemoryFolder = (agent: string): string => `queues/${agent}/older-learnings`;
 export const entryKey = (entry: Piece): string => hashOf(textOf(entry)).slice(0, 6);
 
 /** Saving a file with other line endings or wrapping changes no instruction. */

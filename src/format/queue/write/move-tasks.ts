@@ -152,7 +152,7 @@ function atLevel(source: string, shift: number, ending: string): string {
 }
 
 /** A task's source with a queue's line ending, and at its heading level unless that would change what it says. */
-export function fitTask(block: string, level: number | undefined, ending: string): { id: string; source: string } {
+function fitTask(block: string, level: number | undefined, ending: string): { id: string; source: string } {
   const source = splitLines(block).join(ending) + ending;
   const draft = readDraft(source);
   const task = draft?.block.task;
