@@ -28,6 +28,7 @@ import { tell } from '../commands/inbox/tell.ts';
 import { insights } from '../commands/memory/insights.ts';
 import { learn } from '../commands/memory/learn.ts';
 import { reflect } from '../commands/memory/reflect.ts';
+import { rule } from '../commands/memory/rule.ts';
 import { polls } from '../commands/polls/polls.ts';
 import { report } from '../commands/report/report.ts';
 import { pause } from '../commands/sessions/pause.ts';
@@ -136,6 +137,7 @@ export const ROUTES: Route[] = [
   onTask(revert),
   onTask(reflect),
   route('POST', '/learn', learn),
+  route('POST', '/rules', rule),
   route('POST', '/inbox/:agent', tell),
   route('POST', '/questions/:question/answer', answer),
   route('POST', '/request', request),

@@ -2,19 +2,21 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { getRequestListener } from '@hono/node-server';
-import { type Context, Hono } from 'hono';
+import { type Context, Hono, type MiddlewareHandler } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import type { ContentfulStatusCode } from 'hono/utils/http-status';
 import { agentOfToken, digestOf, matchesDigest, newSecret } from '../commands/board/token.ts';
 import { hasCode } from '../os/files.ts';
 import type { Runtime } from '../rules/runtime.ts';
 import { type Actor, OWNER } from '../task/actor.ts';
+import { MOST_ATTACHED } from '../task/attachments.ts';
+import { oneLine } from '../task/notices.ts';
 import { messageOf, Refusal } from '../task/problem.ts';
 import { loopbackOnly, securityHeaders } from './guards.ts';
 import { openApi } from './openapi.ts';
 import { loadPage } from './page-file.ts';
 import { readInput } from './read-input.ts';
-import { ROUTES, STATUS_OF } from './routes.ts';
+import { ROUTES, type Route, STATUS_OF } from './routes.ts';
 
 export interface Dashboard {
   url: string;
@@ -30,9 +32,24 @@ export interface Dashboard {
 type Signed = { Variables: { actor: Actor; token: string } };
 
 const MOST_BODY_BYTES: number = 1_000_000;
+const MOST_WARNINGS: number = 5;
 const CHALLENGE = { 'WWW-Authenticate': 'Bearer' };
 
 const fail = (c: Context, status: ContentfulStatusCode, error: string): Response => c.json({ error }, status);
+
+/** Attached files come on top, and base64 makes them a third longer. */
+function limitBody({ inputs }: Route): MiddlewareHandler {
+  const maxSize = MOST_BODY_BYTES + ('attach' in inputs ? (MOST_ATTACHED.bytes * 4) / 3 : 0);
+  const error = `The body is over ${Math.floor(maxSize / 1e6)} MB`;
+  // The rest of such a body is never read, so its connection cannot be used again.
+  return bodyLimit({ maxSize, onError: (c) => c.json({ error }, 413, { Connection: 'close' }) });
+}
+
+/** A header is short, and only ASCII. */
+function warningTexts(warnings: string[]): string {
+  const first = warnings.slice(0, MOST_WARNINGS).map((text): [string, string] => ['text', oneLine(text, 300)]);
+  return new URLSearchParams(first).toString();
+}
 
 function buildApp(runtime: Runtime, ownerDigest: string): Hono<Signed> {
   const page = loadPage(runtime.argv[1]);
@@ -54,17 +71,15 @@ function buildApp(runtime: Runtime, ownerDigest: string): Hono<Signed> {
     c.set('token', token);
     return next();
   });
-  // The rest of such a body is never read, so its connection cannot be used again.
-  const onError = (c: Context): Response => c.json({ error: 'The body is over 1 MB' }, 413, { Connection: 'close' });
-  app.use(bodyLimit({ maxSize: MOST_BODY_BYTES, onError }));
 
   app.get('/api/openapi.json', (c) => c.json(openApi(new URL(c.req.url).origin)));
   for (const route of ROUTES) {
-    app.on(route.method, route.path, async (c) => {
+    app.on(route.method, route.path, limitBody(route), async (c) => {
       const warnings: string[] = [];
       const caller = { ...runtime, actor: c.var.actor, warn: (text: string) => void warnings.push(text) };
       const output = await route.call(caller, await readInput(route, c.req, c.var.token));
       if (warnings.length > 0) c.header('Crewtab-Warnings', String(warnings.length));
+      if (warnings.length > 0 && route.method !== 'GET') c.header('Crewtab-Warning-Texts', warningTexts(warnings));
       return c.body(JSON.stringify(output), route.status, { 'Content-Type': 'application/json' });
     });
   }

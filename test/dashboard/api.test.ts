@@ -28,7 +28,8 @@ test('only a caller on this machine with a token gets anything', async () => {
   for (const Origin of ['http://example.com', 'http://127.0.0.1:1', 'null'])
     expect(await statusOf('/api/tasks', { ...signed, Origin }), Origin).toBe(403);
 
-  expect(await statusOf('/api/tasks', { ...signed, 'Content-Length': '2000000' }, 'POST')).toBe(413);
+  expect(await statusOf('/api/pause', { ...signed, 'Content-Length': '2000000' }, 'POST')).toBe(413);
+  expect(await statusOf('/api/tasks', { ...signed, 'Content-Length': '40000000' }, 'POST')).toBe(413);
   // curl -X POST sends no length.
   const bare = connect(Number(new URL(url).port), '127.0.0.1');
   bare.write(

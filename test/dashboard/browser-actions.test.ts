@@ -14,6 +14,8 @@ const PLAN = `Write it, then link to it.
 ## STEP-1: Write the feed
 - Agent: sage
 - Verify: test -f TASK-2.txt
+- Acceptance Criteria:
+  - It is **valid** Atom
 
 ## STEP-2: Link to the feed
 - Agent: kai
@@ -44,11 +46,13 @@ inChromium(() => {
   test('a goal goes from its plan to the report, and its work is reverted, taken and released', async () => {
     const work = `echo x > "$CREWTAB_TASK.txt"; printf 'GIF89a' > "$OUT/shot.gif"
       crewtab done "$CREWTAB_TASK" --summary "Wrote it" --unverified "On a phone" --attach "$OUT/shot.gif"`;
-    const team = makeTeam({ project: {}, work });
+    const review = `echo '{"type":"usage","usd":0.25}'; crewtab approve "$CREWTAB_TASK"`;
+    const project = { files: { '.gitignore': '*.key\n' } };
+    const team = makeTeam({ project, work, review, settings: { review: { reviewer: 'riley' } } });
     const { page, region, dialog, press, act, visit, owner, as } = await open(team);
     await page.getByText('Nothing needs you').waitFor();
     await act('Add goal', 'makes a plan', { 'What you want': 'Offer a feed', Budget: '12.5' });
-    await region('Goal').getByText('of a budget of $12.50').waitFor();
+    await region('Goal').getByText('$0.00 of its budget of $12.50').waitFor();
     const morgan = as((await team.json('token', 'morgan')).token);
     const propose = async () => {
       await morgan('POST /tasks/1/start');
@@ -59,12 +63,13 @@ inChromium(() => {
     await propose();
     await region('Plan').getByText('No estimate').waitFor();
     expect(await region('Plan').innerText()).toMatch(
-      /then link to it[\s\S]*STEP-1 Write the feed[\s\S]*test -f TASK-2.txt[\s\S]*STEP-2[\s\S]*kai.* after STEP-1/,
+      /then link to it[\s\S]*STEP-1 Write the feed[\s\S]*It is valid Atom[\s\S]*test -f TASK-2.txt[\s\S]*STEP-2[\s\S]*kai.* after STEP-1/,
     );
     await act('Approve', 'This adds 2 tasks');
     await region('Parts').getByText('Link to the feed').waitFor();
     await owner('POST /pause', { agent: 'kai' });
     await team.ok('dispatch', 'sage');
+    await region('Goal').getByText('$0.25+ of its budget').waitFor();
 
     await visit('#/');
     await region('Goals').getByText('1 of 2 parts completed').waitFor();
@@ -72,11 +77,11 @@ inChromium(() => {
     await region('Shipped').getByRole('img', { name: 'shot.gif' }).waitFor();
     await region('Could not verify').getByText('On a phone').waitFor();
     await region('Cost by agent').getByRole('listitem').getByText('unknown').waitFor();
-    await page.locator('.spend').getByText('unknown', { exact: true }).waitFor();
+    await page.locator('.spend').getByText('$0.25+', { exact: true }).waitFor();
     await act('Revert', 'undoes its merge', { 'What is wrong': 'It leaks drafts' });
     await page.getByRole('heading', { name: 'Revert TASK-2' }).waitFor();
     await region('Changes').getByText('merged as').waitFor();
-    expect(git(team.site, 'ls-tree', '--name-only', 'main')).toBe('README.md');
+    expect(git(team.site, 'ls-tree', '--name-only', 'main')).toBe('.gitignore');
 
     await visit('#/tasks/TASK-2');
     await page.getByText('Blocked.').waitFor();
@@ -84,8 +89,14 @@ inChromium(() => {
     await press('Take');
     const dir = (await dialog.getByRole('status').innerText()).split('\n')[1];
     writeFileSync(join(dir, 'mine.txt'), 'By hand\n');
+    writeFileSync(join(dir, 'zürich.key'), 'Ignored\n');
     await press('Close');
-    await act('Release', 'queued for sage', { 'What you did': 'I hid the drafts' });
+    await press('Release');
+    await dialog.getByText('queued for sage').waitFor();
+    await dialog.getByLabel('What you did').fill('I hid the drafts');
+    await press('Release');
+    await dialog.getByText(/Not on the branch, and kept in .*aside.*: zürich.key/).waitFor();
+    await press('Close');
     await region('Changes').getByText('+By hand').waitFor();
     expect(existsSync(dir)).toBe(false);
   });
@@ -93,7 +104,7 @@ inChromium(() => {
   test('a form keeps what is typed, speaks its own words, and offers only what works', async () => {
     const archived =
       '# Done\n\n## TASK-9: Long ago\n- **Status**: completed\n- **Completed At**: 2020-01-02T03:04:00Z\n';
-    const team = makeTeam({ files: { [SAGE]: TYPED + archived.slice(6) } });
+    const team = makeTeam({ files: { [SAGE]: TYPED + archived.slice(6) }, roles: { riley: { role: 'Editor' } } });
     await team.ok('archive');
     const { page, region, dialog, press, act, visit, owner } = await open(team, '#/board?agent=kai');
     const task = async (number: number) => (await owner(`GET /tasks/${number}`)).body;
@@ -109,6 +120,8 @@ inChromium(() => {
     await press('Add task');
     await dialog.getByText('Depends on: expected a task ID such as TASK-35', { exact: true }).waitFor();
     await dialog.getByLabel('Depends on').fill('');
+    const shot = { name: 'shot.png', mimeType: 'image/png', buffer: Buffer.alloc(2_000_000) };
+    await dialog.getByLabel('Attach').setInputFiles(shot);
     for (let times = 0; times < 3; times++) await page.keyboard.press('Escape');
     await dialog.getByText('Discard what you typed?').waitFor();
     await press('Keep it');
@@ -122,10 +135,23 @@ inChromium(() => {
     await dialog.getByRole('button', { name: 'Saving' }).waitFor();
     await page.keyboard.press('Escape');
     await dialog.getByRole('button', { name: 'Close' }).click({ force: true });
-    expect(await dialog.getByRole('button').allInnerTexts()).toEqual(['Close', 'Saving…']);
+    expect(await dialog.locator('button').allInnerTexts()).toEqual(['Close', 'Saving…']);
     answer();
     await dialog.waitFor({ state: 'detached' });
     expect(await task(10)).toMatchObject({ agent: 'kai', criteria: ['One', 'Two'] });
+    await visit('#/tasks/TASK-10');
+    await press('Edit');
+    await dialog
+      .getByLabel('Attach')
+      .setInputFiles({ name: 'log.txt', mimeType: 'text/plain', buffer: Buffer.from('Ünd') });
+    await press('Save');
+    await dialog.waitFor({ state: 'detached' });
+    expect((await task(10)).attachments.map(team.read)).toEqual([String(shot.buffer), 'Ünd']);
+    await press('Assign');
+    await dialog.getByLabel('Agent').selectOption('editor');
+    await press('Assign');
+    await dialog.waitFor({ state: 'detached' });
+    expect(await task(10)).toMatchObject({ agent: 'riley', role: 'editor' });
 
     await visit('#/tasks/TASK-1');
     await press('Edit');

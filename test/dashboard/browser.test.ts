@@ -122,9 +122,9 @@ inChromium(() => {
     expect((await owner('POST /tasks/1/approve', { textHash: 'older' })).status).toBe(409);
   });
 
-  test('each question has its own answer', async () => {
+  test('each question has its own answer, and each proposed rule its verdict', async () => {
     const team = makeTeam();
-    const { page, region, press, as, owner } = await open(team);
+    const { page, region, press, act, as, owner } = await open(team);
     const sage = as((await team.json('token', 'sage')).token);
     for (const text of ['May I drop the free plan?', 'In EUR?']) await sage('POST /inbox/owner', { text });
     await region('Needs you').getByRole('listitem').filter({ hasText: 'In EUR?' }).getByRole('button').click();
@@ -133,6 +133,15 @@ inChromium(() => {
     await region('Needs you').getByText('In EUR?').waitFor({ state: 'detached' });
     expect((await owner('GET /status')).body.needsYou).toMatchObject([{ question: 'Q-1' }]);
     expect((await sage('POST /questions/Q-1/answer', { text: 'Yes' })).status).toBe(403);
+
+    const row = (text: string) => region('Needs you').getByRole('listitem').filter({ hasText: text });
+    for (const text of ['Pin versions', 'Skip tests'])
+      await sage('POST /rules', { action: 'add', text, incident: 'It broke' });
+    expect((await sage('POST /rules', { action: 'adopt', text: '2' })).status).toBe(403);
+    await act('Decline', 'Skip tests', {}, row('Skip tests'));
+    await act('Adopt', 'Pin versions', {}, row('Pin versions'));
+    expect(team.read('RULES.md').match(/Pin versions|Skip tests/g)).toEqual(['Pin versions']);
+    expect((await owner('POST /rules', { action: 'list' })).body).toEqual([]);
   });
 
   test('an attached screenshot is shown, and a file that only has its name is not', async () => {

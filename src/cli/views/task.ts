@@ -1,7 +1,7 @@
 import type { ListedTask } from '../../commands/board/list.ts';
 import type { TaskDetail } from '../../commands/board/show.ts';
+import { describeGoalCost } from '../../commands/board/stats-words.ts';
 import { awaitsApproval, isGoal } from '../../task/goal.ts';
-import { dollars } from '../../task/money.ts';
 import { oneLine } from '../../task/notices.ts';
 import { describeBlocker, type Task } from '../../task/task.ts';
 import { describeResult, verifyResults } from '../../task/verify.ts';
@@ -52,7 +52,7 @@ export function taskPage(task: TaskDetail): string {
     ['For role', task.role],
     ['Part of', task.partOf],
     ['Goal', goal && (goal.parts.length > 0 ? progressLine(goal.progress) : 'no parts yet')],
-    ['Cost', goal && dollars(goal.usd) + (budgetUsd === null ? '' : ` of its budget of ${dollars(budgetUsd)}`)],
+    ['Cost', goal && describeGoalCost(goal, budgetUsd)],
     ['Document', goal?.document ?? null],
     ['Depends on', task.dependsOn.join(', ') || null],
     ['Blocked', describeBlocker(task)],

@@ -1,6 +1,7 @@
 import { basename } from 'node:path';
 import * as z from 'zod/mini';
 import { isReply, type Message, OWNER_INBOX, unreadMessages } from '../../rules/messages/send.ts';
+import { roleNames } from '../../rules/tasks/assignee.ts';
 import { openView } from '../../store/read/view.ts';
 import { isGoal, type Progress, progressOf } from '../../task/goal.ts';
 import { isFinished, type Task } from '../../task/task.ts';
@@ -14,6 +15,7 @@ export interface Overview {
   name: string;
   timezone: string;
   agents: string[];
+  roles: string[];
   projects: string[];
   goals: OpenGoal[];
   /** The tasks that an open task is undoing. */
@@ -24,7 +26,7 @@ export interface Overview {
 
 export const overview = command({
   name: 'overview',
-  summary: "The team's name, time zone, agents and projects, its open goals, and its replies to the owner",
+  summary: "The team's name, time zone, agents, roles and projects, its open goals, and its replies to the owner",
   callers: 'anyone',
   input: z.strictObject({}),
   async run({ root }): Promise<Overview> {
@@ -35,6 +37,7 @@ export const overview = command({
       name: basename(root),
       timezone: team.settings.timezone ?? new Intl.DateTimeFormat().resolvedOptions().timeZone,
       agents: team.settings.agents,
+      roles: roleNames(team),
       projects: Object.keys(team.settings.projects),
       goals: goals
         .sort((a, b) => a.priority - b.priority)

@@ -11,6 +11,16 @@ export function describeCost({ usd, calls, unknownCalls }: Cost): string {
   return `${dollars(usd)}${unknownCalls > 0 ? '+' : ''}`;
 }
 
+/** The caps may count more: a call that was cut off counts as all that it was allowed. */
+export function describeCounted({ usd }: Cost, countedUsd: number | null): string {
+  return !countedUsd || dollars(countedUsd) === dollars(usd) ? '' : `, counted as ${dollars(countedUsd)}`;
+}
+
+export function describeGoalCost({ cost, usd }: { cost: Cost; usd: number | null }, budgetUsd: number | null): string {
+  const budget = budgetUsd === null ? '' : ` of its budget of ${dollars(budgetUsd)}`;
+  return describeCost(cost) + budget + describeCounted(cost, usd);
+}
+
 export const FIGURE_HEADINGS: string[] = ['done', 'cycle', 'blocked', 'rejected', 'cost'];
 
 /** One for each heading. */

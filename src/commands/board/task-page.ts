@@ -12,7 +12,7 @@ export interface TaskPage {
   /** What an approval must answer. Empty below tier 3. */
   checklist: string[];
   markup: Record<'description' | 'notes' | 'summary' | 'checkpoint' | 'feedback' | 'approach', Markup[]> &
-    Record<'criteria' | 'comments' | 'steps', Markup[][]>;
+    Record<'criteria' | 'comments', Markup[][]> & { steps: { description: Markup[]; criteria: Markup[][] }[] };
 }
 
 /** The title that crewtab gives a checkpoint or a review only repeats the ID. */
@@ -38,7 +38,10 @@ export const taskPage = command({
         checkpoint: renderMarkdown(untitled(task.checkpoint)),
         feedback: renderMarkdown(untitled(task.feedback)),
         approach: renderMarkdown(task.goal?.plan?.approach ?? ''),
-        steps: task.goal?.plan?.steps.map(({ description }) => renderMarkdown(description)) ?? [],
+        steps: (task.goal?.plan?.steps ?? []).map(({ description, criteria }) => ({
+          description: renderMarkdown(description),
+          criteria: criteria.map(renderMarkdown),
+        })),
         criteria: task.criteria.map(renderMarkdown),
         comments: task.comments.map(({ text }) => renderMarkdown(text)),
       },

@@ -20,15 +20,23 @@ export async function keepToken(): Promise<void> {
   if (tried?.ok) localStorage.setItem(TOKEN_KEY, token);
 }
 
-export async function request<T>(method: string, path: string, body?: object, signal?: AbortSignal): Promise<T> {
+function warningsIn(headers: Headers): string[] {
+  const texts = new URLSearchParams(headers.get('Crewtab-Warning-Texts') ?? '').getAll('text');
+  const more = Number(headers.get('Crewtab-Warnings')) - texts.length;
+  return more > 0 ? [...texts, `And ${more} more.`] : texts;
+}
+
+export async function request<T>(method: string, path: string, body?: object): Promise<[T, warnings: string[]]> {
   const headers = { Authorization: `Bearer ${localStorage.getItem(TOKEN_KEY)}`, 'Content-Type': 'application/json' };
-  const response = await fetch(`/api${path}`, { method, headers, signal, body: JSON.stringify(body) }).catch(() => {
+  const response = await fetch(`/api${path}`, { method, headers, body: JSON.stringify(body) }).catch(() => {
     throw new Failure("The dashboard's server does not answer", 0);
   });
   const answer = await response.json();
   if (!response.ok) throw new Failure(answer.error, response.status);
-  return answer;
+  return [answer, warningsIn(response.headers)];
 }
+
+export const get = async <T>(path: string): Promise<T> => (await request<T>('GET', path))[0];
 
 export function withQuery(path: string, values: Record<string, string>): string {
   const query = new URLSearchParams(Object.entries(values).filter(([, value]) => value !== '')).toString();

@@ -10,7 +10,7 @@ import { addTask } from './actions/write-task.ts';
 import { withQuery } from './api.ts';
 import { LaneRow } from './lane.tsx';
 import { useLive } from './live.ts';
-import { StatusName, Trouble } from './parts.tsx';
+import { Awaited, StatusName } from './parts.tsx';
 import { boardLink, choose, chosen, type Filter } from './place.ts';
 import { Replies } from './report/replies.tsx';
 import { STATUS_NAMES } from './words.ts';
@@ -87,7 +87,7 @@ export function Board({ team, status }: { team: Overview | null; status: TeamSta
   const pages = Math.min(MOST_PAGES, Number.parseInt(chosen('pages'), 10) || 1);
   const limit = [2, 12, 60 * pages][narrowings];
   const { data, error } = useLive<Lanes>(withQuery('/board', { ...filter, limit: String(limit) }));
-  if (data === null) return status?.unreadable ? null : <Trouble text={error} />;
+  if (data === null) return status?.unreadable ? null : <Awaited error={error} />;
 
   const agents = team?.agents ?? [];
   const isFiltered = narrowings > 0 || filter.search.trim() !== '';

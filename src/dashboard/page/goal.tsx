@@ -1,10 +1,9 @@
 // A goal's plan, while it waits for approval, and its parts.
 import type { VNode } from 'preact';
+import { describeGoalCost } from '../../commands/board/stats-words.ts';
 import type { TaskPage } from '../../commands/board/task-page.ts';
 import type { PlanStep } from '../../format/plan/read-plan.ts';
-import type { Markup } from '../../format/render-markdown.ts';
 import { describeEstimate } from '../../schedule/estimate.ts';
-import { dollars } from '../../task/money.ts';
 import { describeProblem } from '../../task/problem.ts';
 import { GoalProgress, ListPanel, listOf, Panel, Prose, StatusName, TaskName, Trouble } from './parts.tsx';
 
@@ -13,8 +12,8 @@ function placeOf({ agent, project, dependsOn }: Pick<PlanStep, 'agent' | 'projec
   return [agent, where, dependsOn.length > 0 && `after ${dependsOn.join(' and ')}`].filter(Boolean).join(' · ');
 }
 
-function Step({ step, description }: { step: PlanStep; description: Markup[] | undefined }): VNode {
-  const { id, title, criteria, verify, dependsOn, reviewer } = step;
+function Step({ step, markup }: { step: PlanStep; markup?: TaskPage['markup']['steps'][number] }): VNode {
+  const { id, title, verify, dependsOn, reviewer } = step;
   return (
     <li>
       <h3 class="task-name">
@@ -25,7 +24,7 @@ function Step({ step, description }: { step: PlanStep; description: Markup[] | u
         {dependsOn.length === 0 && ' · waits for nothing'}
         {reviewer && ` · reviewed by ${reviewer}`}
       </span>
-      <Prose markup={[...(description ?? []), ...listOf(criteria.map((text) => [text]))]} />
+      {markup && <Prose markup={[...markup.description, ...listOf(markup.criteria)]} />}
       {verify.map((command) => (
         <p key={command} class="note">
           Verify: <code>{command}</code>
@@ -37,7 +36,7 @@ function Step({ step, description }: { step: PlanStep; description: Markup[] | u
 
 export function Goal({ task, markup }: TaskPage): VNode | null {
   if (task.goal === null) return null;
-  const { plan, parts, progress, usd, document } = task.goal;
+  const { plan, parts, progress, document } = task.goal;
   const rows = parts.map((part) => (
     <li key={part.id}>
       <div class="spread">
@@ -47,10 +46,9 @@ export function Goal({ task, markup }: TaskPage): VNode | null {
       <span class="note muted">{placeOf(part)}</span>
     </li>
   ));
-  const budget = task.budgetUsd === null ? '' : `, of a budget of ${dollars(task.budgetUsd)}`;
   return (
     <>
-      <Panel title="Goal" aside={`Cost so far: ${dollars(usd)}${budget}`}>
+      <Panel title="Goal" aside={`Cost so far: ${describeGoalCost(task.goal, task.budgetUsd)}`}>
         <GoalProgress {...progress} />
         {document && (
           <p>
@@ -67,7 +65,7 @@ export function Goal({ task, markup }: TaskPage): VNode | null {
           <Prose markup={markup.approach} />
           <ol class="rows">
             {plan.steps.map((step, at) => (
-              <Step key={step.line} step={step} description={markup.steps[at]} />
+              <Step key={step.line} step={step} markup={markup.steps[at]} />
             ))}
           </ol>
         </Panel>

@@ -4,7 +4,7 @@ import { type Signal, signal } from '@preact/signals';
 import { useEffect, useRef, useState } from 'preact/hooks';
 import type { Versions } from '../../commands/board/changes.ts';
 import { messageOf } from '../../task/problem.ts';
-import { Failure, request, withQuery } from './api.ts';
+import { Failure, get, withQuery } from './api.ts';
 
 export type Connection = 'connecting' | 'live' | 'lost' | 'signed-out';
 
@@ -23,7 +23,7 @@ export async function followTeam(): Promise<never> {
     // A browser has six connections to a host, so tabs in the background must not hold one each.
     while (document.hidden && seen.team !== '') await sleep(200);
     try {
-      const now = await request<Versions>('GET', withQuery('/changes', { ...seen }));
+      const now = await get<Versions>(withQuery('/changes', { ...seen }));
       // When nothing has changed time has still passed, and a heartbeat may now be overdue.
       if (now.team !== seen.team || now.logs === seen.logs) refresh();
       else rounds.logs.value = performance.now();
@@ -64,7 +64,7 @@ export function useLive<T>(path: string, follows: keyof Versions = 'team'): Live
       for (let next = state.path; next !== null; next = state.path) {
         state.path = null;
         const began = performance.now();
-        await request<T>('GET', next).then(
+        await get<T>(next).then(
           (data) => setLive({ data, error: null }),
           (error: unknown) => {
             const isCutOff = error instanceof Failure && error.status === 0;

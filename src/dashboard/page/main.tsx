@@ -52,12 +52,12 @@ function Page(): VNode {
       <TopBar view={view} status={status} connection={state} />
       <main ref={main} tabIndex={-1} class={state}>
         {(view === '/' || (view === '/board' && needs > 0)) && (
-          <NeedsYou status={status} error={error} few={view === '/' ? 5 : 2} />
+          <NeedsYou status={status} error={error} few={view === '/' ? 10 : 2} />
         )}
         {view === '/' && team && status?.unreadable === false && <MorningReport team={team} status={status} />}
         {view === '/board' && <Board team={team} status={status} />}
         {view === '/activity' && <Activity />}
-        {id && <TaskView key={id} id={id} agents={team?.agents ?? []} />}
+        {id && <TaskView key={id} id={id} team={team} />}
         {team && <p class="zone">Times and days are in the team's zone, {team.timezone}.</p>}
       </main>
     </>

@@ -2,6 +2,7 @@ import type { VNode } from 'preact';
 import type { Need, TeamStatus } from '../../commands/board/status.ts';
 import type { Pause } from '../../schedule/pauses.ts';
 import { ActionButton } from './actions/dialog.tsx';
+import { decideRule } from './actions/on-rule.ts';
 import { unblock } from './actions/on-task.ts';
 import { answer, resume } from './actions/on-team.ts';
 import { firstOf } from './parts.tsx';
@@ -18,6 +19,7 @@ const LABELS: Record<Need['kind'], string> = {
 };
 
 function Row({ kind, task, text, action, question, pauses }: Need & { pauses: Pause[] }): VNode {
+  const rule = /^crewtab rule adopt (\d+)/.exec(action)?.[1];
   return (
     <li class={`need ${kind}`}>
       <span class="kind">{LABELS[kind]}</span>
@@ -32,7 +34,13 @@ function Row({ kind, task, text, action, question, pauses }: Need & { pauses: Pa
       )}
       {kind === 'pause' && <ActionButton action={resume(pauses, /^crewtab resume (\S+)$/.exec(action)?.[1])} />}
       {question && <ActionButton action={answer(question, text)} />}
-      {(kind === 'alert' || kind === 'merge' || kind === 'rule') && <code>{action}</code>}
+      {rule && (
+        <span class="actions">
+          <ActionButton action={decideRule('Adopt', rule, text)} />
+          <ActionButton action={decideRule('Decline', rule, text)} />
+        </span>
+      )}
+      {(kind === 'alert' || kind === 'merge') && <code>{action}</code>}
     </li>
   );
 }

@@ -57,6 +57,11 @@ export function Trouble({ text }: { text: string | null }): VNode | null {
   );
 }
 
+/** In the place of what has not been read yet, so that it does not seem to be empty. */
+export function Awaited({ error }: { error: string | null }): VNode {
+  return error === null ? <p class="muted">Reading…</p> : <Trouble text={error} />;
+}
+
 export function TaskName({ id, title }: { id: string; title?: string }): VNode {
   return (
     <a class="task-name" href={taskLink(id)}>

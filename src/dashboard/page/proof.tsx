@@ -5,14 +5,14 @@ import type { AttachedFile } from '../../commands/board/attachment.ts';
 import { isSubmittedFile } from '../../task/attachments.ts';
 import type { Task } from '../../task/task.ts';
 import { describeResult, type VerifyResult, verifyResults } from '../../task/verify.ts';
-import { request, withQuery } from './api.ts';
+import { get, withQuery } from './api.ts';
 import { Panel } from './parts.tsx';
 
 /** A path names its content, so it is fetched once. */
 export function Attached({ id, agent, path }: { id: string; agent: string; path: string }): VNode {
   const [file, setFile] = useState<AttachedFile | Error | null>(null);
   useEffect(() => {
-    request<AttachedFile>('GET', withQuery(`/tasks/${id}/attachment`, { path })).then(setFile, setFile);
+    get<AttachedFile>(withQuery(`/tasks/${id}/attachment`, { path })).then(setFile, setFile);
   }, [id, path]);
   if (file === null || file instanceof Error) return <p class="muted">{file ? `${path}: ${file.message}` : path}</p>;
   const url = `data:${file.type};base64,${file.base64}`;

@@ -1,5 +1,6 @@
 import type { ComponentChildren, VNode } from 'preact';
 import type { TaskHistory } from '../../commands/audit/history.ts';
+import type { Overview } from '../../commands/board/overview.ts';
 import { describeCost } from '../../commands/board/stats-words.ts';
 import type { TaskPage } from '../../commands/board/task-page.ts';
 import type { Markup } from '../../format/render-markdown.ts';
@@ -7,7 +8,7 @@ import { ActionButton } from './actions/dialog.tsx';
 import { actionsOn } from './actions/on-task.ts';
 import { Goal } from './goal.tsx';
 import { useLive } from './live.ts';
-import { listOf, Panel, Prose, StatusName, Trouble } from './parts.tsx';
+import { Awaited, listOf, Panel, Prose, StatusName, Trouble } from './parts.tsx';
 import { boardLink, taskLink } from './place.ts';
 import { Proof } from './proof.tsx';
 import { Verdicts, withoutEmptySections } from './sections.tsx';
@@ -17,10 +18,10 @@ import { counted, DOING, moment } from './words.ts';
 /** What a task can be waiting for. */
 const AWAITED: string[] = ['Approve', 'Unblock', 'Submit'];
 
-function Actions({ page, agents }: { page: TaskPage; agents: string[] }): VNode {
+function Actions({ page, team }: { page: TaskPage; team: Overview }): VNode {
   return (
     <div class="actions">
-      {actionsOn(page, agents).map((action) => (
+      {actionsOn(page, team).map((action) => (
         <ActionButton key={action.verb} look={AWAITED.includes(action.verb) ? 'primary' : undefined} action={action} />
       ))}
     </div>
@@ -51,6 +52,7 @@ function outside(address: string | null): ComponentChildren {
 function Facts({ task, history }: { task: TaskPage['task']; history: TaskHistory | null }): VNode {
   const details: [string, ComponentChildren][] = [
     ['Agent', task.agent],
+    ['For role', task.role],
     ['Claimed by', task.claimedBy],
     ['Priority', `P${task.priority}`],
     ['Project', task.project],
@@ -91,10 +93,10 @@ function Text({ title, markup }: { title: string; markup: Markup[] }): VNode | n
   );
 }
 
-export function TaskView({ id, agents }: { id: string; agents: string[] }): VNode {
+export function TaskView({ id, team }: { id: string; team: Overview | null }): VNode {
   const { data: page, error } = useLive<TaskPage>(`/tasks/${id}/page`);
   const history = useLive<TaskHistory>(`/tasks/${id}/history`);
-  if (page === null) return <Trouble text={error} />;
+  if (page === null) return <Awaited error={error} />;
   const { task, markup } = page;
   const holdUps = {
     Blocked: task.blockedReason,
@@ -113,7 +115,7 @@ export function TaskView({ id, agents }: { id: string; agents: string[] }): VNod
           </p>
           <h1>{task.title}</h1>
         </div>
-        <Actions page={page} agents={agents} />
+        {team && <Actions page={page} team={team} />}
       </header>
       <div class="stack">
         <Trouble text={error} />

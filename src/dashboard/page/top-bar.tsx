@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { describeCost } from '../../commands/board/stats-words.ts';
+import { describeCost, describeCounted } from '../../commands/board/stats-words.ts';
 import type { TeamStatus } from '../../commands/board/status.ts';
 import { dollars } from '../../task/money.ts';
 import { ActionButton } from './actions/dialog.tsx';
@@ -18,15 +18,14 @@ export function Logo(): VNode {
 }
 
 function Spend(spending: TeamStatus['spending']): VNode {
-  const { usd, countedUsd, limitUsd, unknownCalls } = spending;
+  const { countedUsd, limitUsd, unknownCalls } = spending;
   const share = countedUsd / (limitUsd || 1);
   const unknown = unknownCalls > 0 ? `, ${counted(unknownCalls, 'call')} of unknown cost` : '';
-  const against = dollars(countedUsd) === dollars(usd) ? '' : `, counted as ${dollars(countedUsd)}`;
   return (
     <div class="spend">
       <span>
         <strong>{describeCost(spending)}</strong> of {dollars(limitUsd)} in 24 h{unknown}
-        {against}
+        {describeCounted(spending, countedUsd)}
       </span>
       <Meter share={share} isNear={share >= 0.8} />
     </div>

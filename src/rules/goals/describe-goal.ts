@@ -2,6 +2,7 @@
 import type { Plan, PlanStep } from '../../format/plan/read-plan.ts';
 import type { Estimate } from '../../schedule/estimate.ts';
 import { total } from '../../schedule/spending.ts';
+import { type Cost, costOf } from '../../schedule/task-outcomes.ts';
 import { documentPath, planPath } from '../../store/files/layout.ts';
 import { anyTask, type View } from '../../store/read/view.ts';
 import { type Progress, partsOf, progressOf } from '../../task/goal.ts';
@@ -25,6 +26,8 @@ export interface GoalDetail {
   progress: Progress;
   /** Planning, work and reviews, as its budget counts them. Null if no session could tell its cost. */
   usd: number | null;
+  /** The same calls, as far as their cost is known. */
+  cost: Cost;
 }
 
 export async function describePlan(view: View, goal: Task, text: string, now: number): Promise<ProposedPlan> {
@@ -52,6 +55,7 @@ export async function describeGoal(view: View, goal: Task, now: number): Promise
     }),
     progress: progressOf(goal, board),
     usd: usd === 0 && calls.some((call) => call.usd === null) ? null : usd,
+    cost: costOf(calls),
   };
 }
 

@@ -3,14 +3,14 @@
 export interface Field {
   name: string;
   label: string;
-  kind?: 'text' | 'long' | 'number' | 'dollars' | 'flag';
+  kind?: 'text' | 'long' | 'number' | 'dollars' | 'flag' | 'files';
   options?: string[];
   value?: string;
   hint?: string;
   required?: boolean;
 }
 
-/** What was typed, by field. A field that is empty is left out. */
+/** What was typed, by field, or a chosen file's name. A field that is empty is left out. */
 export type Values = Record<string, string | undefined>;
 
 /** Of the commands' answers, what a dialog goes on with. */

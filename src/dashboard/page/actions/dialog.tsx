@@ -7,6 +7,7 @@ import { refresh } from '../live.ts';
 import { Trouble } from '../parts.tsx';
 import { taskLink } from '../place.ts';
 import { type Action, type Answer, type Field, inFormWords, unanswered, type Values } from './action.ts';
+import { withFiles } from './with-files.ts';
 
 export const openAction: Signal<Action | null> = signal<Action | null>(null);
 
@@ -26,6 +27,7 @@ function Control({ name, kind = 'text', options, value = '', required }: Field):
   const lines = Math.min(10, value.split('\n').length + 1);
   if (kind === 'long') return <textarea {...common} rows={Math.max(3, lines)} defaultValue={value} />;
   if (kind === 'flag') return <input {...common} type="checkbox" />;
+  if (kind === 'files') return <input {...common} type="file" multiple />;
   if (kind === 'number') return <input {...common} type="number" min={0} defaultValue={value} />;
   if (kind === 'dollars') return <input {...common} type="number" min={0.01} step="any" defaultValue={value} />;
   if (options === undefined) return <input {...common} autocomplete="off" defaultValue={value} />;
@@ -41,8 +43,11 @@ function Control({ name, kind = 'text', options, value = '', required }: Field):
 }
 
 function valuesOf(form: HTMLFormElement | null): Values {
-  const entries = [...new FormData(form ?? undefined)];
-  return Object.fromEntries(entries.flatMap(([name, value]) => (String(value).trim() ? [[name, String(value)]] : [])));
+  const entries = [...new FormData(form ?? undefined)].map(([name, value]): [string, string] => [
+    name,
+    value instanceof File ? value.name : value,
+  ]);
+  return Object.fromEntries(entries.filter(([, text]) => text.trim() !== ''));
 }
 
 type Stage =
@@ -67,11 +72,13 @@ export function ActionDialog({ action }: { action: Action }): VNode {
     if (body === null) return close();
     setStage({ at: 'sending' });
     try {
-      const answer = await request<Answer>(action.method ?? 'POST', action.path, body);
+      const whole = await withFiles(body, form.current);
+      const [answer, warnings] = await request<Answer>(action.method ?? 'POST', action.path, whole);
       refresh();
       const next = action.leadsTo?.(answer);
       if (next) location.hash = taskLink(next);
-      return action.outcome ? setStage({ at: 'done', outcome: action.outcome(answer) }) : close();
+      const outcome = [action.outcome?.(answer) ?? [], warnings].flat().join('\n\n');
+      return outcome === '' ? close() : setStage({ at: 'done', outcome });
     } catch (error) {
       return setStage({ at: 'typing', error: inFormWords(messageOf(error), action.fields) });
     }
@@ -110,8 +117,8 @@ export function ActionDialog({ action }: { action: Action }): VNode {
         }}
       >
         <h2 id="action-title">{action.title}</h2>
-        {action.about && <p class="muted">{action.about}</p>}
-        {action.fields.map((field) => (
+        {stage.at !== 'done' && action.about && <p class="muted">{action.about}</p>}
+        {(stage.at === 'done' ? [] : action.fields).map((field) => (
           <div key={field.name} class={`field ${field.kind ?? 'text'}`}>
             <label for={`field-${field.name}`}>
               {field.label} {field.hint && <span class="muted">{field.hint}</span>}

@@ -1,9 +1,10 @@
 // What can be done to a task as it stands, and what each would bring about.
+import type { Overview } from '../../../commands/board/overview.ts';
 import type { TaskPage } from '../../../commands/board/task-page.ts';
 import { isFinished } from '../../../task/task.ts';
 import { counted } from '../words.ts';
 import { type Action, type Field, needed, wanted } from './action.ts';
-import { editTask } from './write-task.ts';
+import { assigneeField, editTask } from './write-task.ts';
 
 function onTask(id: string, command: string, verb: string, about: string, ...fields: Field[]): Action {
   return { title: `${verb} ${id}`, verb, about, path: `/tasks/${id}/${command}`, fields };
@@ -99,10 +100,10 @@ function release({ task: { id, agent } }: TaskPage): Action {
   return onTask(id, 'release', 'Release', about, wanted('note', 'What you did, and what is left'));
 }
 
-function assign({ task: { id, status, session } }: TaskPage, options: string[]): Action {
+function assign({ task: { id, status, session } }: TaskPage, agents: string[], roles: string[]): Action {
   const again = status === 'in-progress' || status === 'in-review' ? ' It is queued again, with the work so far.' : '';
   const about = `It moves to that agent's queue.${again}${session ? ' Its session ends.' : ''}`;
-  return onTask(id, 'assign', 'Assign', about, { name: 'agent', label: 'Agent', options });
+  return onTask(id, 'assign', 'Assign', about, assigneeField(agents, roles));
 }
 
 function cancel({ task: { id, goal, session } }: TaskPage): Action {
@@ -118,7 +119,7 @@ function isApprovable({ task }: TaskPage): boolean {
 }
 
 /** The one that the task waits for comes first. */
-export function actionsOn(page: TaskPage, agents: string[]): Action[] {
+export function actionsOn(page: TaskPage, { agents, roles }: Overview): Action[] {
   const { task, outlook } = page;
   const { id, status, session } = task;
   const isOpen = !isFinished(task);
@@ -142,7 +143,7 @@ export function actionsOn(page: TaskPage, agents: string[]): Action[] {
     ],
     [!outlook.archived, editTask(task)],
     [isWork && !outlook.taken, take(page)],
-    [isWork && others.length > 0, assign(page, others)],
+    [isWork && others.length > 0, assign(page, others, roles)],
     [isOpen, cancel(page)],
   ];
   return offers.flatMap(([isOffered, action]) => (isOffered ? [action] : []));

@@ -10,6 +10,8 @@ const split = (text: string | undefined, between: RegExp): string[] | undefined 
 
 const BUDGET: Field = { name: 'budget', label: 'Budget', hint: 'in dollars, for all of it', kind: 'dollars' };
 
+const FILES: Field = { name: 'attach', label: 'Attach', hint: 'screenshots, logs or documents', kind: 'files' };
+
 function taskFields(task?: Task): Field[] {
   return [
     { name: 'title', label: 'Title', required: true, value: task?.title },
@@ -39,6 +41,7 @@ function taskFields(task?: Task): Field[] {
       value: task && String(task.priority),
     },
     { name: 'dependsOn', label: 'Depends on', hint: 'as in TASK-12, TASK-34', value: task?.dependsOn.join(', ') },
+    FILES,
   ];
 }
 
@@ -51,15 +54,16 @@ function taskInput({ criterion, dependsOn, verify, priority, budget, ...rest }: 
   return { ...rest, ...lists, priority: priority && Number(priority), budget: budget && Number(budget) };
 }
 
-const projectField = (options: string[], isNeeded: boolean): Field[] =>
-  isNeeded ? [{ name: 'project', label: 'Project', options }] : [];
+const projectField = (options: string[]): Field[] =>
+  options.length > 1 ? [{ name: 'project', label: 'Project', options }] : [];
 
-export function addTask({ agents, projects }: Overview, agent?: string): Action {
-  const fields = [
-    { name: 'agent', label: 'Agent', options: agents, value: agent },
-    ...projectField([...projects, 'none'], projects.length > 1),
-    ...taskFields(),
-  ];
+export function assigneeField(agents: string[], roles: string[], value?: string): Field {
+  const hint = roles.length > 0 ? 'or a role, for the first of its agents to be free' : undefined;
+  return { name: 'agent', label: 'Agent', hint, options: [...agents, ...roles], value };
+}
+
+export function addTask({ agents, roles, projects }: Overview, agent?: string): Action {
+  const fields = [assigneeField(agents, roles, agent), ...projectField([...projects, 'none']), ...taskFields()];
   return { title: 'Add a task', verb: 'Add task', path: '/tasks', fields, body: taskInput };
 }
 
@@ -69,7 +73,7 @@ export function addGoal({ projects }: Overview): Action {
     verb: 'Add goal',
     about: 'The manager makes a plan of it, whose steps become tasks once it is approved.',
     path: '/goals',
-    fields: [needed('text', 'What you want'), ...projectField(projects, projects.length > 1), BUDGET],
+    fields: [needed('text', 'What you want'), ...projectField(projects), BUDGET, FILES],
     body: taskInput,
     leadsTo: ({ id }) => id,
   };

@@ -10,7 +10,7 @@ import { ActionButton } from '../actions/dialog.tsx';
 import { addGoal, addTask } from '../actions/write-task.ts';
 import { CostBars } from '../cost-bars.tsx';
 import { useLive } from '../live.ts';
-import { ListPanel, Panel, TaskName, Trouble } from '../parts.tsx';
+import { Awaited, ListPanel, Panel, TaskName, Trouble } from '../parts.tsx';
 import { chosenPeriod, PeriodChoice } from '../period.tsx';
 import { counted } from '../words.ts';
 import { Replies } from './replies.tsx';
@@ -105,7 +105,7 @@ export function MorningReport({ team, status }: { team: Overview; status: TeamSt
         <ActionButton look="primary" action={addGoal(team)} />
       </header>
       <div class="stack">
-        <Trouble text={error} />
+        {data ? <Trouble text={error} /> : <Awaited error={error} />}
         {data && <Happened report={data} team={team} />}
       </div>
       <aside class="stack">
