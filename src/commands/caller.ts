@@ -13,12 +13,17 @@ export function actorOf({ id, mode, agent, task }: Session): Actor {
   return { kind: 'agent', name: agent, session: { id, mode, task } };
 }
 
+/** Each look reads all of the machine's processes, so the first is for every session at once. */
+function sessionOfProcess(root: string): Session | undefined {
+  const sessions = listSessions(root);
+  const isIn = (...some: Session[]): boolean => ownsThisProcess(...some.map(({ id }) => callFolder(root, id)));
+  return isIn(...sessions) ? sessions.find((session) => isIn(session)) : undefined;
+}
+
 /** A process that a session started is that agent, with its token or without. Any other is the owner. */
 export function identifyCaller(root: string): Actor {
   const token = process.env.CREWTAB_TOKEN;
-  const session = token
-    ? sessionOfToken(root, token)
-    : listSessions(root).find(({ id }) => ownsThisProcess(callFolder(root, id)));
+  const session = token ? sessionOfToken(root, token) : sessionOfProcess(root);
   if (session) return actorOf(session);
   if (token || process.env.CREWTAB_MODE) throw sessionOver('it has ended');
   return OWNER;

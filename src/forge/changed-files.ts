@@ -27,11 +27,12 @@ const KINDS: Record<string, Entry['kind']> = { 100755: 'program', 120000: 'link'
 
 /** A rename counts at both ends. No file's content is read, so this is quick whatever they hold. */
 export async function changedFiles({ git, from, to }: TwoTrees): Promise<ChangedFile[]> {
-  const raw = await git.run(['diff-tree', '-r', '-z', '--no-renames', '--ignore-submodules=none', from, to]);
+  const about = [from, to];
+  const raw = await git.run(['diff-tree', '-r', '-z', '--no-renames', '--ignore-submodules=none', from, to], { about });
   const rows = [...raw.matchAll(/:(\d+) (\d+) (\w+) (\w+) \w\0([^\0]+)\0/g)];
   if (rows.length === 0) return [];
   const input = rows.map((row) => `${row[3]}\n${row[4]}\n`).join('');
-  const sizes = (await git.run(['cat-file', '--batch-check=%(objectsize)'], { input })).split('\n');
+  const sizes = (await git.run(['cat-file', '--batch-check=%(objectsize)'], { input, about })).split('\n');
   const entry = (mode: string = '', object: string = '', size: string = ''): Entry | null =>
     Number(mode) === 0 ? null : { kind: KINDS[mode] ?? 'file', object, bytes: /^\d+$/.test(size) ? Number(size) : 0 };
   return rows.map((row, at) => ({

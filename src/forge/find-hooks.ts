@@ -6,7 +6,7 @@ import { git as ownersGit } from '../os/git.ts';
 import { HOOK_FILES } from '../task/file-kinds.ts';
 import { changedFiles } from './changed-files.ts';
 import type { Repository } from './project.ts';
-import type { Git } from './project-git.ts';
+import { entriesIn, type Git, pathOf } from './project-git.ts';
 
 export type HookName = 'pre-commit' | 'commit-msg';
 
@@ -55,7 +55,7 @@ function filesIn(folder: string): Hooks['files'] {
 }
 
 async function blobOf(git: Git, commit: string, path: string): Promise<string> {
-  return (await git.attempt(['cat-file', 'blob', `${commit}:${path}`])).stdout;
+  return (await git.attempt(['cat-file', 'blob', `${commit}:${path}`], { about: [commit] })).stdout;
 }
 
 function manifestOf(text: string): z.infer<typeof manifestSchema> {
@@ -119,7 +119,7 @@ async function mayInstallHooks({ git, subfolder }: Repository, base: string, set
   if (new RegExp(INSTALLS_HOOKS, 'i').test(setup.join('\n'))) return true;
   const places = ['', subfolder, 'scripts/', 'bin/'].map((folder) => `:(top,glob)${folder}*`);
   const args = ['grep', '-qIiE', INSTALLS_HOOKS, base, '--', ...places, ':(top,exclude)*.md'];
-  return (await git.attempt(args, { env: { GIT_LITERAL_PATHSPECS: '0' } })).code === 0;
+  return (await git.attempt(args, { env: { GIT_LITERAL_PATHSPECS: '0' }, about: [base] })).code === 0;
 }
 
 /** For `commit`, a child of `base`. Null if the project has no hooks, and no sign that `setup` installs any. */
@@ -135,21 +135,16 @@ export async function findHooks(
   const inTree = relative(top, folder);
   const installedHusky = /^((?:.*\/)?\.husky)(?:\/_)?$/.exec(inTree)?.[1];
   const husky = [installedHusky ?? '.husky', `${subfolder}.husky`];
+  const entries = await entriesIn(git, base);
   const hooks: Hook[] = [];
   for (const name of NAMES) {
     const own = installedHusky === undefined && isProgram(join(folder, name));
     // The owner's may be a file of the project, or a link to one. Their checkout may be on any branch.
     const ownPaths = [join(inTree, name), ...(own ? [relative(top, realpathSync(join(folder, name)))] : [])];
     const places = [...husky.map((each) => `${each}/${name}`), `.githooks/${name}`, ...ownPaths];
-    const listed = await git.list([
-      'ls-tree',
-      '-z',
-      base,
-      '--',
-      ...places.filter((path) => !/^\.(?:\.|git)\//.test(path)),
-    ]);
-    const onBase = listed
-      .map((row) => ({ mode: row.slice(0, 6), path: row.slice(row.indexOf('\t') + 1) }))
+    const onBase = entries
+      .filter((row) => places.includes(pathOf(row)))
+      .map((row) => ({ mode: row.slice(0, 6), path: pathOf(row) }))
       .map((entry) => ({ ...entry, isHusky: husky.includes(posix.dirname(entry.path)) }))
       .filter(({ mode, isHusky }) => isHusky || mode === '100755');
     hooks.push(...onBase.map(({ path, isHusky }) => ({ name, path, isHusky })));

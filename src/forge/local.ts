@@ -1,7 +1,7 @@
 // Merging into a project on this machine: first a commit that touches nothing, then one step that lands it.
 import { tidyAfterLanding } from './land.ts';
 import { type Author, openRepository, type Project } from './project.ts';
-import { commitTree, isAncestor, resolveNames } from './project-git.ts';
+import { commitTree, isAncestor, treeOf } from './project-git.ts';
 import { conflictedPaths, mergeChange } from './rebase.ts';
 import type { Change } from './task-branch.ts';
 
@@ -19,9 +19,9 @@ export async function prepareMerge(
   const repository = await openRepository(project);
   const { git, tip } = repository;
   const base = onto ?? tip;
-  const [{ tree, sides }, [present], isMerged] = await Promise.all([
+  const [{ tree, sides }, present, isMerged] = await Promise.all([
     mergeChange(git, base, change),
-    resolveNames(git, [`${base}^{tree}`]),
+    treeOf(git, base),
     base !== change.base && isAncestor(git, change.commit, base),
   ]);
   if (isMerged || (tree === present && sides.length === 0)) {
@@ -29,5 +29,6 @@ export async function prepareMerge(
     return { kind: 'merged' };
   }
   if (sides.length > 0) return { kind: 'conflict', files: conflictedPaths(sides) };
-  return { kind: 'ready', base, tree, candidate: await commitTree(git, tree, [base], author, message) };
+  const candidate = await commitTree(git, tree, [base], author, message, { about: [tree, base] });
+  return { kind: 'ready', base, tree, candidate };
 }

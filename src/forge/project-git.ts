@@ -69,7 +69,10 @@ export async function resolveNames(git: Git, names: string[]): Promise<(string |
 }
 
 export async function isAncestor(git: Git, older: string, newer: string): Promise<boolean> {
-  return older === newer || (await git.attempt(['merge-base', '--is-ancestor', older, newer])).code === 0;
+  return (
+    older === newer ||
+    (await git.attempt(['merge-base', '--is-ancestor', older, newer], { about: [older, newer] })).code === 0
+  );
 }
 
 export function commitTree(
@@ -78,12 +81,26 @@ export function commitTree(
   parents: string[],
   author: Author,
   message: string,
+  { about }: Pick<GitOptions, 'about'> = {},
 ): Promise<string> {
   const args = [...new Set(parents)].flatMap((parent) => ['-p', parent]);
-  return git.run(['commit-tree', tree, ...args], { input: `${message.trimEnd()}\n`, env: identity(author) });
+  return git.run(['commit-tree', tree, ...args], { input: `${message.trimEnd()}\n`, env: identity(author), about });
 }
 
 /** A rename counts at both ends. */
 export function pathsBetween(git: Git, from: string, to: string): Promise<string[]> {
-  return git.list(['diff-tree', '-r', '-z', '--name-only', '--no-renames', '--ignore-submodules=none', from, to]);
+  return git.list(['diff-tree', '-r', '-z', '--name-only', '--no-renames', '--ignore-submodules=none', from, to], {
+    about: [from, to],
+  });
 }
+
+export function treeOf(git: Git, commit: string): Promise<string> {
+  return git.run(['rev-parse', `${commit}^{tree}`], { about: [commit] });
+}
+
+/** Every file of a tree or a commit, each as `MODE TYPE OBJECT<tab>PATH`. */
+export function entriesIn(git: Git, tree: string): Promise<string[]> {
+  return git.list(['ls-tree', '-r', '-z', tree], { about: [tree] });
+}
+
+export const pathOf = (entry: string): string => entry.slice(entry.indexOf('\t') + 1);

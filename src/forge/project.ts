@@ -5,7 +5,7 @@ import { readText } from '../os/files.ts';
 import { gitVersion, isOlder, OLDEST_GIT } from '../os/versions.ts';
 import { messageOf, Refusal } from '../task/problem.ts';
 import type { GitHubSettings } from '../team/settings.ts';
-import { type Git, gitIn, resolveNames } from './project-git.ts';
+import { type Git, gitIn } from './project-git.ts';
 
 export type { Author } from './project-git.ts';
 
@@ -102,8 +102,8 @@ export async function checkProject(project: Project): Promise<string | null> {
       ]);
     }
     const { git, subfolder, tip } = await openRepository(project);
-    const [folder] = await resolveNames(git, [`${tip}:${subfolder}`]);
-    if (folder) return null;
+    if ((await git.attempt(['rev-parse', '--verify', '--quiet', `${tip}:${subfolder}`], { about: [tip] })).code === 0)
+      return null;
     throw new Refusal(`Project ${project.name}: nothing in ${project.path} is committed on ${project.branch}`, [
       'Commit its files, or run git init there to make it a repository of its own.',
     ]);

@@ -34,10 +34,11 @@ const DISPLACED: RegExp = /~[0-9a-f]{40,64}$/;
 /** Files in conflict are in the tree as git leaves them. */
 export async function mergeChange(git: Git, onto: string, change: Change): Promise<{ tree: string; sides: Sides[] }> {
   if (onto === change.base) return { tree: change.tree, sides: [] };
+  const [nobody, fixed] = [{ name: 'crewtab', email: '' }, { about: [onto, change.base, change.commit] }];
   // git before 2.40 cannot be told the merge base, so the other side is given that one parent.
-  const standIn = await commitTree(git, `${onto}^{tree}`, [change.base], { name: 'crewtab', email: '' }, 'Stand-in');
+  const standIn = await commitTree(git, `${onto}^{tree}`, [change.base], nobody, 'Stand-in', fixed);
   const flags = ['--write-tree', '-z', '--no-messages'];
-  const { code, stdout, stderr } = await git.attempt(['merge-tree', ...flags, standIn, change.commit]);
+  const { code, stdout, stderr } = await git.attempt(['merge-tree', ...flags, standIn, change.commit], fixed);
   const [tree, ...entries] = stdout.split('\0').filter(Boolean);
   if (code > 1 || tree === undefined || (code === 1 && entries.length === 0)) {
     throw new Refusal(`git cannot merge ${change.commit}`, stderr.trim().split('\n'));

@@ -40,7 +40,8 @@ const MARKER = '^(<{7}|>{7}) ';
 
 /** The files that have more conflict markers than they had. */
 export async function newConflictMarkers({ git, from, to }: TwoTrees): Promise<string[]> {
-  const touched = await git.list(['diff-tree', '-r', '-z', '-M', '--name-only', `-G${MARKER}`, from, to]);
+  const about = [from, to];
+  const touched = await git.list(['diff-tree', '-r', '-z', '-M', '--name-only', `-G${MARKER}`, from, to], { about });
   const added: string[] = [];
   for (const path of touched) {
     const [before = 0, after = 0] = await Promise.all(

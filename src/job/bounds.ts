@@ -2,6 +2,7 @@
 import { readdirSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { openRepository, type Project, type Repository } from '../forge/project.ts';
+import { entriesIn, pathOf } from '../forge/project-git.ts';
 import { listFolder, readText } from '../os/files.ts';
 import type { SandboxChoice } from '../team/values.ts';
 import { cloneFolderOf } from './checkout/clone-folder.ts';
@@ -53,7 +54,9 @@ function objectsUnder(folder: string): string[] {
 
 /** What a checkout borrows. The checkout's own word for that is not taken, as its agent can write there. */
 async function borrowed({ git, top, common, tip }: Repository, checkout: string): Promise<string[]> {
-  const { stdout } = await git.attempt(['config', '-z', '--blob', `${tip}:.gitmodules`, '--get-regexp', '\\.path$']);
+  const hasModules = (await entriesIn(git, tip)).some((entry) => pathOf(entry) === '.gitmodules');
+  const args = ['config', '-z', '--blob', `${tip}:.gitmodules`, '--get-regexp', '\\.path$'];
+  const stdout = hasModules ? (await git.attempt(args, { about: [tip] })).stdout : '';
   const owners = [...stdout.matchAll(/\n([^\0]+)\0/g)].flatMap(([, path = '']) => cloneFolderOf(join(top, path)) ?? []);
   return [common, ...owners, join(dirname(checkout), '.modules')].flatMap(objectsUnder);
 }

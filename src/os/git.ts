@@ -1,11 +1,14 @@
 // os/: the machine's git, processes, locks and files. It knows nothing of teams, and may import the pure layers.
 import { execFile } from 'node:child_process';
 import { Refusal } from '../task/problem.ts';
+import { shortMemory } from './short-memory.ts';
 
 export interface GitOptions {
   input?: string;
   env?: Record<string, string>;
   timeoutMs?: number;
+  /** The objects that alone decide the answer. If each is named by its hash, git is not asked the same again soon. */
+  about?: string[];
 }
 
 export interface GitResult {
@@ -37,11 +40,7 @@ export function gitEnvironment(): Record<string, string | undefined> {
   return { ...Object.fromEntries(inherited), GIT_TERMINAL_PROMPT: '0', GIT_OPTIONAL_LOCKS: '0' };
 }
 
-/**
- * For questions whose answer is the exit code. Plumbing does not go through simple-git, which waits 50 ms after
- * each command that prints nothing and cannot feed stdin.
- */
-export function tryGit(cwd: string, args: string[], options: GitOptions = {}): Promise<GitResult> {
+function startGit(cwd: string, args: string[], options: GitOptions): Promise<GitResult> {
   const env = { ...gitEnvironment(), ...options.env };
   return new Promise((resolve, reject) => {
     const settings = { env, maxBuffer: 2 ** 29 - 24, timeout: options.timeoutMs ?? 120_000 };
@@ -54,6 +53,17 @@ export function tryGit(cwd: string, args: string[], options: GitOptions = {}): P
     // git may exit without reading its input; its exit code tells the rest.
     child.stdin?.on('error', () => {}).end(options.input);
   });
+}
+
+const recall = shortMemory<Promise<GitResult>>(({ code, stderr }) => code <= 1 && stderr === '');
+
+/**
+ * For questions whose answer is the exit code. Plumbing does not go through simple-git, which waits 50 ms after
+ * each command that prints nothing and cannot feed stdin.
+ */
+export function tryGit(cwd: string, args: string[], options: GitOptions = {}): Promise<GitResult> {
+  const ask = (): Promise<GitResult> => startGit(cwd, args, options);
+  return options.about?.every((name) => /^[0-9a-f]{40,64}$/.test(name)) ? recall([cwd, args, options], ask) : ask();
 }
 
 /** Runs git and returns what it printed, less the last newline. Any other exit than 0 is a refusal. */

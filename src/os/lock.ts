@@ -49,11 +49,12 @@ export function tryLock(path: string): Lock | null {
 
 /** Null if the lock is still taken after `timeoutMs`. */
 export async function waitForLock(path: string, timeoutMs: number): Promise<Lock | null> {
-  const deadline = performance.now() + timeoutMs;
-  for (let pause = 2; ; pause = Math.min(pause * 1.5, 25)) {
+  for (const began = performance.now(); ; ) {
     const lock = tryLock(path);
-    if (lock !== null || performance.now() >= deadline) return lock;
-    await sleep(pause * (0.5 + Math.random()));
+    const waited = performance.now() - began;
+    if (lock !== null || waited >= timeoutMs) return lock;
+    // Ever less often, or a dozen waiters would take the CPU from the holder.
+    await sleep(Math.min(2 + waited / 5, 75) * (0.5 + Math.random()));
   }
 }
 

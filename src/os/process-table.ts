@@ -5,9 +5,9 @@ import { readText } from './files.ts';
 import { lookAt, MARK_VARIABLE, recordedTree } from './process-tree.ts';
 import { processReader } from './read-processes.ts';
 
-/** Does this process carry the mark of one that `runProcess` started with this `dir`, or descend from one? */
-export function ownsThisProcess(dir: string): boolean {
-  const { ids, tree } = recordedTree(dir);
+/** Does this process carry the mark of one that `runProcess` started in these `dirs`, or descend from one? */
+export function ownsThisProcess(...dirs: string[]): boolean {
+  const { ids, tree } = recordedTree(...dirs);
   if (ids.length === 0) return false;
   return ids.includes(process.env[MARK_VARIABLE] ?? '') || lookAt(tree).some(({ pid }) => pid === process.pid);
 }

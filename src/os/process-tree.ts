@@ -1,6 +1,6 @@
 // Which live processes are ours, and the record on disk from which any other process can tell the same.
 import { rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { listFolder, readText, writeAtomically } from './files.ts';
 import { type LiveProcess, type Marks, processReader } from './read-processes.ts';
 
@@ -48,7 +48,7 @@ export function lookAt(tree: Tree, table: LiveProcess[] = processReader.list(tre
   return members;
 }
 
-const RECORD = /^([0-9a-f]{32})\.processes$/;
+const RECORD = /^[0-9a-f]{32}\.processes$/;
 
 export function recordTree(dir: string, id: string, tree: Tree): void {
   const lines = [tree.marks.since, tree.leaders[0] ?? '', ...tree.members];
@@ -59,10 +59,11 @@ export function forgetTree(dir: string, id: string): void {
   rmSync(join(dir, `${id}.processes`), { force: true });
 }
 
-/** Everything recorded in `dir`, as one tree. The mark is the file's name, so a damaged record still finds most. */
-export function recordedTree(dir: string): { ids: string[]; tree: Tree } {
-  const ids = listFolder(dir).flatMap((name) => RECORD.exec(name)?.[1] ?? []);
-  const records = ids.map((id) => (readText(join(dir, `${id}.processes`)) ?? '').split('\n'));
+/** Everything recorded in `dirs`, as one tree. The mark is the file's name, so a damaged record still finds most. */
+export function recordedTree(...dirs: string[]): { ids: string[]; tree: Tree } {
+  const paths = dirs.flatMap((dir) => listFolder(dir).flatMap((name) => (RECORD.test(name) ? join(dir, name) : [])));
+  const ids = paths.map((path) => basename(path, '.processes'));
+  const records = paths.map((path) => (readText(path) ?? '').split('\n'));
   const tree = markedTree(marksFor(ids, Math.min(...records.map(([since]) => Number(since) || 0))));
   tree.leaders = records.flatMap((lines) => lines.slice(1, 2));
   tree.members = new Set(records.flatMap((lines) => lines.slice(1)));

@@ -1,3 +1,4 @@
+import { statSync } from 'node:fs';
 import { change } from '../../commands/change.ts';
 import type { Runtime } from '../../rules/runtime.ts';
 import { keepUp } from '../../rules/state/upkeep.ts';
@@ -7,6 +8,7 @@ import { teamRedactor } from '../../store/read/team.ts';
 import type { View } from '../../store/read/view.ts';
 import { whoHas } from '../../store/records/blockers.ts';
 import { messageOf, Refusal } from '../../task/problem.ts';
+import { MINUTE } from '../../task/time.ts';
 import { keepSignOfLife } from '../close/liveness.ts';
 import { tidyAfterMerge } from '../gate/landing.ts';
 import { runGate } from '../gate/run-gate.ts';
@@ -18,6 +20,12 @@ import { startReady } from '../start/start-sessions.ts';
 import { unattended } from '../unattended.ts';
 import { runSession } from './run-session.ts';
 import { watchSession } from './watch.ts';
+
+/** Going on is cheaper than starting Node again. Not after an upgrade, and not all night, so that memory is given back. */
+function mayTakeAnother(): boolean {
+  const installedAt = statSync(new URL(import.meta.url), { throwIfNoEntry: false })?.ctimeMs ?? Infinity;
+  return installedAt < performance.timeOrigin && performance.now() < 10 * MINUTE;
+}
 
 function runOfItsKind({ session, ...run }: Supervision): Promise<Close> {
   if (session.mode === 'triage') throw new Refusal('A triage runs in its heartbeat, and has no supervisor');
@@ -39,17 +47,16 @@ async function runWatched(runtime: Runtime, session: Session, shutdown: AbortSig
   }
 }
 
-/** One step under the lock, so the team never looks idle in between. The task's gate is kept for this process. */
+/** One step under the lock, so the team never looks idle in between. One new session may be kept for this process. */
 async function closeAndStartNext(
   runtime: Runtime,
   session: Session,
   close: Close,
   shutdown: AbortSignal,
-): Promise<{ view: View; gate: OpenSession | null }> {
-  let gate: OpenSession | null = null;
+): Promise<{ view: View; next: OpenSession | null }> {
+  let next: OpenSession | null = null;
   const carryOut: Runtime['carryOut'] = async (effect) => {
-    const open = effect.kind === 'launch' ? effect.open : null;
-    if (open?.session.mode === 'gate' && open.session.task === session.task) gate = open;
+    if (effect.kind === 'launch' && next === null && mayTakeAnother()) next = effect.open;
     else await runtime.carryOut(effect);
   };
   const view = await change(
@@ -63,8 +70,11 @@ async function closeAndStartNext(
       return tx;
     },
     { post: false },
-  );
-  return { view, gate };
+  ).catch(async (error: unknown) => {
+    if (next !== null) await runtime.carryOut({ kind: 'launch', open: next });
+    throw error;
+  });
+  return { view, next };
 }
 
 /** A task that waits on a request need not wait for the manager's next heartbeat as well. */
@@ -73,7 +83,7 @@ async function wakeManager(runtime: Runtime, view: View, session: Session): Prom
   if (task && whoHas(view, task) === 'manager') await beat(runtime, view.team.settings.manager);
 }
 
-/** Runs a claimed session to its end. Returns its task's pass through the gate, if this process should run that too. */
+/** Runs a claimed session to its end. Returns the session that this process is to run next, if there is one. */
 export async function superviseSession(
   runtime: Runtime,
   { session, lock }: OpenSession,
@@ -93,14 +103,14 @@ export async function superviseSession(
       agent: null,
       task,
     };
-    const { view, gate } = await unattended(runtime, what, async () =>
+    const { view, next } = await unattended(runtime, what, async () =>
       closeAndStartNext(runtime, session, await runWatched(runtime, session, shutdown), shutdown),
     );
-    // Slack is never waited for while there is work to get on with.
+    // The next session waits for none of these. The process does, before it exits.
     void runtime.carryOut({ kind: 'post', team: view.team });
-    if (session.mode === 'gate') await tidyAfterMerge(view, session).catch(warn);
-    if (gate === null && !shutdown.aborted) await wakeManager(runtime, view, session).catch(warn);
-    return gate;
+    if (session.mode === 'gate') void tidyAfterMerge(view, session).catch(warn);
+    if (!shutdown.aborted) void wakeManager(runtime, view, session).catch(warn);
+    return next;
   } finally {
     closed.abort();
     lock.release();

@@ -15,6 +15,8 @@ import { startReady } from '../start/start-sessions.ts';
 const TICK_MS: number = 250;
 /** An editor's save can pass through a half-written file, so what the file says must last this long. */
 const SAVE_TIME_MS: number = 1000;
+/** In a busy team the queues change all the time, and every supervisor would read each change. */
+const BETWEEN_READS_MS: number = 1000;
 const LONGEST_RETRY_MS: number = 30_000;
 
 function saveTimes(root: string): string {
@@ -45,15 +47,17 @@ export async function watchSession(
   const { root } = runtime;
   const pause = (ms: number): Promise<boolean> => sleep(ms, true, { signal: until }).catch(() => false);
   let seen = '';
+  let readAt = Number.NEGATIVE_INFINITY;
   let failures = 0;
   let retryAt = Number.POSITIVE_INFINITY;
   let status = session.mode === 'work' || session.mode === 'plan' ? 'in-progress' : 'in-review';
   while (await pause(TICK_MS)) {
     if (readSession(root, session.id) === null || stopReason(root, session.id) !== null) return stop();
+    if (performance.now() < readAt + BETWEEN_READS_MS) continue;
     try {
       const times = saveTimes(root);
       if (times === seen && performance.now() < retryAt) continue;
-      [seen, retryAt] = [times, Number.POSITIVE_INFINITY];
+      [seen, readAt, retryAt] = [times, performance.now(), Number.POSITIVE_INFINITY];
       const view = await openView(root);
       const now = view.board.byId.get(session.task ?? '')?.status ?? status;
       if (now !== status) {

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { posix } from 'node:path';
 import type { Project, Repository } from '../../forge/project.ts';
-import type { Git } from '../../forge/project-git.ts';
+import { entriesIn, type Git, pathOf } from '../../forge/project-git.ts';
 import { copyStamps } from './copy-in.ts';
 
 const NODE_FILES: RegExp =
@@ -20,7 +20,7 @@ const INSTALLERS: [command: RegExp, files: RegExp][] = [
 async function runsOwnScripts(git: Git, tree: string): Promise<boolean> {
   const scripts = '"((pre|post)?install|prepare)"[[:space:]]*:[[:space:]]*"';
   const args = ['--no-literal-pathspecs', 'grep', '-h', '-E', scripts, tree, '--', ':(glob)**/package.json'];
-  const { stdout } = await git.attempt(args, { env: { GIT_LITERAL_PATHSPECS: '0' } });
+  const { stdout } = await git.attempt(args, { env: { GIT_LITERAL_PATHSPECS: '0' }, about: [tree] });
   return stdout
     .split('\n')
     .some((line) => line !== '' && !/^[^:]*:\s*"(husky|husky install|patch-package)",?\s*$/.test(line));
@@ -40,9 +40,7 @@ async function inputsIn(
 ): Promise<string[] | null> {
   const { git, subfolder } = repository;
   const entriesWhere = async (isInput: (path: string) => boolean): Promise<string[]> =>
-    (await git.list(['ls-tree', '-r', '-z', tree])).filter(
-      (entry) => entry.startsWith('160000') || isInput(entry.slice(entry.indexOf('\t') + 1)),
-    );
+    (await entriesIn(git, tree)).filter((entry) => entry.startsWith('160000') || isInput(pathOf(entry)));
   if (commands.length === 0) return [];
   const files = commands.flatMap((command) => installerOf(command) ?? []);
   const isInstalledFrom = (path: string): boolean => files.some((pattern) => pattern.test(path));
@@ -80,7 +78,7 @@ async function installsSources({ git }: Repository, commands: string[], tree: st
     ...manifests.map((name) => `:(glob)**/${name}`),
   ];
   if (commands.some((command) => /--no-editable|--install-links/.test(command))) return true;
-  return (await git.attempt(args, { env: { GIT_LITERAL_PATHSPECS: '0' } })).code !== 1;
+  return (await git.attempt(args, { env: { GIT_LITERAL_PATHSPECS: '0' }, about: [tree] })).code !== 1;
 }
 
 /** Two trees with the same can share one run of `copyableSetup`. Null if no two can. */

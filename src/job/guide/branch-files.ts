@@ -2,7 +2,7 @@
 // checkout, so an author cannot write its own or its reviewer's instructions.
 import { posix } from 'node:path';
 import type { Repository } from '../../forge/project.ts';
-import { gitIn } from '../../forge/project-git.ts';
+import { entriesIn, gitIn, pathOf } from '../../forge/project-git.ts';
 import { splitRoleFile } from '../../format/role/frontmatter.ts';
 import { plainLines, readYaml } from '../../team/read-yaml.ts';
 import { isRecord } from '../../team/shape.ts';
@@ -19,8 +19,11 @@ export interface BranchFiles {
 export async function branchFiles({ top, tip, subfolder }: Repository): Promise<BranchFiles> {
   const git = gitIn(top);
   const ask = (how: string, path: string): Promise<string> =>
-    git.run(['cat-file', `${how}=%(objecttype) %(objectname)`, '--follow-symlinks'], { input: `${tip}:${path}\n` });
-  const paths = await git.list(['ls-tree', '-r', '-z', '--name-only', tip]);
+    git.run(['cat-file', `${how}=%(objecttype) %(objectname)`, '--follow-symlinks'], {
+      input: `${tip}:${path}\n`,
+      about: [tip],
+    });
+  const paths = (await entriesIn(git, tip)).map(pathOf);
   const known = new Set(paths);
   const isKnown = (path: string): boolean => known.has(path) || (/\//.test(path) && isKnown(posix.dirname(path)));
   return {

@@ -1,6 +1,7 @@
 // Being installed is not enough: containers and some distributions forbid the namespaces that a sandbox needs.
 import { spawnSync } from 'node:child_process';
 import { findProgram } from '../../os/find-program.ts';
+import { shortMemory } from '../../os/short-memory.ts';
 import { bubblewrapArguments, innerArguments, layOut } from './mounts.ts';
 import { SEATBELT } from './seatbelt.ts';
 
@@ -22,14 +23,18 @@ export function trialFault([program = '', ...args]: string[]): string | null {
   return status === 0 ? null : `${program} fails: ${String(stderr ?? '').trim()}`;
 }
 
+const recall = shortMemory<string | null>((fault) => fault === null);
+
 /** Why there is no sandbox on this machine, or null if there is one. */
 export function sandboxFault(env: Environment): string | null {
   const { platform } = process;
   if (platform !== 'linux' && platform !== 'darwin') return `there is none for ${platform}`;
   const program = sandboxProgram(env);
   if (program === null) return `${platform === 'linux' ? 'bwrap' : SEATBELT} is not on PATH`;
-  if (platform === 'darwin') return trialFault([program, '-p', '(version 1)(allow default)']);
-  // One inside another, as an agent's shell is.
-  const outer = bubblewrapArguments(layOut([['read', program]]));
-  return trialFault([program, ...outer, '--', program, ...innerArguments([]), '--']);
+  return recall([program], () => {
+    if (platform === 'darwin') return trialFault([program, '-p', '(version 1)(allow default)']);
+    // One inside another, as an agent's shell is.
+    const outer = bubblewrapArguments(layOut([['read', program]]));
+    return trialFault([program, ...outer, '--', program, ...innerArguments([]), '--']);
+  });
 }

@@ -5,8 +5,10 @@ import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
 import { promisify } from 'node:util';
 import type { Repository } from '../../forge/project.ts';
+import { entriesIn, pathOf } from '../../forge/project-git.ts';
 import { readText } from '../../os/files.ts';
 import { removeFolder } from '../../os/folders.ts';
+import { shortMemory } from '../../os/short-memory.ts';
 import { credentialsOf } from './upstream.ts';
 
 type Environment = Record<string, string | undefined>;
@@ -169,8 +171,8 @@ const LOCK_FILES: string[] = [
 ];
 const DOWNLOAD: string = '("resolved":|resolved|tarball:|url =|registry =|remote:) "?https?://[^/" ]+';
 
-export async function findRegistries({ git, subfolder, tip }: Repository, env: Environment): Promise<Registries> {
-  const paths = await git.list(['ls-tree', '-r', '-z', '--name-only', tip]);
+async function askTools({ git, subfolder, tip }: Repository, env: Environment): Promise<Registries> {
+  const paths = (await entriesIn(git, tip)).map(pathOf);
   const names = new Set(paths.map((path) => basename(path)));
   const found = noRegistries();
   const tools = TOOLS.filter(([signs]) => signs.some((name) => names.has(name)));
@@ -216,4 +218,13 @@ export async function findRegistries({ git, subfolder, tip }: Repository, env: E
     await removeFolder(cwd);
   }
   return { ...found, urls: [...new Set(found.urls)] };
+}
+
+const recall = shortMemory<Promise<Registries>>();
+
+export function findRegistries(repository: Repository, env: Environment): Promise<Registries> {
+  const { top, subfolder, tip } = repository;
+  // crewtab's own variables differ from one session to the next.
+  const owners = Object.entries(env).filter(([name]) => !name.startsWith('CREWTAB_'));
+  return recall([top, subfolder, tip, owners], () => askTools(repository, env));
 }

@@ -96,3 +96,20 @@ test('a flood of output leaves the supervisor and the log small, and a frozen su
   expect(spending(team)).toMatchObject([{ outcome: 'crashed' }]);
   expect(logsOf(team, 'sage').length).toBeLessThan(60_000);
 });
+
+test('a supervisor goes on with the session that it has started, which can be stopped like any other', async () => {
+  const team = makeTeam({
+    limits: { sessions: 1 },
+    files: queuesFor('sage', 'kai'),
+    work: `[ -e "$OUT/first" ] || { echo $PPID > "$OUT/first"; exec crewtab block "$CREWTAB_TASK" --reason Stuck; }
+      echo "$CREWTAB_TASK" > "$OUT/second"; ${HANG}`,
+  });
+  await team.ok('heartbeat', 'morgan');
+  const id = (await until(() => team.readOut('second'))).trim();
+  const { agent, supervisor } = await hanging(team, id);
+  expect(supervisor).toBe(Number(team.readOut('first')));
+  await team.ok('pause');
+  await team.ok('stop', id);
+  await until(() => !isRunning(agent) && !isRunning(supervisor));
+  expect(team.sessions()).toEqual([]);
+});
