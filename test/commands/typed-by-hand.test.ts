@@ -58,6 +58,31 @@ test('lint and status name a bare checkbox and a follow-up for nobody, but not t
   expect(needs).toMatch(/TASK-3 has an entry in Next Tasks.*announce it.*Write who does it first/);
 });
 
+test("a task's own checklist is still its steps once crewtab has written fields", async () => {
+  const { team, owner } = typed('## TASK-1: Steps\n\n- [ ] One\n  - [ ] Half\n- [ ] Two\n\nWhy.\n');
+  await owner.run(edit, { id: 'TASK-1', priority: 1, description: 'More' });
+  expect(team.read(SAGE)).toMatch(/Two\n+- \*\*Priority.*\n.*More\n\nWhy/);
+  expect(await owner.run(lint)).toEqual([]);
+});
+
+test('lint and status name a plain heading that heads no task, but not a section or notes', async () => {
+  const { owner } = typed(
+    [
+      '# Tasks for sage\n\nAll of them.',
+      '## The first sprint\n\nShip it.\n\n### TASK-1: One\n\n#### How to begin\n\nSlowly.',
+      '## Dark mode\n\nPeople keep asking.',
+      '## Notes\n\nNone.\n\n## In progress\n\nNone.\n\n## House rules <!-- not a task -->\n\nBe brief.',
+      '## Sprint 2\n\n## TASK-2: Two',
+      '## Add a search box\n',
+    ].join('\n\n'),
+  );
+  expect((await owner.run(lint)).map(({ help }) => help[0])).toEqual([
+    'To make it one, write: ## TASK: Dark mode',
+    'To make it one, write: ## TASK: Add a search box',
+  ]);
+  expect((await owner.run(status)).needsYou.at(-1).text).toMatch(/this heading is not a task.*Dark mode/);
+});
+
 const TITLES = {
   'Fix login ✅ DONE (2026-04-27)': 'completed',
   'Fix login — finished, 20 April': 'completed',
@@ -67,6 +92,9 @@ const TITLES = {
   'DONE: Fix login': 'completed',
   'Fix login - **Completed** on April 3rd': 'completed',
   'Fix login (cancelled, 3 May)': 'cancelled',
+  'Fix login ❌ CANCELLED': 'cancelled',
+  'Show ❌ cancelled orders last': 'unclear',
+  'Add a ❌ to each row': 'queued',
   'Add a ✅ to each row': 'unclear',
   'Fix login DONE last week': 'unclear',
   'Fix login (done by Sam)': 'unclear',

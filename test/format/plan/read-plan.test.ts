@@ -70,3 +70,8 @@ test('a section between or after the steps is part of the approach, and a headin
   const text = `${PLAN.replace('## STEP-2', '## Phase 2\n\n## STEP-2')}\n## Notes\n\nLeave the API alone.\n`;
   expect(read(text)).toMatchObject({ approach: 'The approach.\n\n## Notes\n\nLeave the API alone.', problems: [] });
 });
+
+test('a heading over prose, which a queue would warn of, is no problem in a plan', () => {
+  const text = '## The main risks\n\nFew.\n\n## STEP-1: One\n\n- **Agent**: sage\n\n## Open questions\n\nNone.\n';
+  expect(readPlan(text, 'plan.md').problems).toEqual([]);
+});

@@ -105,10 +105,7 @@ export function doubtfulStatus(page: Page, layout: Layout, heading: TaskHeading,
     return [error(0, 'has a title that may say that it is not to start', help)];
   }
   if (heading.mark === 'unclear') {
-    const help = [
-      'If it is finished, say so: - **Status**: completed',
-      'If not, end the heading with <!-- as typed -->',
-    ];
+    const help = ['If so, give it the Status completed or cancelled', 'If not, end the heading with <!-- as typed -->'];
     return [error(0, 'has a title that may say that it is finished', help)];
   }
   if (heading.mark !== null) {

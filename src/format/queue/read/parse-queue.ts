@@ -47,9 +47,11 @@ function problemOf(
   return { path, line: part.line + at, column, message, help, severity, ...(id === null ? {} : { task: id }) };
 }
 
-function addTask(queue: ParsedQueue, part: Part, place: QueuePlace, sections: Block['sections']): void {
+function addTask(queue: ParsedQueue, part: Part, place: QueuePlace, sections: Block['sections'], next?: Part): void {
   const { task } = part.block;
-  const findings = [...part.block.findings];
+  // In what is no agent's queue, such as a plan, any heading may head prose.
+  const nextLevel = place.agent === '' ? Infinity : (next?.block.task?.level ?? 0);
+  const findings = part.block.findings.filter(({ unlessOver = Infinity }) => nextLevel <= unlessOver);
   const section = sections.findLast(({ level }) => level <= (task?.level ?? 0))?.status ?? 'queued';
   const misplaced = task?.content && !task.statesStatus && section !== 'queued' && section !== 'in-progress';
   if (misplaced) findings.push(error(0, `has no Status, and stands under a heading that says ${section}`, STATUS_HELP));
@@ -97,8 +99,8 @@ export function assembleQueue(parts: Part[], place: QueuePlace): ParsedQueue {
   const queue = emptyQueue();
   const endsOpen = typeof parts.at(-1)?.block.openAt === 'number';
   let sections: Block['sections'] = [];
-  for (const part of parts) {
-    addTask(queue, part, place, sections);
+  for (const [index, part] of parts.entries()) {
+    addTask(queue, part, place, sections, parts[index + 1]);
     addCovered(queue, part, place.path, endsOpen);
     for (const section of part.block.sections) {
       const above = sections.filter(({ level }) => level < section.level);

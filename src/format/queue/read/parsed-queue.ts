@@ -55,6 +55,8 @@ export interface Finding extends Pick<Problem, 'column' | 'message' | 'help' | '
   /** The whole line as it should be, where there is one right answer. */
   mended?: string;
   ignored?: true;
+  /** The level of a heading that it is about. It lapses if the next task stands under that heading. */
+  unlessOver?: number;
 }
 
 export interface TaskContent {

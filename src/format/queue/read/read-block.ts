@@ -1,10 +1,10 @@
 // Reads one block: a task, and whatever stands between it and the next.
 import * as z from 'zod/mini';
-import { taskFields } from '../../../task/task.ts';
+import { type Status, taskFields } from '../../../task/task.ts';
 import { coveredHeadings } from './covered-headings.ts';
 import { findFields, headingAt, type Layout, type Page, type Span } from './find-fields.ts';
-import { badValue, disagreement, doubtfulStatus, error, misspeltLabels, pastLimits } from './findings.ts';
-import type { TaskHeading } from './heading.ts';
+import { badValue, disagreement, doubtfulStatus, error, misspeltLabels, pastLimits, quote } from './findings.ts';
+import type { Heading, TaskHeading } from './heading.ts';
 import { type FieldKey, readLabel, splitLabelLine } from './labels.ts';
 import { isBlank, splitLines } from './lines.ts';
 import { outline } from './outline.ts';
@@ -98,10 +98,12 @@ function swallowedFields(page: Page, start: number, end: number): Finding[] {
     : [error(at, 'has a field inside a fence or comment that was left open', ['Close it above this line'])];
 }
 
+const sectionStatus = (text: string): Status | null => readStatus(text.replace(/ tasks$/i, ''));
+
 function sectionsOf(page: Page, start: number): Block['sections'] {
   return page.lines.flatMap((_, at) => {
     const heading = at < start ? null : headingAt(page, at);
-    return heading === null ? [] : [{ level: heading.level, status: readStatus(heading.text.replace(/ tasks$/i, '')) }];
+    return heading === null ? [] : [{ level: heading.level, status: sectionStatus(heading.text) }];
   });
 }
 
@@ -120,6 +122,20 @@ function hasFieldBelow(page: Page, at: number): boolean {
 
 const IGNORED = { severity: 'warning', ignored: true } as const;
 
+/** A heading of a few words that heads no task may be meant as one. A comment at its end says that it is not. */
+function plainHeading(page: Page, at: number, { text, level }: Heading): Finding[] {
+  const next = page.lines.findIndex((_, other) => other > at && headingAt(page, other) !== null);
+  const hasProse = page.rows.slice(at + 1, next < 0 ? undefined : next).some(({ kind }) => kind === 'text');
+  const words = text.split(/\s+/).filter((word) => /\p{L}/u.test(word)).length;
+  if (words < (hasProse ? 2 : 3) || text.endsWith('-->') || sectionStatus(text) !== null) return [];
+  const help = [
+    `To make it one, write: ## TASK: ${text.slice(0, 200)}`,
+    'If it heads notes, end it with <!-- not a task -->',
+  ];
+  const finding = error(at, `this heading is not a task, so nobody will start it: ${quote(text)}`, help);
+  return [{ ...finding, ...IGNORED, unlessOver: level }];
+}
+
 /** `end` is where the block's own task stops. */
 function nearHeadings(page: Page, end: number): Finding[] {
   return page.lines.flatMap((_, at): Finding[] => {
@@ -133,7 +149,8 @@ function nearHeadings(page: Page, end: number): Finding[] {
       at >= end &&
       heading.level > 1 &&
       (/^\W{0,8}[A-Z]{1,9}-\d+ ?[:—–-] |^TASK \p{L}\p{Ll}/u.test(heading.text) || hasFieldBelow(page, at));
-    if (!foreign && !/^\W{0,8}task\W{0,3}\d/i.test(heading.text)) return [];
+    if (!foreign && !/^\W{0,8}task\W{0,3}\d/i.test(heading.text))
+      return at >= end && heading.level > 1 ? plainHeading(page, at, heading) : [];
     const help = [
       foreign
         ? 'Start the heading with TASK:, or bring a queue of another kind in with crewtab import'

@@ -4,7 +4,7 @@ import { error, quote } from './findings.ts';
 import { isBlank } from './lines.ts';
 import type { Finding } from './parsed-queue.ts';
 
-const CHECKBOX = /^\s*(?:(?:[-*+]|\d{1,9}[.)])\s+)?\[([ xX]?)\]\s+(\S.*)/;
+export const CHECKBOX: RegExp = /^\s*(?:(?:[-*+]|\d{1,9}[.)])\s+)?\[([ xX]?)\]\s+(\S.*)/;
 
 /** Outside any task, or straight after a task's fields. Below its heading or its prose, a checklist is its steps. */
 export function strayCheckboxes({ lines, rows }: Page, { spans, end }: Layout): Finding[] {

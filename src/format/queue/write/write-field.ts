@@ -4,6 +4,7 @@ import { type Item, readItems, writeComment, writeItem } from '../read/items.ts'
 import { contentColumn, FIELDS, type Field, joinLabelLine, type LabelLine } from '../read/labels.ts';
 import { indent, indentOf, isBlank, type LineEdit } from '../read/lines.ts';
 import { wordsEnd } from '../read/read-block.ts';
+import { CHECKBOX } from '../read/stray-checkboxes.ts';
 import { KINDS, type Value } from '../read/values.ts';
 import { splitRemark, wordsOf } from '../read/words/spelling.ts';
 
@@ -118,6 +119,14 @@ function placeFor(page: Page, layout: Layout, field: Field): { at: number; neigh
   return { at, neighbour };
 }
 
+/** Below the heading, or below the steps that a task opens with: straight after a field they would read as stray. */
+function firstPlace(page: Page, layout: Layout): number {
+  const first = page.lines.findIndex((line, at) => at > 0 && !isBlank(line));
+  if (!CHECKBOX.test(page.lines[first] ?? '')) return 1;
+  const after = page.rows.findIndex(({ kind, depth }, at) => at >= first && kind !== 'blank' && depth === 0);
+  return wordsEnd(page, after < 0 ? layout.end : after);
+}
+
 function removals(page: Page, spans: Span[]): LineEdit[] {
   return spans.map(({ start, end }) => {
     const alone = isBlank(page.lines[start - 1]) && isBlank(page.lines[end]);
@@ -152,7 +161,8 @@ export function* waysToWrite(
   const model = span?.label ?? place?.neighbour ?? style;
   const label = span?.label ?? labelLike(model, field);
   const safeLabel = labelLike(contentColumn(model) > 0 ? model : PLAIN_STYLE, field);
-  const [start, end] = span === undefined ? [place?.at ?? 1, place?.at ?? 1] : [span.start, span.end];
+  const at = place?.at ?? firstPlace(page, layout);
+  const [start, end] = span === undefined ? [at, at] : [span.start, span.end];
   // A short value that is given twice stays so, and must agree. Lists and texts add up, so the later ones go.
   const others = doubles.flatMap((double) =>
     KINDS[field.kind].extent === 'line' && double.label !== null

@@ -9,8 +9,8 @@ export type FinishedMark =
 const LONGEST = 1000;
 
 const TICK = /[✅✔☑✓]\uFE0F?|(?<!\S)\[x\](?!\()/giu;
-/** A part of a title starts at a bracket, a dash, a bar or a tick, and after a colon. */
-const PART = /(?=[[(✅✔☑✓—–|]| --? )|(?<=[\])]|: )/u;
+/** A part of a title starts at a bracket, a dash, a bar, a tick or a cross that cancels, and after a colon. */
+const PART = /(?=[[(✅✔☑✓—–|]| --? |[❌🚫]\W{0,4}cancel)|(?<=[\])]|: )/iu;
 const MONTH = 'jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec';
 const WHEN = new RegExp(
   String.raw`(?:\b(?:on|at|in) )?(?:\b(?:${MONTH})[a-z]{0,6}\.? )?[#v]?\d[\d/.:tz-]*(?:st|nd|rd|th)?(?: (?:${MONTH})[a-z]{0,6}\b)?|\b(?:today|yesterday)\b`,
