@@ -1,6 +1,6 @@
 import { blockingLoop, findLoops } from '../task/dependencies.ts';
 import { awaitsApproval } from '../task/goal.ts';
-import type { Asked } from '../task/notices.ts';
+import { type Asked, approveCommand } from '../task/notices.ts';
 import { awaitsReview, type ReviewPolicy, reviewerOf } from '../task/review-policy.ts';
 import { describeBlocker, type Task } from '../task/task.ts';
 import { describePause, type Pause } from './pauses.ts';
@@ -50,20 +50,28 @@ export function loopNeeds(tasks: Task[]): Need[] {
     }));
 }
 
-export function taskNeeds(task: Task, policy: ReviewPolicy | null): Need[] {
+/** Each action is one that the task would take as it stands. `isSpent`: it is a goal with no budget left. */
+export function taskNeeds(task: Task, policy: ReviewPolicy | null, isSpent: boolean): Need[] {
   const { id } = task;
   const need = (kind: Need['kind'], text: string, action: string): Need[] => [
     { kind, task: id, text: `${id} (${task.agent}) ${text}`, action },
   ];
   if (task.status === 'blocked' && task.blockedReason !== null) {
     const next = wayOutOfLoop(task);
-    const without = next ? ` --without ${next}` : '';
-    return need('escalation', `is blocked: ${describeBlocker(task)}`, `crewtab unblock ${id}${without}`);
+    const text = `is blocked: ${describeBlocker(task)}`;
+    const unblock = `crewtab unblock ${id}${next ? ` --without ${next}` : ''}`;
+    return isSpent
+      ? need('alert', text, `crewtab edit ${id} --budget DOLLARS, then ${unblock}`)
+      : need('escalation', text, unblock);
   }
+  if (awaitsApproval(task) && task.proposedAt === null)
+    return need('review', `is in review with no plan: ${task.title}`, `crewtab reject ${id} --reason TEXT`);
   if (awaitsApproval(task))
     return need('review', `has a plan for you: ${task.title}`, `crewtab show ${id}, then approve (or reject)`);
-  if (policy && awaitsReview(task, policy) && reviewerOf(task, policy) === 'owner')
-    return need('review', `waits for your review: ${task.title}`, `crewtab approve ${id} (or reject)`);
+  if (policy && awaitsReview(task, policy) && reviewerOf(task, policy) === 'owner') {
+    const items = task.tier === 3 ? ` (tier 3: ${policy.checklist.join(', ')})` : '';
+    return need('review', `waits for your review: ${task.title}${items}`, `${approveCommand(task)} (or reject)`);
+  }
   return task.status === 'in-review' && task.waiting !== null
     ? need('merge', `is not merged yet: ${task.waiting}`, `crewtab show ${id}`)
     : [];

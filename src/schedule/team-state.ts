@@ -47,7 +47,8 @@ export interface TeamState {
 export function reviewPolicy(settings: Settings, roles: Map<string, Role>): ReviewPolicy | null {
   if (settings.review === 'none') return null;
   const levels = new Map([...roles].map(([name, role]) => [name, role.level]));
-  return { reviewer: settings.review.reviewer ?? settings.manager, manager: settings.manager, levels };
+  const { reviewer, checklist } = settings.review;
+  return { reviewer: reviewer ?? settings.manager, manager: settings.manager, levels, checklist };
 }
 
 /** A team's only project is every task's default, and `none` opts out. */

@@ -42,8 +42,12 @@ export function escalationNotice(task: Task, blocker: string, help: string): New
   return { kind: 'escalation', agent: task.agent, task: task.id, text };
 }
 
+export function approveCommand({ id, tier }: Task): string {
+  return `crewtab approve ${id}${tier === 3 ? ' --checklist "ITEM: NOTE"...' : ''}`;
+}
+
 export function reviewNotice(task: Task): NewNotice {
-  const how = `crewtab approve ${task.id}, or crewtab reject ${task.id} --reason TEXT`;
+  const how = `${approveCommand(task)}, or crewtab reject ${task.id} --reason TEXT`;
   const text = `${task.kind === 'goal' ? 'PLAN' : 'REVIEW'}: ${task.agent} ${task.id} (${oneLine(task.title, 100)}) waits for the owner — ${how}`;
   return { kind: 'review', agent: task.agent, task: task.id, text };
 }

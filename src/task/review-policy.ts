@@ -9,6 +9,8 @@ export interface ReviewPolicy {
   manager: string;
   /** Each agent's level, in the team's order. */
   levels: Map<string, Level>;
+  /** What a tier 3 approval must speak to. */
+  checklist: string[];
 }
 
 /** Always in tier 3. A team's own globs add to these, so that naming one folder does not unguard the rest. */

@@ -52,8 +52,8 @@ async function recordReading(
     if (answered.done.length === 0) tellOfNoAction(tx, agent, brief.messages, now);
     const polls = brief.polls.map(({ id }) => id);
     passOver(tx, agent, polls);
-    if (brief.messages.length > 0 && refused.length > 0)
-      await askOwner(tx, { from: agent, text: ['Part of what I was asked was not done.', ...refused].join('\n'), now });
+    const text = ['Part of what I was asked was not done.', ...refused].join('\n');
+    if (brief.messages.length > 0 && refused.length > 0) await askOwner(tx, { from: agent, kind: 'note', text, now });
     if (asked?.unread) Object.assign(record, { unread: '', failures: 0, why: '' });
   } else if (asked?.unread && !(isOutage(ending.kind) && !usage.outputTokens && !usage.usd)) {
     const why = answered?.refused.join(' ') ?? `no list of actions came back: ${describeEnding(ending)}`;

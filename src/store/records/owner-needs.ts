@@ -3,7 +3,7 @@ import { type Message, readInbox } from '../../format/inbox.ts';
 import { loopNeeds, type Need, proposalNeed, questionNeed, taskNeeds } from '../../schedule/needs.ts';
 import { reviewPolicy } from '../../schedule/team-state.ts';
 import type { Problem } from '../../task/problem.ts';
-import { isFinished } from '../../task/task.ts';
+import { isFinished, type Task } from '../../task/task.ts';
 import type { View } from '../read/view.ts';
 import { holderIn } from './blockers.ts';
 import { BLOCKERS } from './coordination.ts';
@@ -38,14 +38,14 @@ function ignoredNeeds(problems: Problem[]): Need[] {
 }
 
 /** A block that the manager still has in hand is not the owner's yet. */
-export function ownerNeeds(view: View): Need[] {
+export function ownerNeeds(view: View, isSpent: (task: Task) => boolean = () => false): Need[] {
   const { team, files, board } = view;
   const policy = reviewPolicy(team.settings, team.roles);
   const rows = readRecords(files, BLOCKERS);
   const ofTasks = board.tasks
     .filter((task) => task.status === 'in-review' || (task.blockedReason && holderIn(rows, task) !== 'manager'))
     .sort((a, b) => a.priority - b.priority)
-    .flatMap((task) => taskNeeds(task, policy));
+    .flatMap((task) => taskNeeds(task, policy, isSpent(task)));
   return [
     ...openQuestions(view).map(questionNeed),
     ...ofTasks,

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { list } from '../../../src/commands/board/list.ts';
 import { show } from '../../../src/commands/board/show.ts';
+import { status } from '../../../src/commands/board/status.ts';
 import { archive } from '../../../src/commands/files/archive.ts';
 import { importTasks } from '../../../src/commands/files/import.ts';
 import { mayGiveVerify } from '../../../src/commands/goals/may-give-verify.ts';
@@ -177,7 +178,10 @@ test('the estimate comes from completed tasks, and a spent budget stops the goal
   expect(await team.task(id)).toMatchObject({ blockedReason: 'It has spent $5.00 of its budget of $5.00' });
   expect(team.calls()).toEqual([]);
   await expect(team.run(unblock, { id })).rejects.toThrow(/blocked again.*--budget/s);
+  const action = async () => (await team.run(status)).needsYou.find(({ task }) => task === id).action;
+  expect(await action()).toBe('crewtab edit TASK-1 --budget DOLLARS, then crewtab unblock TASK-1');
   await team.run(edit, { id, budget: 8 });
+  expect(await action()).toBe('crewtab unblock TASK-1');
   await team.run(unblock, { id });
   expect(await team.starts()).toEqual(['work TASK-3 3']);
 });

@@ -14,6 +14,9 @@ test("a tier 3 notice gives the tier, the summary, the files and a reply that wo
   await beat();
   const notice = (await slack.messages()).find((text) => text.startsWith('REVIEW'));
   expect(notice).toMatch(/\nTier 3\nSummary: Rewrote the login\nFiles: src\/auth\/login\.js\n/);
+  expect((await team.json('status')).needsYou).toMatchObject([
+    { text: expect.stringContaining('Security, Cost & speed'), action: expect.stringContaining('--checklist') },
+  ]);
   const reply = notice.slice(notice.lastIndexOf('\napprove\n') + 1);
   const { ts } = await slack.thread(/^REVIEW/);
 

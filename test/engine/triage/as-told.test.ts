@@ -39,7 +39,8 @@ test('what is refused reaches the owner as sentences, and an unknown field is no
   );
   expect(await team.task('TASK-3')).toBeUndefined();
   const [{ text }] = (await team.json('status')).needsYou;
-  expect(text.split('\n').slice(1)).toEqual([
+  expect(text.split('\n')).toEqual([
+    'morgan says: Part of what I was asked was not done.',
     'Could not add "Ship it" for kai: add has no field "deadline".',
     'Could not "delete" TASK-2: there is no such action.',
     'Could not read one of the actions: there is no such action.',

@@ -36,6 +36,13 @@ test('what the owner is told to type for a loop breaks it', async () => {
   expect(await team.json(...action.split(' ').slice(1))).toMatchObject({ id: task, status: 'queued' });
 });
 
+test('a goal that was typed as in review is not offered for approval', async () => {
+  const goal = '## TASK-1: Refunds\n\n- **Kind**: goal\n- **Status**: in-review\n';
+  const team = scene({ files: { 'queues/morgan/TASK_QUEUE.md': goal } });
+  const { action } = (await team.as('owner', status, {})).needsYou.at(-1);
+  expect(await team.json(...action.split(' ').slice(1))).toMatchObject({ status: 'queued' });
+});
+
 test('mail that is stuck comes with the command that deals with it', async () => {
   const team = scene({ files: { 'queues/sage/INBOX.md': 'a'.repeat(17_000) } });
   expect((await team.as('owner', status, {})).needsYou).toMatchObject([{ action: 'crewtab inbox sage' }]);
