@@ -1,4 +1,6 @@
 import { expect, test } from 'vitest';
+import { answer } from '../../src/commands/inbox/answer.ts';
+import { tell } from '../../src/commands/inbox/tell.ts';
 import { approve } from '../../src/commands/tasks/approve.ts';
 import { block } from '../../src/commands/tasks/block.ts';
 import { comment } from '../../src/commands/tasks/comment.ts';
@@ -30,6 +32,31 @@ test('a comment or an edit after the session sends back work that needs no appro
   await team.owner(block, { id, reason: 'Not today' });
   await team.owner(unblock, { id, reason: 'Today' });
   expect((await team.gate(id)).status).toBe('completed');
+});
+
+test('a message or an answer about submitted work sends it back, and any other says that it does not', async () => {
+  const team = steppedTeam({ project: {}, settings: { review: 'none' } });
+  const id = await team.add();
+  await team.work(id, `echo a > a.js; crewtab tell owner "In EUR?"; ${DONE}`);
+  await team.owner(answer, { question: 'Q-1', text: 'No, USD' });
+  expect((await team.gate(id)).status).toBe('queued');
+  await team.work(id, DONE);
+  await team.owner(block, { id, reason: 'Wait' });
+  await team.owner(tell, { agent: 'sage', text: 'Round the cents in task 1' });
+  await team.owner(unblock, { id });
+  expect((await team.gate(id)).status).toBe('queued');
+  expect(team.read(`workspace/${id}-review.md`)).toMatch(/No, USD.*In EUR.*Round the cents/s);
+  await team.work(id, DONE);
+  expect((await team.run('tell', 'sage', 'TASK-12 is next')).stderr).toMatch(/TASK-1, which may merge without this/);
+  expect((await team.gate(id)).status).toBe('completed');
+});
+
+test('a reviewer is told what the author has not seen', async () => {
+  const team = await submitted({ reviewer: 'riley' });
+  await team.say('In French');
+  await team.runUntilIdle();
+  const [, late] = team.readOut(`prompt-review-${team.id}`).split('Said since the submission');
+  expect(late).toMatch(/^(?!.*From before).*In French.*The author has not seen this/s);
 });
 
 test.each([

@@ -69,7 +69,7 @@ test("a reviewer gets the owner's messages, and approves no text that it has not
   await team.ok('edit', 'TASK-1', '--criterion', 'It rhymes');
   team.release('go');
   await team.quiet();
-  expect(team.readOut('refusal')).toMatch(/It rhymes.*call approve again/s);
+  expect(team.readOut('refusal')).toMatch(/It rhymes.*author has not seen.*call approve again/s);
   expect([(await team.task('TASK-1')).status, await team.mail('riley')]).toEqual(['completed', []]);
 });
 

@@ -1,5 +1,6 @@
 import { describeMessages, type Message } from '../../format/inbox.ts';
 import { fenced } from '../../format/sections.ts';
+import { UNSEEN_BY_AUTHOR } from '../../rules/messages/steering.ts';
 import type { Task } from '../../task/task.ts';
 import { describeResult, verifyResults } from '../../task/verify.ts';
 import { type Background, describeTask, latest, memorySection, REPORTING, sections, systemPrompt } from './parts.ts';
@@ -16,6 +17,8 @@ export interface ReviewBrief extends Background {
   /** Empty below tier 3. */
   checklist: string[];
   messages: Message[];
+  /** People's comments and edits that its author has not seen. */
+  saidSince: string | null;
 }
 
 const DUTY: string = [
@@ -46,6 +49,7 @@ export function reviewPrompt(brief: ReviewBrief): { system: string; prompt: stri
     memorySection(brief),
     ['The checklist', describeChecklist(brief.checklist)],
     [`The task to review (tier ${brief.task.tier}), by ${brief.task.agent}`, describeTask(brief.task)],
+    ['Said since the submission', brief.saidSince && `${brief.saidSince}\n\n${UNSEEN_BY_AUTHOR}`],
     ['Where it lies in the plan', brief.place && describePlace(brief.task, brief.place, 'review')],
     ['Messages for you', describeMessages(brief.messages)],
     ["The author's summary", brief.task.summary],

@@ -133,8 +133,9 @@ export async function actOnce(runtime: Runtime, channel: string, message: Messag
     tx.addTrailer(THREAD_TRAILER, `${channel} ${message.thread_ts ?? message.ts}`);
   };
   try {
-    await act.run({ ...runtime, actor: OWNER, relay });
-    return (await done()) ?? 'That changed nothing.';
+    const warnings: string[] = [];
+    await act.run({ ...runtime, actor: OWNER, relay, warn: (warning) => warnings.push(warning) });
+    return [(await done()) ?? 'That changed nothing.', ...warnings].join('\n');
   } catch (error) {
     return (await done()) ?? `Not done: ${messageOf(error)}`;
   }

@@ -5,6 +5,7 @@ import { diffOf } from '../../forge/changes.ts';
 import type { AgentResult } from '../../job/agent-call.ts';
 import { keptOutput } from '../../job/output-folder.ts';
 import { runnerFor } from '../../job/runners/runner-for.ts';
+import { saidSinceSubmission } from '../../rules/messages/heard.ts';
 import { beginSteering } from '../../rules/messages/steering.ts';
 import { feedbackPath, outputFolder } from '../../store/files/layout.ts';
 import type { TaskSession } from '../../store/local/sessions.ts';
@@ -58,6 +59,7 @@ export async function runReview(run: Supervision<TaskSession>, view: View, task:
     place: await placeInPlan(view, task),
     checklist,
     messages,
+    saidSince: await saidSinceSubmission(team, task, view.board.tasks),
     feedback: files.read(feedbackPath(task.id)),
   });
   const agent = agentOf(team, run.session, prompts);

@@ -47,11 +47,12 @@ export function requireOpenQuestion(view: View, spelling: string): Question {
   throw new Refusal(`${closed.id} ${why}`, [`To say more: crewtab tell ${closed.from} TEXT`, ...help], 'conflict');
 }
 
-/** The answer quotes its question, since an agent does not remember what it asked. */
-export function answerQuestion(tx: Transaction, question: Question, words: string, now: number): void {
+/** The answer quotes its question, since an agent does not remember what it asked. Returns it as it was sent. */
+export function answerQuestion(tx: Transaction, question: Question, words: string, now: number): string {
   const { id, from, at, task, text, kind } = question;
   markRead(tx, OWNER_INBOX, [question]);
   sendMessage(tx, OWNER_INBOX, { id, from, task, text, kind: 'answered', now: Date.parse(at ?? '') });
-  const quoted = `You had ${kind === 'note' ? 'said' : 'asked'}: ${oneLine(text, MOST_QUOTED)}`;
-  sendMessage(tx, from, { from: 'owner', task, text: `${words}\n\n${quoted}`, now });
+  const answer = `${words}\n\nYou had ${kind === 'note' ? 'said' : 'asked'}: ${oneLine(text, MOST_QUOTED)}`;
+  sendMessage(tx, from, { from: 'owner', task, text: answer, now });
+  return answer;
 }

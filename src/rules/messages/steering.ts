@@ -13,6 +13,10 @@ import { hasOpenTask, messagesForSession, standsInForTriage } from './for-prompt
 import { type Message, markRead, unreadMessages } from './send.ts';
 import { allMessages, isAmong, readShown, type Shown, writeShown } from './shown.ts';
 
+/** For a reviewer, whose approval lets work merge over what was said after its submission. */
+export const UNSEEN_BY_AUTHOR: string =
+  'The author has not seen this. If it asks for anything that the work does not do, reject the work and say so.';
+
 const keyOf = ({ at, by, text }: Comment): string => hashOf(JSON.stringify([at, by, text])).slice(0, 12);
 
 function partsOf({ team: { root }, board }: View, task: Task): Pick<Shown, 'text' | 'comments'> {
@@ -52,7 +56,8 @@ function findUnread(view: View, session: Session): { words: string; after: Shown
     describeMessages(messages),
   ].filter(Boolean);
   if (unread.length === 0) return null;
-  const words = ['This came for you while you worked.', ...unread].join('\n\n');
+  const isLate = session.mode === 'review' && edits.length + comments.length > 0;
+  const words = ['This came for you while you worked.', ...unread, ...(isLate ? [UNSEEN_BY_AUTHOR] : [])].join('\n\n');
   return { words, after: { ...shown, ...parts, since: [...shown.since, ...messages] } };
 }
 
