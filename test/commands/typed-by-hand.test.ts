@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { statusPage } from '../../src/cli/views/status.ts';
 import { lanes } from '../../src/commands/board/lanes.ts';
 import { list } from '../../src/commands/board/list.ts';
 import { status } from '../../src/commands/board/status.ts';
@@ -179,6 +180,9 @@ test("a time with no zone is the team's, in summer and in winter, and follows th
   await owner.run(edit, { id: 'TASK-1', title: 'Publish' });
   team.write({ 'crewtab.yaml': team.read('crewtab.yaml').replace('America/Los_Angeles', 'Asia/Kolkata') });
   expect((await moments())[0]).toBe('2027-03-01T03:30:00Z');
+  const picture = await owner.run(status);
+  const page = statusPage(picture, Date.parse('2026-12-31T12:00:00Z'), { width: 120, height: 40 });
+  expect(JSON.stringify(page)).toContain('TASK-1 waits until Mar 1 2027 09:00 GMT+5:30');
   const { stderr } = await team.run('list', '--at', '2020-01-01 09:00');
   expect(stderr).toContain('2020-01-01T03:30:00Z');
 });

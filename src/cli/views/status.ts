@@ -21,19 +21,28 @@ const LINES_BESIDE_AGENTS: number = 14;
 
 const ago = (time: string, now: number): string => describeDuration(now - Date.parse(time));
 
-/** By the reader's clock, with the date if it is not today's, and the year if it is another. */
-function clockTime(time: string, now: number): string {
-  const at = new Date(time);
-  const day = at.toDateString() === new Date(now).toDateString() ? '' : at.toDateString().slice(4, 11);
-  const year = at.getFullYear() === new Date(now).getFullYear() ? '' : `${at.getFullYear()} `;
-  return day + year + at.toTimeString().slice(0, 5);
+interface Clock {
+  now: number;
+  timezone: string | null;
 }
 
-function doing({ session, sessions, next, waiting, paused }: AgentStatus, now: number): Piece {
+/** In the team's zone, with the date if it is not today's, and the year if it is another. */
+function clockTime(time: string, { now, timezone }: Clock): string {
+  const say = (at: number, parts: Intl.DateTimeFormatOptions): string =>
+    new Date(at).toLocaleString('en-US', { timeZone: timezone ?? undefined, ...parts });
+  const at = Date.parse(time);
+  const [day, year] = [say(at, { month: 'short', day: 'numeric' }), say(at, { year: 'numeric' })];
+  const hour = say(at, { hour: '2-digit', minute: '2-digit', hourCycle: 'h23', timeZoneName: 'short' });
+  if (year !== say(now, { year: 'numeric' })) return `${day} ${year} ${hour}`;
+  return day === say(now, { month: 'short', day: 'numeric' }) ? hour : `${day} ${hour}`;
+}
+
+function doing({ session, sessions, next, waiting, paused }: AgentStatus, clock: Clock): Piece {
   const more = sessions.length > 1 ? ` +${sessions.length - 1}` : '';
-  if (session) return toned('green', `${DOING[session.mode]} ${session.task} (${ago(session.startedAt, now)})${more}`);
+  if (session)
+    return toned('green', `${DOING[session.mode]} ${session.task} (${ago(session.startedAt, clock.now)})${more}`);
   if (paused) return toned('yellow', 'paused');
-  if (waiting) return `${waiting.task} waits until ${clockTime(waiting.until, now)}`;
+  if (waiting) return `${waiting.task} waits until ${clockTime(waiting.until, clock)}`;
   return next ? `next: ${next}` : toned('dim', 'idle');
 }
 
@@ -49,7 +58,8 @@ function openCounts({ counts }: AgentStatus): string {
 }
 
 /** The fullest table that fits. Its last column may be cut, if enough of it is left. */
-function agentLines(agents: AgentStatus[], now: number, width: number): Line[] {
+function agentLines(agents: AgentStatus[], clock: Clock, width: number): Line[] {
+  const { now } = clock;
   const late = agents.some(({ overdue }) => overdue);
   const beats = agents.some(({ lastHeartbeat }) => lastHeartbeat !== null);
   const layouts: ((agent: AgentStatus) => Line)[] = [
@@ -57,7 +67,7 @@ function agentLines(agents: AgentStatus[], now: number, width: number): Line[] {
     (agent) => [...(late ? [lastBeat(agent, now)] : []), openCounts(agent), oneLine(agent.title ?? '', 100)],
     (agent) => [...(late ? [lastBeat(agent, now)] : []), oneLine(agent.title ?? '', 100)],
   ];
-  const tables = layouts.map((rest) => table(agents.map((agent) => [agent.name, doing(agent, now), ...rest(agent)])));
+  const tables = layouts.map((rest) => table(agents.map((agent) => [agent.name, doing(agent, clock), ...rest(agent)])));
   const fits = (lines: Line[]): boolean => lines.every((line) => lineWidth([...line.slice(0, -1), '.']) + 15 <= width);
   return tables.find(fits) ?? tables.at(-1) ?? [];
 }
@@ -94,15 +104,16 @@ function spendingLine({ spending, unreadable }: TeamStatus): Line {
   ];
 }
 
-function windowLines({ usageWindows }: TeamStatus, now: number): Line[] {
+function windowLines({ usageWindows }: TeamStatus, clock: Clock): Line[] {
   return usageWindows.map(({ runner, window, percent, limitPercent, resetsAt }) => [
     toned('bold', `${runner}, ${window} window: `),
-    `${Math.floor(percent)}% used (limit ${limitPercent}%), resets ${clockTime(resetsAt, now)}`,
+    `${Math.floor(percent)}% used (limit ${limitPercent}%), resets ${clockTime(resetsAt, clock)}`,
   ]);
 }
 
 export function statusPage(team: TeamStatus, now: number, { width, height }: Screen): Line[] {
-  const { needsYou, agents, notices, otherHost } = team;
+  const { needsYou, agents, notices, otherHost, timezone } = team;
+  const clock: Clock = { now, timezone };
   const heading = otherHost === null ? 'Agents' : `Agents (their sessions run on ${otherHost})`;
   // In a large team, those at rest give up their lines to the needs and to those at work.
   const spare = Math.max(0, height - LINES_BESIDE_AGENTS - agents.filter(({ session }) => session).length);
@@ -113,11 +124,11 @@ export function statusPage(team: TeamStatus, now: number, { width, height }: Scr
   const folded: Line[] = hidden.length > 0 ? [[toned('dim', `  ${hidden.length} more with no session: ${names}`)]] : [];
   const workers = table(team.workers.map((worker) => [worker.name, ...describeWorker(worker)]));
   const middle: Line[] = [
-    ...(agents.length > 0 ? [[], [toned('bold', heading)], ...agentLines(shown, now, width), ...folded] : []),
+    ...(agents.length > 0 ? [[], [toned('bold', heading)], ...agentLines(shown, clock, width), ...folded] : []),
     ...(workers.length > 0 ? [[], [toned('bold', 'Workers')], ...workers] : []),
     [],
     spendingLine(team),
-    ...windowLines(team, now),
+    ...windowLines(team, clock),
   ];
   // One line is the first heading's, and one the prompt's.
   const room = height - middle.length - 2;
@@ -125,7 +136,7 @@ export function statusPage(team: TeamStatus, now: number, { width, height }: Scr
   const latest = [...notices].sort((a, b) => b.at.localeCompare(a.at)).slice(0, Math.max(0, room - needs.length - 2));
   const recent = table(
     latest.map(({ at, text }) => [
-      toned('dim', isAhead(at, now) ? clockTime(at, now) : `${ago(at, now).split(' ')[0]} ago`),
+      toned('dim', isAhead(at, now) ? clockTime(at, clock) : `${ago(at, now).split(' ')[0]} ago`),
       text,
     ]),
   );

@@ -44,6 +44,8 @@ export interface TeamStatus {
   workers: Presence[];
   /** The machine that runs the sessions, where that is another clone. */
   otherHost: string | null;
+  /** The team's, if it has set one. */
+  timezone: string | null;
   /** The settings or the records cannot be read. Nothing starts, so the limit is 0, and only busy agents are listed. */
   unreadable: boolean;
 }
@@ -125,6 +127,7 @@ async function wholePicture(view: View, state: TeamState, held: Need[]): Promise
     usageWindows: usageWindows(root, state),
     pauses,
     otherHost: elsewhere,
+    timezone: settings.timezone ?? null,
     unreadable: false,
   };
 }
@@ -151,6 +154,7 @@ function brokenPicture({ root, now }: Runtime, needsYou: Need[]): Picture {
     usageWindows: [],
     pauses: [],
     otherHost: null,
+    timezone: null,
     unreadable: true,
   };
 }

@@ -14,7 +14,7 @@ test("questions and proposed rules need the owner until they are settled, and th
   await team.as('sage', request, { agent: 'kai', title: 'Find a brush', for: 'TASK-1' });
   expect(await needs()).toEqual(['morgan asks: Which colour', 'sage proposes a rule: Stir first']);
   expect(team.read('STATUS.md')).toMatch(/Which colour.*crewtab answer Q-1.*\n.*Stir first.*rule adopt 1.*\n\n/);
-  expect(await team.ok('status')).toMatch(/kai +TASK-2 waits until (Jan 01 2999|Dec 31 2998) \d\d:\d\d/);
+  expect(await team.ok('status')).toMatch(/kai +TASK-2 waits until (Jan 1 2999|Dec 31 2998) \d\d:\d\d/);
 
   await team.ok('answer', 'Q-1', 'Blue');
   await team.as('owner', rule, { action: 'adopt', text: '1' });
