@@ -106,14 +106,18 @@ inChromium(() => {
       '# Done\n\n## TASK-9: Long ago\n- **Status**: completed\n- **Completed At**: 2020-01-02T03:04:00Z\n';
     const team = makeTeam({ files: { [SAGE]: TYPED + archived.slice(6) }, roles: { riley: { role: 'Editor' } } });
     await team.ok('archive');
-    const { page, region, dialog, press, act, visit, owner } = await open(team, '#/board?agent=kai');
+    const { page, region, dialog, press, act, visit, owner } = await open(team, '#/board?agent=kai', {
+      viewport: { width: 390, height: 700 },
+    });
     const task = async (number: number) => (await owner(`GET /tasks/${number}`)).body;
     await region('Needs you').getByText('TASK-2 → TASK-3 → TASK-2').waitFor();
     await press('Add task');
     expect(await dialog.getByLabel('Agent').inputValue()).toBe('kai');
     await dialog.getByLabel('Title').fill('  ');
     await press('Add task');
-    await dialog.getByText('Fill in "Title".').waitFor();
+    const { y, height } = await dialog.getByText('Fill in "Title".').boundingBox();
+    expect(y + height).toBeLessThan(700);
+    expect(await dialog.evaluate(({ scrollWidth, clientWidth }) => scrollWidth - clientWidth)).toBe(0);
     await dialog.getByLabel('Title').fill('Pasted');
     await dialog.getByLabel('Acceptance criteria').fill('- One\n- Two');
     await dialog.getByLabel('Depends on').fill('soon');

@@ -126,9 +126,9 @@ export function ActionDialog({ action }: { action: Action }): VNode {
             <Control {...field} />
           </div>
         ))}
-        <Trouble text={stage.at === 'typing' ? (stage.error ?? null) : null} />
         {stage.at === 'done' && <output>{stage.outcome}</output>}
         <footer>
+          <Trouble text={stage.at === 'typing' ? (stage.error ?? null) : null} />
           {stage.at === 'leaving' && <p role="alert">Discard what you typed?</p>}
           {stage.at !== 'done' && (
             <button type="button" aria-disabled={isBusy} onClick={stage.at === 'leaving' ? close : leave}>

@@ -3,7 +3,7 @@ import { type Action, needed } from './action.ts';
 
 export function tell(agent: string, isPaused: boolean): Action {
   const when = isPaused ? 'once the pause is lifted' : 'at the next heartbeat and session';
-  const about = `${agent} reads it in its running session, or else ${when}. To hold work that it has submitted, name the task. A reply appears under Replies.`;
+  const about = `${agent} reads it in its running session, or else ${when}. To hold work that it has submitted, name the task. Its reply appears on the report.`;
   return { title: `Tell ${agent}`, verb: 'Tell', about, path: `/inbox/${agent}`, fields: [needed('text', 'Message')] };
 }
 
