@@ -118,6 +118,10 @@ export function isFinished(task: { status: Status }): boolean {
   return task.status === 'completed' || task.status === 'cancelled';
 }
 
+export function openRevertOf(id: string, tasks: Task[]): Task | undefined {
+  return tasks.find((other) => other.reverts === id && !isFinished(other));
+}
+
 /** It may have been cut, to be pasted into another queue. A copy that was pasted there is not in doubt. */
 export function isKeptInDoubt({ keptIn, agent }: Task): boolean {
   return keptIn === agent;

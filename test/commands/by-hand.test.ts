@@ -144,6 +144,7 @@ test('a revert that conflicts undoes nothing until the owner has taken it and de
   await team.runUntilIdle();
   commitIn(team.site, { 'README.md': 'Later\n' });
   expect((await team.run('revert', '1', '--reason', 'Wrong')).stderr).toContain('conflicts with main in README.md');
+  expect((await team.run('reopen', '1', '--reason', 'Mend it')).stderr).toContain('is reverting it');
   const { stdout, stderr } = await team.run('take', '2');
   expect(stderr).toContain('conflicts with main in README.md');
   writeFiles(stdout.trim(), { 'README.md': 'Decided\n' });

@@ -8,7 +8,7 @@ import type { View } from '../../store/read/view.ts';
 import { PAUSES, readRecords } from '../../store/records/records.ts';
 import { loopThrough, unmetDependencies } from '../../task/dependencies.ts';
 import { NO_COMMIT } from '../../task/review-policy.ts';
-import { isFinished, type Task } from '../../task/task.ts';
+import { openRevertOf, type Task } from '../../task/task.ts';
 
 export interface Outlook {
   archived: boolean;
@@ -28,7 +28,7 @@ export interface Outlook {
 }
 
 async function isRevertible({ team, board }: View, { id, status }: Task): Promise<boolean> {
-  if (status !== 'completed' || board.tasks.some((other) => other.reverts === id && !isFinished(other))) return false;
+  if (status !== 'completed' || openRevertOf(id, board.tasks)) return false;
   return (await readMerges(team.root)).some(({ task, reverted }) => task === id && !reverted);
 }
 

@@ -8,7 +8,7 @@ import { anyTask, liveTask, type View } from '../../store/read/view.ts';
 import { type Actor, crewtabFor, nameOf } from '../../task/actor.ts';
 import { oneLine } from '../../task/notices.ts';
 import { Refusal } from '../../task/problem.ts';
-import type { Task } from '../../task/task.ts';
+import { openRevertOf, type Task } from '../../task/task.ts';
 import { timestamp } from '../../task/time.ts';
 import { change } from '../change.ts';
 import { command } from '../command.ts';
@@ -34,6 +34,14 @@ export const reopen = command({
       const { status, agent, path, rejections } = await anyTask(tx, id);
       if (status !== 'completed')
         throw new Refusal(`Cannot reopen ${id}: it is ${status}`, [`See crewtab show ${id}.`], 'conflict');
+      // Its author would build on work that is about to be undone.
+      const revert = openRevertOf(id, tx.board.tasks);
+      if (revert)
+        throw new Refusal(
+          `Cannot reopen ${id}: ${revert.id} is reverting it`,
+          [`Wait for ${revert.id}, or cancel it.`],
+          'conflict',
+        );
       if (path !== queuePath(agent)) await tx.move([id], path, queuePath(agent));
 
       // It counts as a round of review, so that two agents cannot pass it to and fro for ever.

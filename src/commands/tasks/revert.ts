@@ -14,7 +14,7 @@ import type { Transaction } from '../../store/write/transaction.ts';
 import { isGoal } from '../../task/goal.ts';
 import { oneLine } from '../../task/notices.ts';
 import { Refusal } from '../../task/problem.ts';
-import { isFinished, type Task } from '../../task/task.ts';
+import { openRevertOf, type Task } from '../../task/task.ts';
 import { workIdOf } from '../../task/work-id.ts';
 import { change } from '../change.ts';
 import { type Context, command } from '../command.ts';
@@ -41,7 +41,7 @@ async function submitRevert({ root, actor, now }: Context, tx: Transaction, id: 
   const [latest] = merges;
   if (task.status !== 'completed') throw refuse(`it is ${task.status}`, `See crewtab show ${id}.`);
   if (!latest) throw refuse('nothing of it was merged', `To have it done again: crewtab reopen ${id} --reason TEXT`);
-  const earlier = tx.board.tasks.find((other) => other.reverts === id && !isFinished(other));
+  const earlier = openRevertOf(id, tx.board.tasks);
   if (earlier) throw refuse(`${earlier.id} is doing that`, `See crewtab show ${earlier.id}, or cancel it.`);
   await requireBranchesHere(tx);
 

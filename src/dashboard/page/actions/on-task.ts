@@ -119,7 +119,7 @@ function isApprovable({ task }: TaskPage): boolean {
 }
 
 /** The one that the task waits for comes first. */
-export function actionsOn(page: TaskPage, { agents, roles }: Overview): Action[] {
+export function actionsOn(page: TaskPage, { agents, roles, reverting }: Overview): Action[] {
   const { task, outlook } = page;
   const { id, status, session } = task;
   const isOpen = !isFinished(task);
@@ -136,7 +136,10 @@ export function actionsOn(page: TaskPage, { agents, roles }: Overview): Action[]
       onTask(id, 'stop', 'Stop', 'The work so far is saved, and the task is blocked until you unblock it.'),
     ],
     [outlook.revertible, revert(id)],
-    [status === 'completed', onTask(id, 'reopen', 'Reopen', `What was merged stays. ${afterReturn(page)}`, REASON)],
+    [
+      status === 'completed' && !reverting.includes(id),
+      onTask(id, 'reopen', 'Reopen', `What was merged stays. ${afterReturn(page)}`, REASON),
+    ],
     [
       !outlook.archived,
       { ...onTask(id, 'comment', 'Comment', '', needed('text', 'Comment')), title: `Comment on ${id}` },
