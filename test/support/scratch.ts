@@ -24,7 +24,8 @@ export function writeFiles(dir: string, files: Record<string, string>) {
 }
 
 export function git(dir: string, ...args: string[]) {
-  const env = { PATH: process.env.PATH, GIT_CONFIG_NOSYSTEM: '1' };
+  const { PATH, GIT_DEFAULT_REF_FORMAT } = process.env;
+  const env = { PATH, GIT_DEFAULT_REF_FORMAT, GIT_CONFIG_NOSYSTEM: '1' };
   return execFileSync('git', args, { cwd: dir, env, encoding: 'utf8', stdio: 'pipe' }).trimEnd();
 }
 

@@ -64,17 +64,9 @@ describe('a checkout', () => {
     expect(opened.map(({ cwd }) => read(cwd, 'index.html'))).toEqual(Array(4).fill('hi'));
   });
 
-  test.for([
-    ['SHA-256', '--object-format=sha256'],
-    ['reftable', '--ref-format=reftable'],
-  ])('works in a %s repository', async ([kind, flag], { skip }) => {
-    // Not `lacks`, which fails in CI: Debian 12 has no git with reftable.
-    if (spawnSync('git', ['init', flag, scratch()]).status !== 0) {
-      process.stderr.write(`Skipped the test of a ${kind} repository: this git is too old to make one.\n`);
-      skip();
-    }
+  test('works in a SHA-256 repository', async () => {
     const root = scratch();
-    git(root, 'init', '-b', 'main', flag, 'site');
+    git(root, 'init', '-b', 'main', '--object-format=sha256', 'site');
     commitFiles(join(root, 'site'), { 'a.txt': 'a' });
     await worksThrough(join(root, 'site'), root);
   });
