@@ -11,9 +11,12 @@ import { Refusal } from '../task/problem.ts';
 export async function repositoryAround(folder: string): Promise<string | null> {
   let near = folder;
   while (!existsSync(near)) near = dirname(near);
-  const found = await tryGit(near, ['rev-parse', '--path-format=absolute', '--git-common-dir', '--show-toplevel']);
+  const args = ['rev-parse', '--path-format=absolute', '--git-common-dir', '--show-toplevel'];
+  const found = await tryGit(near, args, { env: { LC_ALL: 'C' } });
+  if (found.stderr.includes('not a git repository (or any')) return null;
+  if (found.code !== 0) throw new Refusal(`git cannot work in ${near}`, found.stderr.trim().split('\n'));
   const [common = '', top = ''] = found.stdout.split('\n');
-  if (found.code !== 0 || top === realPath(homedir())) return null;
+  if (top === realPath(homedir())) return null;
   if (folder !== top && (await tryGit(top, ['check-ignore', '--quiet', `${folder}/`])).code === 0) return null;
   return basename(common) === '.git' ? dirname(common) : top;
 }

@@ -116,6 +116,13 @@ test("a folder that is taken, inside the code, or another project's team is refu
   await expect(run({}, loose)).rejects.toThrow('not in a git repository');
 });
 
+test('a repository that git cannot read is not taken for a plain folder', async () => {
+  const { code, run } = inApp();
+  git(code, 'config', 'core.repositoryFormatVersion', '9');
+  await expect(run()).rejects.toThrow('git cannot work in');
+  await expect(run({ dir: 'team' })).rejects.toThrow('git cannot work in');
+});
+
 test('a commit that fails leaves no file behind, and the next try works', async () => {
   const { code, root, run } = inApp();
   git(code, 'init', root);
