@@ -18,7 +18,7 @@ export interface Ci {
   jobs: CiJob[];
   /**
    * An event starts all its workflows at once. Of any other CI, nothing says that more is not to come. Nor does a
-   * skipped run, which can end before the next event has started its own.
+   * run that may be over before the next event has started its own: a skipped or ignored one, or a bot's.
    */
   actionsBegan: boolean;
 }
@@ -69,6 +69,9 @@ function job(name: string, ending: string, said: (string | null | undefined)[], 
   };
 }
 
+/** For a CLA check or a labeller: it runs on the base's code, and starts before the pull request's own workflows. */
+const BOT_EVENT: string = 'pull_request_target';
+
 const isActions = ({ app }: CheckRun): boolean => app?.slug === 'github-actions';
 const seriesOf = ({ workflow_id: workflow, event }: WorkflowRun): string => `${workflow} ${event}`;
 const wasDropped = ({ ending }: CiJob): boolean => ['cancelled', 'stale'].includes(ending);
@@ -96,7 +99,8 @@ export async function readCi(hub: GitHub, commit: string, ignored: string[]): Pr
     const workflow = workflowOf(run);
     return workflow === undefined || (current.includes(workflow) && counts(workflow.name));
   });
-  const checks = newest(standing, (run) => `${workflowOf(run)?.id ?? run.app?.slug} ${run.name}`).map((run) => {
+  const counted = newest(standing, (run) => `${workflowOf(run)?.id ?? run.app?.slug} ${run.name}`);
+  const checks = counted.map((run) => {
     const { id, name, conclusion, output, html_url: url } = run;
     const said = [url, output?.title, output?.summary, output?.text];
     return job(name, conclusion ?? 'pending', said, isActions(run) ? id : null);
@@ -121,8 +125,11 @@ export async function readCi(hub: GitHub, commit: string, ignored: string[]): Pr
     ...jobs.filter(({ state, ending }) => state !== 'stuck' && ending !== 'skipped'),
     ...current.filter(({ conclusion }) => conclusion !== 'skipped' && (conclusion ?? 'pending') in STATES),
   ].map(({ name }) => name);
+  const begun = [...counted.filter(isActions).map((run) => ({ ...run, event: workflowOf(run)?.event })), ...unlisted];
   return {
     jobs: jobs.filter((one) => !(wasDropped(one) && ran.includes(one.name))),
-    actionsBegan: [...workflows, ...runs.filter(isActions)].some(({ conclusion }) => conclusion !== 'skipped'),
+    actionsBegan: begun.some(
+      ({ name, event, conclusion }) => counts(name) && conclusion !== 'skipped' && event !== BOT_EVENT,
+    ),
   };
 }

@@ -54,9 +54,14 @@ test.each([
   expect(await read(runs)).toEqual(expected);
 });
 
-test('a run that was skipped at once does not show that Actions has begun', async () => {
-  const skipped = ['Dependabot', 'pull_request_target', 'skipped', { merge: 'skipped' }];
-  expect([(await ciOf([skipped])).actionsBegan, (await ciOf([skipped, passed])).actionsBegan]).toEqual([false, true]);
+test.each([
+  ['a run that was skipped at once', ['Dependabot', 'push', 'skipped', { merge: 'skipped' }]],
+  ["a CLA bot's run", ['CLA', 'pull_request_target', 'success', { signed: 'success' }]],
+  ['an ignored job', ['Deploy', 'push', null, { preview: null }]],
+  ['an ignored workflow', ['Preview', 'push', null, {}]],
+])('%s does not show that Actions has begun', async (_, early) => {
+  const began = async (runs) => (await ciOf(runs, ['preview'])).actionsBegan;
+  expect([await began([early]), await began([early, passed])]).toEqual([false, true]);
 });
 
 test('a job is ignored by its name, with its matrix, or by its workflow', async () => {
