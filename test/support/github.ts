@@ -3,7 +3,7 @@
 // protection and merge queue, issues, small pages and refusals. The token is an admin's.
 import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
@@ -217,6 +217,7 @@ export async function startGitHub() {
     const input = await buffer(request);
     const [, place, name] = url.pathname.split('/');
     if (place === 'storage') response.writeHead(200, { 'content-type': 'text/plain' }).end(state.logs[name]);
+    else if (place === 'downloads') response.end(readFileSync(join(bare, 'uploads', name)));
     else if (place === 'uploads') {
       writeFileSync(join(bare, 'uploads', name), input);
       response.end();
@@ -232,12 +233,12 @@ export async function startGitHub() {
     } else if (authorization !== `Basic ${btoa(`x-access-token:${TOKEN}`)}`) {
       response.writeHead(401, { 'www-authenticate': 'Basic realm="GitHub"' }).end();
     } else if (url.pathname.includes('/info/lfs/')) {
-      const upload = ({ oid }) =>
-        existsSync(join(bare, 'uploads', oid)) ? undefined : { upload: { href: `${url.origin}/uploads/${oid}` } };
-      const objects = (JSON.parse(String(input)).objects ?? []).map((object) => ({
-        ...object,
-        actions: upload(object),
-      }));
+      const { operation, objects: wanted = [] } = JSON.parse(String(input));
+      const actions = ({ oid }) =>
+        operation === 'upload' && existsSync(join(bare, 'uploads', oid))
+          ? undefined
+          : { [operation]: { href: `${url.origin}/${operation}s/${oid}` } };
+      const objects = wanted.map((object) => ({ ...object, actions: actions(object) }));
       response.writeHead(200, { 'content-type': 'application/vnd.git-lfs+json' }).end(JSON.stringify({ objects }));
     } else {
       const cgi = {

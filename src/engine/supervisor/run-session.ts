@@ -18,7 +18,7 @@ import { runWork } from './run-work.ts';
 
 async function runAgentOf(run: Supervision<TaskSession>, view: View): Promise<Result & { saved?: SavedWork | null }> {
   const { runtime, session } = run;
-  const notStarted = (kind: 'unprepared' | 'failed' | 'lost', reason: string): Result => ({
+  const notStarted = (kind: 'unprepared' | 'failed' | 'lost' | 'stopped', reason: string): Result => ({
     ending: run.signal.aborted ? { kind: 'stopped' } : { kind, reason },
     usage: NOTHING_SPENT,
     started: false,
@@ -32,7 +32,9 @@ async function runAgentOf(run: Supervision<TaskSession>, view: View): Promise<Re
     const github = task.pullRequest !== null && project?.github;
     if (github) await (await import('../intake/hear-pull.ts')).hearPullBeforeWork(runtime, github, task);
     const current = github ? await openView(runtime.root) : view;
-    const result = await (session.mode === 'plan' ? runPlan : runWork)(run, current, liveTask(current, task.id));
+    const heard = liveTask(current, task.id);
+    if (heard.status === 'blocked') return notStarted('stopped', `${task.id} is blocked`);
+    const result = await (session.mode === 'plan' ? runPlan : runWork)(run, current, heard);
     if (result.kind === 'ran') return { ...result, started: true };
     const reason = result.reason + tailOf(result.output, 300);
     return notStarted(result.ofProject ? 'unprepared' : 'failed', reason);

@@ -122,3 +122,9 @@ export function describeLineComment(comment: LineComment): string {
 export function reviewText({ body }: Review, lines: LineComment[]): string {
   return [body, ...lines.map(describeLineComment)].filter(Boolean).join('\n');
 }
+
+/** Null if it is merged into `base`, or may yet be. */
+export function whyDropped(pull: Pull, base: string): string | null {
+  if (pull.base.ref !== base) return `${pull.html_url} was aimed at another branch on GitHub`;
+  return pull.state === 'open' || pull.merged_at ? null : `${pull.html_url} was closed on GitHub`;
+}

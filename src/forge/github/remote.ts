@@ -8,6 +8,7 @@ import { MINUTE } from '../../task/time.ts';
 import type { GitHubTarget } from '../project.ts';
 import { gitIn, resolveNames } from '../project-git.ts';
 import type { GitHubAccess } from './access.ts';
+import type { Pull } from './pulls.ts';
 
 export interface Remote {
   /** The project's folder. */
@@ -62,22 +63,31 @@ async function transfer(remote: Remote, verb: 'fetch' | 'push', flags: string[],
 
 const FETCH_FLAGS = ['--no-tags', '--no-write-fetch-head', '--refmap='];
 
-export function fetchBase(remote: Remote): Promise<void> {
-  const { github } = remote;
-  return transfer(remote, 'fetch', FETCH_FLAGS, `+refs/heads/${github.base}:refs/heads/${mirrorOf(github)}`);
+/** Git LFS moves its files from a hook and a filter, and neither runs here. Only here does it have the token. */
+async function transferLfs(remote: Remote, command: string[], commit: string): Promise<void> {
+  const common = await gitIn(remote.path).run(['rev-parse', '--path-format=absolute', '--git-common-dir']);
+  if (existsSync(join(common, 'lfs')))
+    await ask(remote, ['lfs', ...command, remote.github.remote, commit], 15 * MINUTE);
+}
+
+const FETCH_LFS = ['fetch', '--include=', '--exclude='];
+
+export async function fetchBase(remote: Remote): Promise<void> {
+  const mirror = `refs/heads/${mirrorOf(remote.github)}`;
+  await transfer(remote, 'fetch', FETCH_FLAGS, `+refs/heads/${remote.github.base}:${mirror}`);
+  await transferLfs(remote, FETCH_LFS, mirror);
 }
 
 /** Fetches a pull request's commits. GitHub keeps this ref after the branch is deleted. */
-export function fetchPull(remote: Remote, number: number): Promise<void> {
-  return transfer(remote, 'fetch', FETCH_FLAGS, `refs/pull/${number}/head`);
+export async function fetchPull(remote: Remote, { number, head }: Pull): Promise<void> {
+  await transfer(remote, 'fetch', FETCH_FLAGS, `refs/pull/${number}/head`);
+  await transferLfs(remote, FETCH_LFS, head.sha);
 }
 
 /** It replaces only the commit `over`, since a person may have added to the branch. */
 export async function pushBranch(remote: Remote, commit: string, branch: string, over: string | null): Promise<void> {
-  const common = await gitIn(remote.path).run(['rev-parse', '--path-format=absolute', '--git-common-dir']);
-  // Git LFS uploads from a hook, and no hook runs here. GitHub refuses a pointer to an object that it lacks.
-  if (existsSync(join(common, 'lfs/objects')))
-    await ask(remote, ['lfs', 'push', remote.github.remote, commit], 15 * MINUTE);
+  // GitHub refuses a pointer to an object that it lacks.
+  await transferLfs(remote, ['push'], commit);
   const ref = `refs/heads/${branch}`;
   const lease = over === null ? [] : [`--force-with-lease=${ref}:${over}`];
   return transfer(remote, 'push', ['--no-follow-tags', ...lease], `${commit}:${ref}`);

@@ -26,7 +26,7 @@ export async function mergedAs(
 ): Promise<Merged | null> {
   const git = gitIn(project.path);
   const head = pull.head.sha;
-  if (head !== commit) await fetchPull(remote, pull.number);
+  if (head !== commit) await fetchPull(remote, pull);
   if (!(await isAncestor(git, commit, head)) && !(await standsFor(project, change, head))) return null;
   const landed = await mergeCommitOf(hub, pull);
   const onto = await mergedOnto(git, landed, head);

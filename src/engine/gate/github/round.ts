@@ -10,6 +10,7 @@ import {
   readPull,
   reviewText,
   standingRequests,
+  whyDropped,
 } from '../../../forge/github/pulls.ts';
 import { deleteRemoteBranch, fetchBase, fetchPull } from '../../../forge/github/remote.ts';
 import { type GitHubTarget, openRepository, type Project } from '../../../forge/project.ts';
@@ -93,21 +94,22 @@ async function visitGitHub(visit: Visit): Promise<Round> {
   const submission = await readSubmission(team, task, project);
   const { commit } = submission;
   const git = gitIn(project.path);
-  if (pull?.merged_at && pull.base.ref === remote.github.base) {
+  const dropped = pull && whyDropped(pull, remote.github.base);
+  if (dropped) {
+    return locked(async (tx, _, now) => {
+      await escalateAtGate(tx, await tx.update(task.id, { ...UNCHECKED, pullRequest: null }), dropped, now);
+      return 'over';
+    });
+  }
+  if (pull?.merged_at) {
     if (seen(task, 'queued').includes(pull.head.sha))
       await deleteRemoteBranch(remote, pull.head.sha, taskBranch(task.id)).catch(() => {});
     const merged = await mergedAs(visit, pull, submission);
     if (merged) return locked((tx, _, now) => finish(tx, task.id, merged, now));
-  } else if (pull && (pull.state !== 'open' || pull.base.ref !== remote.github.base)) {
-    const reason = `${pull.html_url} was ${pull.state === 'open' ? 'aimed at another branch' : 'closed'} on GitHub`;
-    return locked(async (tx, _, now) => {
-      await escalateAtGate(tx, await tx.update(task.id, { ...UNCHECKED, pullRequest: null }), reason, now);
-      return 'over';
-    });
   } else if (pull && seen(task, 'queued').length > 0) {
     return followQueue(visit, pull, submission);
   } else if (pull && !(await supersedes(team.root, project, task, commit, pull.head.sha))) {
-    await fetchPull(remote, pull.number);
+    await fetchPull(remote, pull);
     return adoptCommits(team.root, project, task, pull.head.sha);
   }
   // GitHub would merge the base as well, which the project's branch has dropped.

@@ -1,10 +1,11 @@
 import { execFileSync, spawnSync } from 'node:child_process';
-import { readdirSync, readFileSync } from 'node:fs';
+import { hash } from 'node:crypto';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { lacks } from '../../../support/needs.ts';
 import { git } from '../../../support/scratch.ts';
-import { APPROVE, commitIn, DONE, first } from '../scenes.ts';
+import { APPROVE, DONE, first } from '../scenes.ts';
 import { green, onGitHub } from './scene.ts';
 
 const UNREVIEWED = { settings: { review: 'none' } };
@@ -86,18 +87,25 @@ test("the method rebase merges a pull request on which a person has merged the p
   expect(team.onMain(hub.bare)).toEqual(['README.md', 'TASK-1.txt', 'added.js', 'theirs.js']);
 });
 
-test.skipIf(missing('git-lfs', 'version'))('LFS objects go with the branch', async () => {
-  const { hub, team } = await onGitHub({}, { ...UNREVIEWED, work: `echo picture > logo.bin; ${DONE}` });
+test.skipIf(missing('git-lfs', 'version'))("LFS files go with the branch, and other people's come", async () => {
+  const work = `cat *.bin > "$OUT/seen"; echo picture > logo.bin; ${DONE}`;
+  const { hub, team, pushAsPerson } = await onGitHub({}, { ...UNREVIEWED, work });
+  const uploads = join(hub.bare, 'uploads');
+  const pointer = (text: string) => {
+    writeFileSync(join(uploads, hash('sha256', text)), text);
+    return `version https://git-lfs.github.com/spec/v1\noid sha256:${hash('sha256', text)}\nsize ${text.length}\n`;
+  };
   git(team.site, 'lfs', 'install', '--local', '--skip-repo');
   git(team.site, 'lfs', 'track', '*.bin');
-  commitIn(team.site, { '.gitattributes': '*.bin filter=lfs -text\n' });
-  git(team.site, 'push', '--no-verify', hub.bare, 'main');
-  hub.runs = () => green;
+  pushAsPerson('main', { '.gitattributes': '*.bin filter=lfs -text\n', 'theirs.bin': pointer('theirs\n') });
   await team.add('sage', 'Draw');
   await team.beat();
+  expect(team.readOut('seen')).toBe('theirs\n');
+  expect(readFileSync(join(uploads, hash('sha256', 'picture\n')), 'utf8')).toBe('picture\n');
+  pushAsPerson('crewtab/TASK-1', { 'added.bin': pointer('added\n') });
+  hub.runs = () => green;
+  await team.beat();
   expect(await team.get(1)).toMatchObject({ waiting: null, status: 'completed' });
-  const uploads = join(hub.bare, 'uploads');
-  expect(readdirSync(uploads).map((oid) => readFileSync(join(uploads, oid), 'utf8'))).toEqual(['picture\n']);
 });
 
 test.skipIf(missing('ssh-keygen', '-?'))(

@@ -96,6 +96,22 @@ test('a person on GitHub may request changes, add commits, close and merge', asy
   expect(team.onMain(hub.bare)).toEqual(['README.md', 'added.js', 'code.js']);
 });
 
+test('no session is paid for work that was sent back, once a person has closed its pull request', async () => {
+  const settings = { review: { reviewer: 'owner' } };
+  const { hub, team } = await onGitHub({ ci_start: '0s' }, { settings, work: `echo a >> code.js; ${DONE}` });
+  await team.add('sage', 'Code');
+  await team.beat();
+  await hub.as('person', 'PATCH', '/pulls/1', { state: 'closed' });
+  await team.ok('reject', 'TASK-1', '--reason', 'Name it better');
+  await team.beat();
+  expect(await team.get(1)).toMatchObject({ attempts: 1, blockedReason: expect.stringContaining('was closed') });
+  expect(team.sessionsRun()).toEqual(['work sage 1']);
+  await team.ok('unblock', 'TASK-1');
+  await team.beat();
+  expect((await team.get(1)).pullRequest).toContain('/pull/2');
+  expect(team.sessionsRun()).toEqual(['work sage 1', 'work sage 1']);
+});
+
 test("CI that fails on GitHub's main too is mended by the manager, at no cost to the author", async () => {
   const { hub, team } = await onGitHub({}, { settings: { review: 'none' } });
   const isMended = (commit: string) => git(hub.bare, 'ls-tree', '--name-only', commit).includes('TASK-2.txt');
