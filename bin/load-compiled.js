@@ -11,6 +11,11 @@ const FREQUENT = 'list show status heartbeat add start checkpoint done supervise
 /** These pass all of a team's past through memory. Left to grow as it likes, V8's heap adds 30 MB or more. */
 const SWEEPING = 'history stats report search --all'.split(' ');
 
+/** Not for every command: once a flag is set, Node compiles its own modules afresh. */
+function keepHeapSmall() {
+  require('node:v8').setFlagsFromString('--semi-space-growth-factor=1 --optimize-for-size');
+}
+
 function readKept(path) {
   try {
     return readFileSync(path);
@@ -35,9 +40,8 @@ function keep(path, script) {
 exports.loadCompiled = (entry, args) => {
   const folder = dirname(entry);
   const command = [SWEEPING, FREQUENT].flat().find((word) => args.includes(word)) ?? 'other';
-  // Not for the rest: once a flag is set, Node compiles its own modules afresh.
-  if (SWEEPING.includes(command))
-    require('node:v8').setFlagsFromString('--semi-space-growth-factor=1 --optimize-for-size');
+  if (SWEEPING.includes(command)) keepHeapSmall();
+  else process.once('crewtab:sweep', keepHeapSmall);
   const kept = join(folder, 'compiled', `${process.version}-${process.arch}`, command);
   const modules = new Map();
   const compiled = [];

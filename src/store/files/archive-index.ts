@@ -22,6 +22,9 @@ export interface Archives {
 
 type Parse = (place: QueuePlace) => Promise<{ hash: string; queue: ParsedQueue }>;
 
+/** More archives than this to parse are a sweep through the team's past. */
+const MANY: number = 50;
+
 /** Longer than the coarsest tick of a file system's clock. */
 const SETTLED_MS: number = 2500;
 
@@ -68,6 +71,8 @@ export class ArchiveIndex {
   async read(places: QueuePlace[]): Promise<Archives> {
     const { index } = this.known;
     const known = new Map(index.archives.map((entry) => [entry.path, entry]));
+    // bin/load-compiled.js then holds the heap down. A program that uses the library is left as it is.
+    if (places.length - known.size > MANY) (process as NodeJS.EventEmitter).emit('crewtab:sweep');
     const entries: Archive[] = [];
     for (const place of places) {
       const entry = known.get(place.path);

@@ -41,9 +41,6 @@ export async function readBoard(
   distrusted: Map<string, string>,
 ): Promise<Board> {
   const agents = queueAgents(team, files);
-  const live = await Promise.all(
-    agents.map(async (agent) => ({ agent, ...(await queues.parse({ agent, path: queuePath(agent) })) })),
-  );
   const places = agents.flatMap((agent) =>
     files
       .list(archiveFolder(agent))
@@ -51,6 +48,9 @@ export async function readBoard(
       .map((name) => ({ agent, path: `${archiveFolder(agent)}/${name}` })),
   );
   const { archives, archiveOf } = await queues.archives.read(places);
+  const live = await Promise.all(
+    agents.map(async (agent) => ({ agent, ...(await queues.parse({ agent, path: queuePath(agent) })) })),
+  );
 
   const readable = live.flatMap((queue) => queue.tasks);
   const broken = live.flatMap((queue) => queue.unusable.map((task) => ({ ...task, path: queuePath(queue.agent) })));
