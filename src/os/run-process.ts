@@ -19,7 +19,7 @@ export interface ProcessOptions {
   cwd: string;
   /** The whole environment: nothing is inherited. */
   env: Record<string, string | undefined>;
-  input?: string;
+  input?: string | Readable;
   /** A private folder, where the process tree is recorded for `endProcesses`. */
   dir: string;
   deadlineMs: number;
@@ -185,10 +185,14 @@ export async function runProcess(options: ProcessOptions): Promise<ProcessResult
   );
   const closed = new Promise((resolve) => child.once('close', resolve));
   // The child may exit without reading its input.
-  child.stdin?.on('error', () => {}).end(options.input);
+  const stdin = child.stdin?.on('error', () => {});
+  if (stdin && typeof options.input === 'object') options.input.pipe(stdin);
+  else stdin?.end(options.input);
   signal?.addEventListener('abort', stop);
   const ending = await supervise(child, options, stopper.signal, track);
   signal?.removeEventListener('abort', stop);
+  // A program that is slow to end gets no more answers to go on with.
+  if (typeof options.input === 'object') options.input.unpipe();
 
   const allGone = await endTree(tree);
   if (allGone) forgetTree(dir, id);

@@ -2,7 +2,7 @@ import * as z from 'zod/mini';
 import type { Task } from '../task/task.ts';
 import type { Role } from '../team/role.ts';
 import type { Settings } from '../team/settings.ts';
-import { type RunnerChoice, runnerName } from '../team/values.ts';
+import { DEFAULT_MODEL, type RunnerChoice, runnerName } from '../team/values.ts';
 import { modelFor } from './ladder.ts';
 
 export const pauseRow = z.object({
@@ -35,14 +35,35 @@ export function runnerPauses(runner: RunnerChoice, active: Pause[]): Pause[] {
   return active.filter((pause) => pause.scope === 'runner' && pause.name === runnerName(runner));
 }
 
+const CLAUDES_ALIAS: RegExp = /^(opus|sonnet|haiku)/;
+
+/** An ACP agent chooses its own model, unless one was set for it: the defaults, and another runner's, are not its own. */
+function engineOf(runner: RunnerChoice, model: string, setFor: RunnerChoice): Engine {
+  const isAcp = typeof runner === 'string' ? runner === 'gemini' || runner === 'opencode' : 'acp' in runner;
+  const isForeign = CLAUDES_ALIAS.test(model) || runnerName(runner) !== runnerName(setFor);
+  return { runner, model: isAcp && isForeign ? DEFAULT_MODEL : model };
+}
+
+function onRunner(runner: RunnerChoice, role: Role, settings: Settings, task: Task | null): Engine {
+  return role.model === undefined
+    ? engineOf(runner, modelFor(task, settings), settings.runner)
+    : engineOf(runner, role.model, role.runner ?? settings.runner);
+}
+
+export function triageEngine(role: Role, settings: Settings): Engine {
+  const runner = role.runner ?? settings.runner;
+  const cheap = engineOf(runner, settings.models.heartbeat, settings.runner);
+  return cheap.model === DEFAULT_MODEL ? usualEngine(role, settings) : cheap;
+}
+
 export function usualEngine(role: Role, settings: Settings, task: Task | null = null): Engine {
-  return { runner: role.runner ?? settings.runner, model: role.model ?? modelFor(task, settings) };
+  return onRunner(role.runner ?? settings.runner, role, settings, task);
 }
 
 export function fallbackEngine(role: Role, settings: Settings, task: Task | null = null): Engine | null {
   if (role.fallback === undefined) return null;
-  const usual = usualEngine(role, settings, task);
-  return { runner: role.fallback.runner ?? usual.runner, model: role.fallback.model ?? usual.model };
+  const { runner = role.runner ?? settings.runner, model } = role.fallback;
+  return model === undefined ? onRunner(runner, role, settings, task) : engineOf(runner, model, runner);
 }
 
 /** The role's runner and model, its fallback while that runner is paused, or null if neither can run. */

@@ -51,14 +51,20 @@ export const hosts = z.array(
 );
 
 export const runner = z.union([
-  z.enum(['claude-code', 'codex']),
+  z.enum(['claude-code', 'codex', 'gemini', 'opencode']),
   z.strictObject({
     command: about(strings.check(z.minLength(1)), 'Any program, then its arguments.', ['./my-agent', '--flag']),
+  }),
+  z.strictObject({
+    acp: about(strings.check(z.minLength(1)), 'An agent that speaks ACP, then its arguments.', ['my-agent', '--acp']),
   }),
 ]);
 export type RunnerChoice = z.infer<typeof runner>;
 
 /** What a pause or a spending record calls a runner. Two different programs are two runners. */
 export function runnerName(choice: RunnerChoice): string {
-  return typeof choice === 'string' ? choice : `command ${choice.command.join(' ')}`;
+  return typeof choice === 'string' ? choice : Object.entries(choice).flat(2).join(' ');
 }
+
+/** The model of an agent that is left to choose its own. */
+export const DEFAULT_MODEL: string = 'default';

@@ -1,4 +1,4 @@
-// What the scripted Messages and Responses APIs share: a loopback server that asks a test's function for each reply.
+// What the scripted APIs share: a loopback server that asks a test's function for each reply.
 import { once } from 'node:events';
 import { createServer, type ServerResponse } from 'node:http';
 import { json } from 'node:stream/consumers';
@@ -42,9 +42,9 @@ export function inTurn(...calls: ToolCall[]): Script {
 }
 
 interface Dialect {
-  path: string;
-  read(body: never): Omit<ScriptedRequest, 'headers'>;
-  events(answer: Answer, request: ScriptedRequest, id: number): { type: string }[];
+  path: RegExp;
+  read(body: never, url: string): Omit<ScriptedRequest, 'headers'>;
+  events(answer: Answer, request: ScriptedRequest, id: number): { type?: string }[];
 }
 
 function refuse(response: ServerResponse, status: number, error = {}, headers = {}) {
@@ -58,17 +58,17 @@ function refuse(response: ServerResponse, status: number, error = {}, headers = 
 export async function serveScript(dialect: Dialect, script: Script) {
   const requests: ScriptedRequest[] = [];
   const server = createServer(async (incoming, response) => {
-    if (incoming.method !== 'POST' || incoming.url?.split('?')[0] !== dialect.path) return refuse(response, 404);
+    if (incoming.method !== 'POST' || !incoming.url?.split('?')[0].match(dialect.path)) return refuse(response, 404);
     const body = await json(incoming).catch(() => null);
     if (body === null) return refuse(response, 400);
-    const request = { ...dialect.read(body as never), headers: incoming.headers };
+    const request = { ...dialect.read(body as never, incoming.url), headers: incoming.headers };
     const id = requests.push(request);
     const reply = await script(request);
     if ('hang' in reply) return;
     if ('status' in reply) return refuse(response, reply.status, reply.error, reply.headers);
     response.writeHead(200, { 'content-type': 'text/event-stream', ...reply.headers });
     for (const event of dialect.events(reply, request, id)) {
-      response.write(`event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`);
+      response.write(`${event.type ? `event: ${event.type}\n` : ''}data: ${JSON.stringify(event)}\n\n`);
     }
     response.end();
   });

@@ -51,7 +51,7 @@ function events(
  * A triage answer is a call of the tool `StructuredOutput`.
  */
 export async function scriptedMessagesApi(script: Script) {
-  const { url, requests } = await serveScript({ path: '/v1/messages', read, events }, script);
+  const { url, requests } = await serveScript({ path: /^\/v1\/messages$/, read, events }, script);
   const env = {
     ANTHROPIC_BASE_URL: url,
     ANTHROPIC_API_KEY: 'made-up-anthropic-key',

@@ -40,6 +40,6 @@ function events({ text, calls = [], usage = { input: 100, output: 20 } }: Answer
 
 /** `env` points crewtab's Codex at this server, with a made-up key: use it with `auth: api-key`. */
 export async function scriptedResponsesApi(script: Script) {
-  const { url, requests } = await serveScript({ path: '/v1/responses', read, events }, script);
+  const { url, requests } = await serveScript({ path: /^\/v1\/responses$/, read, events }, script);
   return { url, requests, env: { OPENAI_BASE_URL: `${url}/v1`, OPENAI_API_KEY: 'made-up-openai-key' } };
 }

@@ -3,6 +3,7 @@ import { teamState } from '../../rules/state/team-state.ts';
 import { hasUntriaged, marksOf, rememberTriaged } from '../../rules/state/triage-order.ts';
 import { triageRecord, unreadFor } from '../../rules/state/unread.ts';
 import { admit, triageBudget } from '../../schedule/admit.ts';
+import { triageEngine } from '../../schedule/pauses.ts';
 import { type ReadyTask, readyTasks, stage } from '../../schedule/ready-tasks.ts';
 import type { TeamState } from '../../schedule/team-state.ts';
 import { hashOf } from '../../store/files/cache.ts';
@@ -74,7 +75,7 @@ export function openTriage(tx: Transaction, agent: string, now: number): Triage 
     agent,
     task: null,
     project: null,
-    engine: { runner: role.runner ?? team.settings.runner, model: team.settings.models.heartbeat },
+    engine: triageEngine(role, team.settings),
     startedAt: timestamp(now),
     budgetUsd,
   });

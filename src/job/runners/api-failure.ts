@@ -29,3 +29,22 @@ export function apiFailure(status: number | null, reason: string, resetsAt: numb
   if (status === 408 || status === 429 || status >= 500) return { kind: 'limited', reason, resetsAt };
   return { kind: isAccountFault(reason) ? 'unavailable' : 'failed', reason };
 }
+
+/** The failures that name no HTTP status, with the status they stand for. */
+const WORDINGS: [RegExp, number | null][] = [
+  [/usage limit|rate limit|too many requests|exhausted your|out of credits|spend cap/i, 429],
+  [/high demand|at capacity|overloaded|stream disconnected/i, 503],
+  [/quota exceeded|billing/i, 402],
+  [/sign in again|log in again|refresh token|not logged in/i, 401],
+  [/model.{0,80}(not supported|does not exist)/i, 404],
+  [/connection failed|error sending request|fetch failed|cannot connect/i, null],
+];
+
+/** The same, for a CLI that gives a failure only as prose. */
+export function failureInWords(message: string, resetsAt: number | null): Ending {
+  const status = /\b(?:status:? |code": ?)([45]\d\d)\b/.exec(message)?.[1];
+  if (status !== undefined) return apiFailure(Number(status), message, resetsAt);
+  const wording = WORDINGS.find(([pattern]) => pattern.test(message));
+  if (wording) return apiFailure(wording[1], message, resetsAt);
+  return { kind: isAccountFault(message) ? 'unavailable' : 'failed', reason: message };
+}

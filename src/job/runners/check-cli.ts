@@ -14,23 +14,28 @@ function ask(path: string, args: string[], env: Record<string, string>, cwd: str
 
 function checkSignIn(cli: Cli, path: string, owner: Installation): RunnerCheck {
   const { program, status, signIn, personal } = cli;
+  const env = cliEnvironment(cli, { ...owner, passEnv: [] });
+  const cloud = cli.cloud?.(env);
+  if (cloud) return pass(`${program} uses ${cloud.name}, whose credentials were not tried`);
+  if (owner.auth === 'api-key') return pass(`${program} has an API key, which was not tried`);
+  const isSignedIn = Array.isArray(status) ? ask(path, status, env, owner.root) !== null : status(env);
+  if (isSignedIn) return pass(`${program} is signed in`);
+  return fail(
+    `${program} is not signed in`,
+    `${signIn} Or set auth: api-key.\nSessions do not load ${personal}: put a key, a gateway or a cloud that is set there in the team's .env.`,
+  );
+}
+
+function orRefusal(check: () => RunnerCheck): RunnerCheck {
   try {
-    const env = cliEnvironment(cli, { ...owner, passEnv: [] });
-    const cloud = cli.cloud?.(env);
-    if (cloud) return pass(`${program} uses ${cloud.name}, whose credentials were not tried`);
-    if (owner.auth === 'api-key') return pass(`${program} has an API key, which was not tried`);
-    if (ask(path, status, env, owner.root) !== null) return pass(`${program} is signed in`);
-    return fail(
-      `${program} is not signed in`,
-      `${signIn} Or set auth: api-key.\nSessions do not load ${personal}: put a key, a gateway or a cloud that is set there in the team's .env.`,
-    );
+    return check();
   } catch (error) {
     const [detail = '', mend = ''] = messageOf(error).split('\n  ');
     return fail(detail, mend);
   }
 }
 
-export function checkCli(cli: Cli, owner: Installation): RunnerCheck[] {
+export function checkCli(cli: Cli, owner: Installation, signIn: typeof checkSignIn = checkSignIn): RunnerCheck[] {
   const { program, oldest, install } = cli;
   const env = cliEnvironment(cli, { ...owner, auth: 'login', passEnv: [] });
   const path = findProgram(program, env);
@@ -41,6 +46,6 @@ export function checkCli(cli: Cli, owner: Installation): RunnerCheck[] {
     isOlder(version, oldest)
       ? fail(`${program} ${version} is older than ${oldest}, and may ignore a role's restrictions`, `Run ${install}`)
       : pass(`${program} ${version} at ${path}`),
-    checkSignIn(cli, path, owner),
+    orRefusal(() => signIn(cli, path, owner)),
   ];
 }

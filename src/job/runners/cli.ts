@@ -20,8 +20,8 @@ export interface Cli {
   /** The version that the restrictions are tested against. An older one may ignore some in silence. */
   oldest: string;
   install: string;
-  /** The arguments with which it fails unless it is signed in. */
-  status: string[];
+  /** The arguments with which it fails unless it is signed in, or else how to tell. */
+  status: string[] | ((env: Record<string, string>) => boolean);
   signIn: string;
   /** The user's own settings, which no session loads. */
   personal: string;

@@ -60,12 +60,12 @@ function refusalsOf({ sandbox }: Run, { tool_response: said, error }: HookInput)
 }
 
 /** A notice is read only after its call has run. That is too late for these, which are refused with the words instead. */
-function submits({ tool_name: tool, tool_input: { command } }: HookInput): boolean {
+export function submits(tool: string, command: unknown): boolean {
   return /^mcp__crewtab__(done|approve)$/.test(tool) || /\bcrewtab\b.*\b(done|approve)\b/.test(String(command));
 }
 
 async function withUnread(run: Run, input: HookInput, verdict: Verdict): Promise<Verdict> {
-  if ('refusal' in verdict || input.agent_id || submits(input)) return verdict;
+  if ('refusal' in verdict || input.agent_id || submits(input.tool_name, input.tool_input.command)) return verdict;
   return { notice: [verdict.notice, await run.takeUnread()].filter(Boolean).join('\n\n') };
 }
 

@@ -1,4 +1,5 @@
 // runners/: how each kind of agent is started, restricted and understood. run-agent.ts does what they have in common.
+import type { Readable } from 'node:stream';
 import type { AgentCall, AgentEvent, AgentResult, Ending } from '../agent-call.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
 import type { Spent } from './usage.ts';
@@ -49,7 +50,7 @@ export interface Reader {
 export interface Launch extends Reader {
   argv: string[];
   env: Record<string, string>;
-  input: string;
+  input: string | Readable;
   /** It keeps its shell in a sandbox of its own, and cannot be put inside another. */
   isOutside?: boolean;
 }

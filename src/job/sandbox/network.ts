@@ -141,7 +141,9 @@ export async function openNetwork(
       const { origin, pathname, search } = new URL(base);
       const standInKey = `crewtab-${randomBytes(16).toString('hex')}`;
       const server = serverFor(origin, ({ headers }) => {
-        const bearing = ['authorization', 'x-api-key'].filter((name) => headers[name]?.includes(standInKey));
+        const bearing = ['authorization', 'x-api-key', 'x-goog-api-key'].filter((name) =>
+          headers[name]?.includes(standInKey),
+        );
         if (bearing.length === 0) return null;
         return Object.fromEntries(bearing.map((name) => [name, String(headers[name]).replace(standInKey, () => key)]));
       });

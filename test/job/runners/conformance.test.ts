@@ -5,21 +5,23 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { git, until, writeFiles } from '../../support/scratch.ts';
 import { inTurn } from '../../support/scripted-api.ts';
-import { type Cli, claudeCode, codex, makeRole, makeTeam, report, TRIAGE } from './harness.ts';
+import { type Cli, claudeCode, codex, gemini, makeRole, makeTeam, opencode, report, TRIAGE } from './harness.ts';
 
 const RESETS_AT = (Math.floor(Date.now() / 1000) + 7200) * 1000;
+const secondsLeft = () => Math.round((RESETS_AT - Date.now()) / 1000);
 const ANSWER = { actions: [{ type: 'defer' }] };
 
-function cliAgent(cli: Cli, usageLimit: object) {
+function cliAgent(cli: Cli, usageLimit: () => object) {
   const play = (script) => (team, changes?) => team.runCli(cli, script, changes);
   return {
     name: cli.runner,
+    isAcp: cli === gemini || cli === opencode,
     succeed: (team) => play(inTurn(cli.shell('echo hello'), cli.write(join(team.cwd, 'a.md')), report('done')))(team),
     leave: play(inTurn()),
     triage: play(({ turn }) => (turn === 0 ? cli.answer(ANSWER) : { text: 'Finished.' })),
     meet: (status: number) => play(() => ({ status })),
     meetUsageLimit: (team) =>
-      play(() => ({ status: 429, ...usageLimit }))(team, {
+      play(() => ({ status: 429, ...usageLimit() }))(team, {
         auth: cli === claudeCode ? 'login' : 'api-key',
         ownerEnv: { CLAUDE_CODE_OAUTH_TOKEN: 'made-up-token' },
       }),
@@ -36,22 +38,24 @@ function script(body: string) {
 }
 
 const AGENTS = [
-  cliAgent(claudeCode, {
+  cliAgent(claudeCode, () => ({
     error: { type: 'rate_limit_error' },
     headers: {
       'anthropic-ratelimit-unified-status': 'rejected',
       'anthropic-ratelimit-unified-reset': String(RESETS_AT / 1000),
       'anthropic-ratelimit-unified-representative-claim': 'five_hour',
     },
-  }),
-  cliAgent(codex, {
+  })),
+  cliAgent(codex, () => ({
     error: { type: 'usage_limit_reached', resets_at: RESETS_AT / 1000 },
     headers: {
       'x-codex-primary-used-percent': '100',
       'x-codex-primary-window-minutes': '300',
       'x-codex-primary-reset-at': String(RESETS_AT / 1000),
     },
-  }),
+  })),
+  cliAgent(gemini, () => ({ error: { code: 429, message: `Please retry in ${secondsLeft()}s.` } })),
+  cliAgent(opencode, () => ({ headers: { 'retry-after': String(secondsLeft()) } })),
   {
     name: 'command',
     succeed: script(`echo '{"type":"command","command":"echo hello"}'
@@ -114,9 +118,10 @@ describe.each(AGENTS)('$name', (agent) => {
   test('never runs a tool that the role denies', async () => {
     const team = makeTeam();
     const role = makeRole({ disallowedTools: ['Bash'] });
-    const { ending, events } = await agent.shell('touch ran')(team, { role });
+    const { ending, events, requests } = await agent.shell('touch ran')(team, { role });
     expect(existsSync(join(team.cwd, 'ran'))).toBe(false);
     if (agent.name === 'command') expect(ending.reason).toContain('cannot enforce disallowedTools');
+    else if (agent.isAcp) expect(requests[0].tools.join()).not.toMatch(/bash|shell/);
     else expect(events).toContainEqual(expect.objectContaining({ type: 'denied' }));
   });
 
@@ -129,7 +134,9 @@ describe.each(AGENTS)('$name', (agent) => {
   });
 
   test('says when a usage limit resets', async () => {
-    expect((await agent.meetUsageLimit(makeTeam())).ending).toMatchObject({ kind: 'limited', resetsAt: RESETS_AT });
+    // These are told how long to wait, and not until when.
+    const resetsAt = agent.isAcp ? expect.closeTo(RESETS_AT, -5) : RESETS_AT;
+    expect((await agent.meetUsageLimit(makeTeam())).ending).toMatchObject({ kind: 'limited', resetsAt });
   });
 
   test('is ended when it hangs', async () => {
@@ -145,7 +152,8 @@ describe.each(AGENTS)('$name', (agent) => {
     const { ending, usage } = await running;
     expect(ending).toEqual({ kind: 'stopped' });
     expect(child.left()).toEqual([]);
-    expect(usage.outputTokens).toBe(agent.name === 'command' ? null : 20);
+    // opencode counts a reply only when its calls have ended.
+    expect(usage.outputTokens).toBe(['command', 'opencode'].includes(agent.name) ? null : 20);
   });
 
   test('fails when it is killed, and leaves no process and no file of its sandbox', async () => {

@@ -9,6 +9,8 @@ import { noRegistries } from '../../../src/job/sandbox/registries.ts';
 import { roleSchema } from '../../../src/team/role.ts';
 import { git, makeRepository, scratch, TOOLS_BIN, writeFiles } from '../../support/scratch.ts';
 import type { Script } from '../../support/scripted-api.ts';
+import { scriptedChatApi } from '../../support/scripted-chat-api.ts';
+import { scriptedGeminiApi } from '../../support/scripted-gemini-api.ts';
 import { scriptedMessagesApi } from '../../support/scripted-messages-api.ts';
 import { scriptedResponsesApi } from '../../support/scripted-responses-api.ts';
 
@@ -122,5 +124,25 @@ export const codex = {
   answer: (value: unknown) => ({ text: JSON.stringify(value) }),
 };
 
-export type Cli = typeof claudeCode | typeof codex;
+export const gemini = {
+  runner: 'gemini' as const,
+  model: 'gemini-2.5-pro',
+  serve: scriptedGeminiApi,
+  shell: (command: string) => ({ name: 'run_shell_command', input: { command } }),
+  write: (path: string) => ({ name: 'write_file', input: { file_path: path, content: 'Written.\n' } }),
+  read: (path: string) => ({ name: 'read_file', input: { file_path: path } }),
+  answer: codex.answer,
+};
+
+export const opencode = {
+  runner: 'opencode' as const,
+  model: 'local/coder',
+  serve: scriptedChatApi,
+  shell: (command: string) => ({ name: 'bash', input: { command, description: 'A command' } }),
+  write: (filePath: string) => ({ name: 'write', input: { filePath, content: 'Written.\n' } }),
+  read: (filePath: string) => ({ name: 'read', input: { filePath } }),
+  answer: codex.answer,
+};
+
+export type Cli = typeof claudeCode | typeof codex | typeof gemini | typeof opencode;
 export const CLIS = [claudeCode, codex];

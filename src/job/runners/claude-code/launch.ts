@@ -3,7 +3,7 @@ import { tempIn } from '../../sandbox/folders.ts';
 import { makeGuard } from '../guard.ts';
 import { serveHook } from '../hook.ts';
 import { withLimits } from '../limits.ts';
-import { roleServers, serverGrants, serverUrls } from '../mcp-servers.ts';
+import { roleServers, serverGrants, toolHosts } from '../mcp-servers.ts';
 import { openModelAccess } from '../model-access.ts';
 import type { Launch, Run } from '../run.ts';
 import { shimOf, writeGiven } from '../scripts.ts';
@@ -62,10 +62,8 @@ const SHELL_ADVICE: string = 'A server that you start with nohup … & lives unt
 export async function launchClaudeCode(run: Run): Promise<Launch> {
   const { call, sandbox } = run;
   const granted = grantedTools(call.role, call.mode);
-  const fetchesAnything = granted.some(({ name, pattern }) => name === 'WebFetch' && pattern === null);
   const servers = roleServers(run);
-  const hosts = [...(fetchesAnything ? ['*'] : []), ...serverUrls(servers)];
-  const access = sandbox?.nests ? await openModelAccess(run, sandbox, CLAUDE_CODE, hosts) : null;
+  const access = sandbox?.nests ? await openModelAccess(run, sandbox, CLAUDE_CODE, toolHosts(run, servers)) : null;
   const isOutside = sandbox !== null && access === null;
   const argv = ['claude', ...FLAGS, `--model=${call.model}`, '--max-budget-usd', String(call.budgetUsd)];
   const env = {

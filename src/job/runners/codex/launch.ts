@@ -1,12 +1,12 @@
 import { join } from 'node:path';
-import { denialOf } from '../denials.ts';
-import { isFree, makeGuard, type Verdict } from '../guard.ts';
+import { makeGuard, type Verdict } from '../guard.ts';
 import { type HookInput, serveHook } from '../hook.ts';
 import { withLimits } from '../limits.ts';
-import { coversTool, roleServers, serverGrants, serverUrls } from '../mcp-servers.ts';
+import { roleServers, serverUrls } from '../mcp-servers.ts';
 import { openModelAccess } from '../model-access.ts';
+import { refusalOf } from '../permits.ts';
 import type { Launch, Run } from '../run.ts';
-import { EDIT_TOOLS, grantedTools, grants, READ_TOOLS, writeRule } from '../tools.ts';
+import { EDIT_TOOLS, READ_TOOLS } from '../tools.ts';
 import { CODEX } from './cli.ts';
 import { readCodex } from './output.ts';
 import { codexServers } from './servers.ts';
@@ -32,7 +32,6 @@ const SHELL_ADVICE: string =
 
 export async function launchCodex(run: Run): Promise<Launch> {
   const { call, sandbox } = run;
-  const tools = grantedTools(call.role, call.mode);
   const servers = roleServers(run);
   const access = sandbox?.nests ? await openModelAccess(run, sandbox, CODEX, serverUrls(servers)) : null;
   if (access) sandbox?.show('none', ...PERSONAL.map((name) => join(access.signInFolder, name)));
@@ -40,17 +39,9 @@ export async function launchCodex(run: Run): Promise<Launch> {
   const env = { ...(access ? { ...access.env, CODEX_HOME: access.signInFolder } : run.env), ...mcp.env };
   const guard = makeGuard(run);
 
-  function isGranted(tool: string): boolean {
-    // Codex writes a dash in a server's or a tool's name as an underscore.
-    const covers = (rule: string): boolean => coversTool(rule.replaceAll('-', '_'), tool.replaceAll('-', '_'));
-    if (!tool.startsWith('mcp__')) return grants(tools, ...(GRANTED_BY[tool] ?? []));
-    return serverGrants(run, servers).some(covers) && !call.role.disallowedTools.some(covers);
-  }
-
   function verdictOn(tool: string, command: string): Verdict {
-    if (!isFree(tool) && !isGranted(tool)) return { refusal: `This session may not use ${tool}.` };
-    const denial = tool === 'Bash' && denialOf(call.guide?.deny ?? [], command);
-    if (denial) return { refusal: `The project's .claude/settings.json denies ${writeRule(denial)}.` };
+    const refusal = refusalOf(run, servers, { tool, grantedBy: GRANTED_BY[tool] ?? [], command });
+    if (refusal !== null) return { refusal };
     const files = tool === 'apply_patch' ? [...command.matchAll(PATCHED_FILE)] : [];
     return guard(
       tool,

@@ -2,7 +2,7 @@ import { relative, resolve } from 'node:path';
 import * as z from 'zod/mini';
 import { messageOf } from '../../../task/problem.ts';
 import type { Ending } from '../../agent-call.ts';
-import { apiFailure, isAccountFault, meetsEveryTask } from '../api-failure.ts';
+import { failureInWords, meetsEveryTask } from '../api-failure.ts';
 import type { Hook } from '../hook.ts';
 import { findAnswer, readJsonLine } from '../json.ts';
 import { describeExit, type Exit, type Finish, keepEnd, type Reader, type Run } from '../run.ts';
@@ -25,25 +25,7 @@ const codexLine = z.discriminatedUnion('type', [
   z.object({ type: z.literal('turn.failed'), error: z.object({ message: z.string() }) }),
 ]);
 
-/** Codex gives a failure only as prose. These are the ones that name no HTTP status, with the status they stand for. */
-const WORDINGS: [RegExp, number | null][] = [
-  [/usage limit|rate limit|out of credits|spend cap/i, 429],
-  [/high demand|at capacity|overloaded|stream disconnected/i, 503],
-  [/quota exceeded|billing/i, 402],
-  [/sign in again|log in again|refresh token|not logged in/i, 401],
-  [/model.{0,80}(not supported|does not exist)/i, 404],
-  [/connection failed|error sending request/i, null],
-];
-
 const POLL_MS = 1000;
-
-function failure(message: string, resetsAt: number | null): Ending {
-  const status = /\bstatus:? (\d{3})\b/.exec(message)?.[1];
-  if (status !== undefined) return apiFailure(Number(status), message, resetsAt);
-  const wording = WORDINGS.find(([pattern]) => pattern.test(message));
-  if (wording) return apiFailure(wording[1], message, resetsAt);
-  return { kind: isAccountFault(message) ? 'unavailable' : 'failed', reason: message };
-}
 
 export function readCodex(run: Run, hook: Hook): Reader & { catchUp(): void } {
   const follow = followRollout();
@@ -105,7 +87,7 @@ export function readCodex(run: Run, hook: Hook): Reader & { catchUp(): void } {
   function ending(exit: Exit): Ending {
     if (outcome?.error === null) return { kind: 'exited' };
     if (outcome) {
-      const failed = failure(outcome.error, resetsAt);
+      const failed = failureInWords(outcome.error, resetsAt);
       const isGeneral = failed.kind === 'failed' && meetsEveryTask(failed.reason, hasReplied);
       return isGeneral ? { kind: 'unavailable', reason: failed.reason } : failed;
     }
@@ -129,7 +111,7 @@ export function readCodex(run: Run, hook: Hook): Reader & { catchUp(): void } {
       }
       // Codex would sleep for as long as Retry-After says, without saying how long that is.
       if (line?.type === 'error' && /^Reconnecting.*status:? 429/.test(line.message)) {
-        run.end(failure(line.message, resetsAt));
+        run.end(failureInWords(line.message, resetsAt));
       }
       if (line?.type === 'item.completed') onItem(line.item);
       if (line?.type === 'turn.failed') outcome = { error: line.error.message };

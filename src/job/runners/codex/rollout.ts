@@ -1,8 +1,8 @@
 // Codex prints its tokens only when a turn succeeds. Its own record of the session, the rollout, has them as it goes.
-import { closeSync, existsSync, openSync, readSync } from 'node:fs';
-import { StringDecoder } from 'node:string_decoder';
+
 import * as z from 'zod/mini';
 import type { UsageWindow } from '../../../team/usage-window.ts';
+import { followLines } from '../follow-lines.ts';
 import { readJsonLine } from '../json.ts';
 
 export const codexTokens = z.object({
@@ -36,10 +36,6 @@ const LONGEST_LINE = 100_000;
 /** Each call reads what has been added since the last one. */
 export function followRollout(): (path: string) => Standing {
   const standing: Standing = { tokens: null, resetsAt: null, windows: null };
-  const buffer = Buffer.alloc(65_536);
-  const decoder = new StringDecoder();
-  let position = 0;
-  let partial = '';
 
   function take(line: string): void {
     const { info, rate_limits: limits } = readJsonLine(tokenCount, line)?.payload ?? {};
@@ -56,20 +52,9 @@ export function followRollout(): (path: string) => Standing {
     standing.resetsAt = Math.max(...resets) * 1000 || null;
   }
 
+  const follow = followLines(LONGEST_LINE, (line) => line.includes('"token_count"') && take(line));
   return (path) => {
-    if (!existsSync(path)) return standing;
-    const fd = openSync(path, 'r');
-    const readOn = (): number => readSync(fd, buffer, 0, buffer.length, position);
-    try {
-      for (let size = readOn(); size > 0; size = readOn()) {
-        position += size;
-        const lines = (partial + decoder.write(buffer.subarray(0, size))).split('\n');
-        partial = (lines.pop() ?? '').slice(0, LONGEST_LINE);
-        for (const line of lines) if (line.includes('"token_count"')) take(line);
-      }
-    } finally {
-      closeSync(fd);
-    }
+    follow(path);
     return standing;
   };
 }

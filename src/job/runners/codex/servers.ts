@@ -1,6 +1,5 @@
 // A role's MCP servers as Codex's settings. Those are arguments, which `ps` shows, so no secret goes in them.
-import { shellWord } from '../../../os/shell-word.ts';
-import type { RoleServer } from '../mcp-servers.ts';
+import { type RoleServer, serverScript } from '../mcp-servers.ts';
 import type { ModelAccess } from '../model-access.ts';
 import type { Run } from '../run.ts';
 import { writeGiven } from '../scripts.ts';
@@ -16,7 +15,8 @@ export function codexServers({ call, env: own }: Run, servers: RoleServer[], acc
   const env: Record<string, string> = {};
   const passed = Object.keys(access?.env ?? own).filter((name) => !CODEX.keys.includes(name));
 
-  function transport({ command = '', args = [], url, headers = {}, ...server }: RoleServer, at: number): object {
+  function transport(server: RoleServer, at: number): object {
+    const { url, headers = {} } = server;
     if (url !== undefined) {
       const variables = Object.entries(headers).map(([header, value], index) => {
         const variable = `CREWTAB_MCP_${at}_${index}`;
@@ -25,8 +25,7 @@ export function codexServers({ call, env: own }: Run, servers: RoleServer[], acc
       });
       return { url, env_http_headers: Object.fromEntries(variables) };
     }
-    const words = ['env', ...Object.entries(server.env ?? {}).map((pair) => pair.join('=')), command, ...args];
-    const script = writeGiven(call, `mcp/${at}`, `#!/bin/sh\nexec ${words.map(shellWord).join(' ')}\n`);
+    const script = serverScript(call, server, at);
     // Codex starts a server outside its own sandbox, where the sign-in is.
     return { command: access ? writeGiven(call, `mcp/${at}-masked`, access.masked(script)) : script, env_vars: passed };
   }

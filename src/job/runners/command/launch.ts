@@ -34,11 +34,17 @@ function ownFiles(root: string, argv: string[], home: string): string[] {
     .flatMap((file) => [dirname(file).startsWith(`${root}/`) ? dirname(file) : file, ...installationOf(file, home)]);
 }
 
-/** Any program as an agent. */
-export function launchCommand(run: Run, [program = '', ...args]: string[]): Launch {
-  const { call, sandbox } = run;
+/** Returns the command as it is run, and lets the sandbox see it. */
+export function showProgram({ call, sandbox }: Run, [program = '', ...args]: string[]): string[] {
   const argv = [locateProgram(call.root, program), ...args];
   sandbox?.show('read', ...ownFiles(call.root, argv, sandbox.ownerHome));
+  return argv;
+}
+
+/** Any program as an agent. */
+export function launchCommand(run: Run, command: string[]): Launch {
+  const { call, sandbox } = run;
+  const argv = showProgram(run, command);
   const isTriage = call.mode === 'triage';
   let answer = '';
   let lastWords = '';
