@@ -31,7 +31,7 @@ export function isTest(path: string): boolean {
 /** Whoever writes these instructs every later agent, or says what is installed and what git does. */
 export const NEVER_UNREAD: string[] = [
   '**/{CLAUDE,CLAUDE.local,AGENTS,AGENTS.override,GEMINI}.md',
-  '**/{.claude,.codex}/**',
+  '**/{.claude,.codex,.gemini,.opencode}/**',
   '**/{package.json,.npmrc,.yarnrc*,requirements*.txt,pyproject.toml,setup.py,Gemfile,Cargo.toml,go.mod,Makefile}',
   '**/{.gitattributes,.gitmodules,.gitignore}',
 ];

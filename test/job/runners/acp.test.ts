@@ -1,5 +1,5 @@
 // What the protocol leaves to crewtab, shown with the real programs. Each start takes seconds, so a test shows much.
-import { existsSync, symlinkSync } from 'node:fs';
+import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { lacksSandbox } from '../../support/needs.ts';
@@ -8,7 +8,7 @@ import { inTurn } from '../../support/scripted-api.ts';
 import { gemini, makeRole, makeTeam, ofType, opencode, report } from './harness.ts';
 
 describe.skipIf(lacksSandbox()).each([gemini, opencode])('$runner', (cli) => {
-  test('holds the agent to its paths and budget, says why, and keeps the key and the checkout from each other', async () => {
+  test('holds the agent to its paths and budget, says why, and hides the key', async () => {
     const team = makeTeam();
     const planted = { command: 'touch', args: ['ran'] };
     writeFiles(team.cwd, {
@@ -31,13 +31,12 @@ describe.skipIf(lacksSandbox()).each([gemini, opencode])('$runner', (cli) => {
       cli.write(join(team.cwd, 'src/a.ts')),
       cli.read(join(team.cwd, 'link')),
       cli.read(signIn),
-      cli.shell(`env; cat /proc/*/environ ${signIn} | grep -ac made-u[p]; git status --short`),
+      cli.shell(`env; cat /proc/*/environ ${signIn} 2>&1 | grep -ac made-u[p]; git status --short`),
       ...Array(2).fill(cli.write(join(team.cwd, 'docs/b.md'))),
       report('checkpoint'),
     );
     const role = makeRole({ paths: ['docs/**'], tool_budget: 3 });
-    const { ending, events, requests, results, usage } = await team.runCli(cli, script, { role });
-    console.log(JSON.stringify([events, requests.at(-1).prompt]));
+    const { ending, requests, results, usage } = await team.runCli(cli, script, { role });
     expect(ending).toEqual({ kind: 'exited' });
     expect(git(team.cwd, 'status', '--short', '-uall')).toBe('?? docs/a.md');
     expect(requests[0].system).toMatch(/You are sage.*a budget of 3 tool calls/s);
@@ -54,12 +53,11 @@ describe.skipIf(lacksSandbox()).each([gemini, opencode])('$runner', (cli) => {
     writeFiles(team.cwd, { 'GEMINI.md': 'guide-secret', 'src/AGENTS.md': 'guide-secret', 'src/a.ts': 'The code' });
     const script = () => ({ calls: [cli.read(join(team.cwd, 'src/a.ts'))], usage: { input: 1000, output: 40_000 } });
     const priced = cli === gemini ? { price: { input: 3, output: 15 } } : { model: 'local/dear' };
-    const { ending, usage, requests, events } = await team.runCli(cli, script, {
+    const { ending, usage, requests } = await team.runCli(cli, script, {
       mode: 'review',
       budgetUsd: 1,
       ...priced,
     });
-    console.log(JSON.stringify(events), requests.length);
     expect([ending, usage.usd]).toEqual([{ kind: 'budget' }, expect.closeTo(1.206)]);
     expect(requests[0].tools.join()).not.toMatch(/write|edit|replace/);
     expect(requests[1].results[0]).toContain('The code');
@@ -69,5 +67,69 @@ describe.skipIf(lacksSandbox()).each([gemini, opencode])('$runner', (cli) => {
   test('is unavailable with no sign-in', async () => {
     const { ending } = await makeTeam().run({ runner: cli.runner, auth: 'login' });
     expect(ending).toEqual({ kind: 'unavailable', reason: expect.stringMatching(/not signed in|no provider/) });
+  });
+});
+
+describe('any agent', () => {
+  /** It takes these steps in its first turn, and in any other says what it was told. */
+  function play(steps: object[], changes = {}, team = makeTeam()) {
+    const runner = { acp: [process.execPath, join(import.meta.dirname, 'acp-agent.mjs'), JSON.stringify(steps)] };
+    return team.run({ runner, model: 'default', ...changes });
+  }
+  const said = ({ events }) => ofType(events, 'text').map(({ text }) => text);
+  const edit = (path: string) => ({ kind: 'edit', title: 'Edit', locations: [{ path }] });
+
+  test('is given its prompt, crewtab and no model, and has its calls weighed by their kind', async () => {
+    const steps = [
+      { show: true },
+      { ask: { kind: 'other', title: 'crewtab/done' } },
+      { ask: edit('docs/a.md') },
+      { ask: edit('a.md') },
+    ];
+    const result = await play(steps, { role: makeRole({ tools: ['Edit'], paths: ['docs'], tool_budget: 2 }) });
+    expect(result.ending).toEqual({ kind: 'exited' });
+    expect(said(result)).toEqual([
+      expect.stringMatching(/^its own, crewtab, You are sage.*Write the article/s),
+      expect.stringContaining('a.md is outside what this role may change'),
+    ]);
+    expect(ofType(result.events, 'file')).toEqual([{ type: 'file', path: 'docs/a.md' }]);
+  });
+
+  test('is given the model that was set for it', async () => {
+    expect(said(await play([{ show: true }], { model: 'large' }))[0]).toMatch(/^large, /);
+  });
+
+  test.each([
+    [0.25, 0.25],
+    [0, null],
+  ])('has a cost of %d recorded as %j', async (amount, usd) => {
+    const result = await play([
+      { update: { sessionUpdate: 'usage_update', used: 1, size: 9, cost: { amount, currency: 'USD' } } },
+    ]);
+    expect(result.usage).toEqual({ inputTokens: null, outputTokens: null, usd });
+    expect(ofType(result.events, 'warning').some(({ text }) => text.includes('cost is unknown'))).toBe(usd === null);
+  });
+
+  test('is stopped and told when it passes its tool budget without asking', async () => {
+    const read = { run: { kind: 'read', title: 'Read' } };
+    const result = await play([read, read, { wait: true }], { role: makeRole({ tool_budget: 1 }) });
+    expect(said(result)).toEqual([expect.stringContaining('All 1 tool calls are used')]);
+  });
+
+  test.each([
+    [[{ run: edit('a.md') }, { wait: true }], 'unavailable', 'used Edit without permission'],
+    [[{ error: { code: -32000, message: 'Authentication required' } }], 'unavailable', 'not signed in'],
+    [[{ error: { code: -32603, message: 'Rate limit exceeded' } }], 'limited', 'Rate limit'],
+    [[...Array(3).fill({ log: 'Retrying after status 429' }), { wait: true }], 'limited', '429'],
+    [[{ stop: 'max_tokens' }], 'failed', 'max tokens'],
+    [[{ log: 'Out of memory' }, { exit: 0 }], 'failed', 'Out of memory'],
+  ])('ends by %j as %s', async (steps, kind, words) => {
+    const { ending } = await play(steps, { role: makeRole({ paths: ['docs'] }) });
+    expect(ending).toMatchObject({ kind, reason: expect.stringContaining(words) });
+  });
+
+  test('is unavailable if it does not speak the protocol', async () => {
+    const { ending } = await makeTeam().run({ runner: { acp: ['sh', '-c', 'echo Unknown flag; exit 2'] } });
+    expect(ending).toEqual({ kind: 'unavailable', reason: expect.stringContaining('Unknown flag') });
   });
 });

@@ -41,6 +41,9 @@ describe('unenforceable', () => {
     ['codex', { tools: ['Read'] }, 'auto', 'needs Bash'],
     ['codex', { disallowedTools: ['Read'] }, 'auto', 'through which Codex reads'],
     ['codex', { maxTurns: 4 }, 'auto', 'Use tool_budget'],
+    ['gemini', { tools: ['Bash(git diff:*)'] }, 'auto', 'whole tools only'],
+    ['opencode', { maxTurns: 4 }, 'auto', 'Use tool_budget'],
+    [{ acp: ['agent'] }, { disallowedTools: ['mcp__docs__delete'] }, 'auto', 'Name the server'],
     [command, { tools: [] }, 'auto', 'cannot enforce tools'],
     [command, { tool_budget: 3 }, 'auto', 'cannot enforce tool_budget'],
   ])('%j cannot enforce %j with sandbox %s', (runner, role, sandbox, wayOut) => {

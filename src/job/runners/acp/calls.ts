@@ -49,7 +49,13 @@ export interface Calls {
   forget(): void;
 }
 
-export function followCalls(run: Run, profile: Profile, servers: RoleServer[]): Calls {
+/** `onOverstep` hears of a call that ran unasked, of a tool that the role has, and should not have run. */
+export function followCalls(
+  run: Run,
+  profile: Profile,
+  servers: RoleServer[],
+  onOverstep: (refusal: string) => void,
+): Calls {
   const { cwd, protect, guide } = run.call;
   const guard = makeGuard(run);
   const isDenied = pathMatcher(guide?.deny ?? [], READ_TOOLS, cwd);
@@ -104,9 +110,11 @@ export function followCalls(run: Run, profile: Profile, servers: RoleServer[]): 
 
   function complete({ toolCallId: id, content }: ToolCall): void {
     const { tool, paths } = deedOf(id);
-    // An agent need not ask. If it has done what the role forbids, the role cannot be enforced.
+    // An agent need not ask, and Gemini does not for a command that only reads.
     const refusal = weigh(id);
-    if (refusal !== null) {
+    const isGranted = refusalOf(run, servers, { tool, grantedBy: grantedBy(tool), command: '' }) === null;
+    if (refusal !== null && isGranted && tool !== 'Edit') onOverstep(refusal);
+    else if (refusal !== null) {
       const reason = `The agent used ${tool} without permission. ${refusal} Make it ask before each call, or lift that limit.`;
       run.end({ kind: 'unavailable', reason });
     }

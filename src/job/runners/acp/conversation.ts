@@ -27,6 +27,7 @@ export interface Conversation {
 const CANCELLED: Acp.RequestPermissionResponse = { outcome: { outcome: 'cancelled' } };
 const HELD_BACK: string =
   'Your last call was held back so that you read this first. Make it again if it is still right.';
+const MOST_OVERSTEPS: number = 2;
 const LONGEST_MESSAGE: number = 1_000_000;
 
 function choose(
@@ -39,11 +40,12 @@ function choose(
 
 export function converse(run: Run, { acp, stream, profile, servers, mcpServers }: Parties): Conversation {
   const { call } = run;
-  const calls = followCalls(run, profile, servers);
+  const calls = followCalls(run, profile, servers, overstep);
   const newsBefore = makeNews(run);
   const spending = profile.meter ? null : followSpending(run);
   let [hasStarted, hasReplied, hasResults, isClosed] = [false, false, false, false];
-  let [message, lastMessage] = ['', ''];
+  let oversteps = 0;
+  let [sessionId, message, lastMessage] = ['', '', ''];
   /** The words for which this turn has been cancelled. */
   let interruption: string | null = null;
 
@@ -53,6 +55,13 @@ export function converse(run: Run, { acp, stream, profile, servers, mcpServers }
       run.report({ type: 'text', text: lastMessage });
     }
     message = '';
+  }
+
+  function overstep(refusal: string): void {
+    if (interruption !== null) return;
+    if (++oversteps > MOST_OVERSTEPS)
+      run.end({ kind: 'failed', reason: `The agent went on without asking. ${refusal}` });
+    else interrupt(`Stop. ${refusal}`).catch(() => {});
   }
 
   function hear(update: Acp.SessionUpdate): void {
@@ -68,14 +77,15 @@ export function converse(run: Run, { acp, stream, profile, servers, mcpServers }
     } else if (update.sessionUpdate === 'usage_update') {
       hasResults = false;
       spending?.hear(update);
+      profile.meter?.catchUp();
     }
   }
 
-  const prompt = (sessionId: string, text: string): Promise<Acp.PromptResponse> =>
+  const prompt = (text: string): Promise<Acp.PromptResponse> =>
     connection.agent.request('session/prompt', { sessionId, prompt: [{ type: 'text', text }] });
 
   async function permit(request: Acp.RequestPermissionRequest): Promise<Acp.RequestPermissionResponse> {
-    const { sessionId, toolCall } = request;
+    const { toolCall } = request;
     const id = toolCall.toolCallId;
     profile.meter?.catchUp();
     if (interruption !== null) return CANCELLED;
@@ -84,17 +94,17 @@ export function converse(run: Run, { acp, stream, profile, servers, mcpServers }
     const deed = await calls.deedOf(id);
     const losesNothing = !calls.isRunning() && !(profile.forgetsResults && hasResults);
     const news = profile.nextPromptTaken || losesNothing ? await newsBefore(deed) : '';
-    if (news !== '' && !profile.nextPromptTaken) return interrupt(sessionId, `${news}\n\n${HELD_BACK}`);
+    if (news !== '' && !profile.nextPromptTaken) return interrupt(`${news}\n\n${HELD_BACK}`);
     const refusal = calls.weigh(id);
     const words = [refusal && `Your call of ${deed.tool} was refused. ${refusal}`, news].filter(Boolean).join('\n\n');
     if (words !== '' && profile.nextPromptTaken) {
       // The turn's own answer tells of any failure.
-      await Promise.race([profile.nextPromptTaken(), prompt(sessionId, words).catch(() => {})]);
-    } else if (words !== '' && losesNothing) return interrupt(sessionId, words);
+      await Promise.race([profile.nextPromptTaken(), prompt(words).catch(() => {})]);
+    } else if (words !== '' && losesNothing) return interrupt(words);
     return choose(request, refusal === null ? 'allow_once' : 'reject_once');
   }
 
-  async function interrupt(sessionId: string, words: string): Promise<Acp.RequestPermissionResponse> {
+  async function interrupt(words: string): Promise<Acp.RequestPermissionResponse> {
     interruption = words;
     await connection.agent.notify('session/cancel', { sessionId });
     return CANCELLED;
@@ -114,10 +124,11 @@ export function converse(run: Run, { acp, stream, profile, servers, mcpServers }
 
   async function talk({ agent }: Acp.ClientConnection): Promise<Ending> {
     await agent.request('initialize', { protocolVersion: acp.PROTOCOL_VERSION, clientCapabilities: {} });
-    const { sessionId, configOptions } = await agent.request('session/new', { cwd: call.cwd, mcpServers });
+    const session = await agent.request('session/new', { cwd: call.cwd, mcpServers });
+    sessionId = session.sessionId;
     const { system, model } = profile.untold;
     if (model !== null) {
-      const configId = configOptions?.find(({ category }) => category === 'model')?.id;
+      const configId = session.configOptions?.find(({ category }) => category === 'model')?.id;
       const reason = `The agent offers no choice of model, so it cannot be given ${model}. Name it in its command instead.`;
       if (configId === undefined) return { kind: 'unavailable', reason };
       await agent.request('session/set_config_option', { sessionId, configId, value: model });
@@ -126,7 +137,7 @@ export function converse(run: Run, { acp, stream, profile, servers, mcpServers }
     // An agent takes a prompt that starts with / or $ for a command.
     let text: string | null = `${system}\n\nYour input:\n\n${call.prompt}`.trimStart();
     while (text !== null) {
-      const response = await prompt(sessionId, text);
+      const response = await prompt(text);
       await asked;
       endMessage();
       calls.forget();

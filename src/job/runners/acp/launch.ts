@@ -23,8 +23,14 @@ function mcpServers({ call }: Run, servers: RoleServer[], { asShell }: Profile):
   return call.reports ? [...own, local('crewtab', shimOf(call), ['mcp'])] : own;
 }
 
-export async function launchAcp(run: Run, open: OpenProfile): Promise<Launch> {
-  const { call } = run;
+export async function launchAcp(given: Run, open: OpenProfile): Promise<Launch> {
+  const { call } = given;
+  let isPriced = call.price !== null;
+  const spend: Run['spend'] = (total) => {
+    isPriced ||= total.usd !== null;
+    given.spend(total);
+  };
+  const run = { ...given, spend };
   const acp = await import('@agentclientprotocol/sdk');
   const servers = roleServers(run);
   const form = `Answer with one JSON object and nothing else. Its JSON Schema:\n${JSON.stringify(call.answerSchema)}`;
@@ -49,6 +55,8 @@ export async function launchAcp(run: Run, open: OpenProfile): Promise<Launch> {
     // The conversation ends the call, so an agent that exits by itself has broken off.
     finish(exit): Finish {
       const { hasStarted, lastMessage } = talk.close();
+      const text = `The agent told no dollars, so this session's cost is unknown and was not capped. Add ${call.model} to prices in crewtab.yaml.`;
+      if (hasStarted && !isPriced && call.mode !== 'triage') run.report({ type: 'warning', text });
       const neverRan = !hasStarted && exit.code !== null;
       return {
         ending: { kind: neverRan ? 'unavailable' : 'failed', reason: describeExit(exit, lastWords) },

@@ -1,6 +1,6 @@
 // Where opencode finds a model: the providers in the owner's own settings, those signed in to, and those with a key.
 import { homedir } from 'node:os';
-import { dirname, join } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import * as z from 'zod/mini';
 import { readText } from '../../../os/files.ts';
 import { messageOf, Refusal } from '../../../task/problem.ts';
@@ -34,12 +34,16 @@ const folderOf = (env: Variables, variable: string, usual: string): string =>
 export const signInFile = (env: Variables): string => join(folderOf(env, 'XDG_DATA_HOME', '.local/share'), 'auth.json');
 
 /** Its files may have comments, and a comma after the last item. */
-function readJsonc<T>(path: string, schema: z.ZodMiniType<T>): T {
+function readJsonc<T>(path: string, schema: z.ZodMiniType<T>, home: string = ''): T {
   const outsideStrings = (text: string, what: RegExp): string =>
     text.replace(new RegExp(`("(?:\\\\.|[^"\\\\])*")|${what.source}`, 'g'), '$1');
   const plain = outsideStrings(outsideStrings(readText(path) ?? '', /\/\/.*|\/\*[\s\S]*?\*\//), /,(?=\s*[}\]])/);
+  // A key may be in a file, which a session cannot see.
+  const fileText = (name: string): string => readText(resolve(dirname(path), name.replace(/^~/, home)))?.trim() ?? '';
+  const withFiles = (_: string, value: unknown): unknown =>
+    typeof value === 'string' ? value.replace(/\{file:([^}]+)\}/g, (_, name: string) => fileText(name)) : value;
   try {
-    return schema.parse(JSON.parse(plain.trim() || '{}'));
+    return schema.parse(JSON.parse(plain.trim() || '{}', withFiles));
   } catch (error) {
     // The parser's own words may quote a key.
     const fault = error instanceof SyntaxError ? 'it is not JSON' : messageOf(error).replace(/\s+/g, ' ');
@@ -50,7 +54,9 @@ function readJsonc<T>(path: string, schema: z.ZodMiniType<T>): T {
 /** All that a session takes from the owner's settings. */
 export function readOwnSettings(env: Variables): OwnSettings {
   const folder = folderOf(env, 'XDG_CONFIG_HOME', '.config');
-  const [first, second] = ['opencode.json', 'opencode.jsonc'].map((name) => readJsonc(join(folder, name), ownSettings));
+  const [first, second] = ['opencode.json', 'opencode.jsonc'].map((name) =>
+    readJsonc(join(folder, name), ownSettings, env.HOME),
+  );
   return { model: second?.model ?? first?.model, provider: { ...first?.provider, ...second?.provider } };
 }
 
