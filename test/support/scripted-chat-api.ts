@@ -33,7 +33,6 @@ function events({ text, calls = [], usage = { input: 100, output: 20 } }: Answer
 export async function scriptedChatApi(script: Script) {
   const { url, requests } = await serveScript({ path: /^\/v1\/chat\/completions$/, read, events }, script);
   const local = {
-    npm: '@ai-sdk/openai-compatible',
     options: { baseURL: `${url}/v1`, apiKey: '{env:LOCAL_KEY}' },
     models: { coder: {}, dear: { cost: { input: 3, output: 15 } } },
   };

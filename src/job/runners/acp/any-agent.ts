@@ -20,13 +20,13 @@ export const anyAgent =
     const names = [...(call.reports ? ['crewtab'] : []), ...servers.map(({ name }) => name)];
     let complaints = 0;
 
-    function toolOf({ kind, name, firstTitle }: ToolCall): string {
+    function toolOf({ kind, name, firstTitle, locations }: ToolCall): string {
       // The forms are mcp__docs__search, docs_search, docs/search and "search (docs MCP Server)".
       const said = name ?? firstTitle;
       const isOf = (server: string): boolean =>
         said.includes(`(${server} MCP`) ||
-        ['_', '-', ':'].some((mark) => said.replace(/^mcp[_.:-]+/, '').startsWith(server + mark));
-      const server = kind === 'execute' || kind === 'edit' ? undefined : names.find(isOf);
+        ['_', '-', ':', '/'].some((mark) => said.replace(/^mcp[_.:-]+/, '').startsWith(server + mark));
+      const server = kind === 'execute' || kind === 'edit' || locations?.length ? undefined : names.find(isOf);
       if (server !== undefined) return `mcp__${server}`;
       if (kind === 'think') return 'Think';
       // A tool of no known kind may do whatever a shell can.
