@@ -1,4 +1,4 @@
-import { PassThrough, Readable, Writable } from 'node:stream';
+import { PassThrough, Writable } from 'node:stream';
 import type { McpServer } from '@agentclientprotocol/sdk';
 import { findAnswer } from '../json.ts';
 import { withLimits } from '../limits.ts';
@@ -37,8 +37,9 @@ export async function launchAcp(given: Run, open: OpenProfile): Promise<Launch> 
   const system = call.mode === 'triage' ? `${call.system}\n\n${form}` : withLimits(run, ADVICE);
   const profile = await open(run, { system, servers });
 
-  const [input, output] = [new PassThrough(), new PassThrough()];
-  const stream = acp.ndJsonStream(Writable.toWeb(input), Readable.toWeb(output));
+  const [input, output] = [new PassThrough(), new TextEncoderStream()];
+  const stream = acp.ndJsonStream(Writable.toWeb(input), output.readable);
+  const heard = output.writable.getWriter();
   const talk = converse(run, { acp, stream, profile, servers, mcpServers: mcpServers(run, servers, profile) });
   let lastWords = '';
 
@@ -48,7 +49,8 @@ export async function launchAcp(given: Run, open: OpenProfile): Promise<Launch> 
     input,
     isBusy: talk.isBusy,
     read(from, line): void {
-      if (from === 'stdout' && line.startsWith('{')) return void output.write(`${line}\n`);
+      // A write fails only when the conversation is over.
+      if (from === 'stdout' && line.startsWith('{')) return void heard.write(`${line}\n`).catch(() => {});
       if (!line.startsWith('{')) lastWords = keepEnd(lastWords, line);
       profile.readLog(line);
     },
