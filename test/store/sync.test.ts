@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { existsSync, readFileSync, rmSync } from 'node:fs';
+import { cpSync, existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { sync } from '../../src/commands/files/sync.ts';
@@ -95,6 +95,24 @@ test('an old copy that is pushed with plain git reopens nothing, and a conflict 
   const aside = team.git('ls-files', 'RULES.md.*');
   expect([team.read('RULES.md'), team.read(aside)].map((text) => text.split('\n')[0])).toEqual(['Host', 'Laptop']);
   expect(team.notices()).toEqual([expect.stringContaining(aside)]);
+});
+
+test("a copy of the host's folder takes over, and the original stands down until it takes the part back", async () => {
+  const { team, host } = await twoClones();
+  await team.ok('heartbeat', 'sage');
+  await team.quiet();
+  cpSync(team.root, join(team.out, 'copy'), { recursive: true });
+  const copy = drive(team, join(team.out, 'copy'));
+  const beat = (clone) => clone.run(heartbeat, { agent: 'kai' });
+  writeFiles(copy.root, { '.git/hooks/pre-commit': '#!/bin/sh\nexit 1\n' });
+  await expect(beat(copy)).rejects.toThrow(/hook|commit/);
+  rmSync(join(copy.root, '.git/hooks/pre-commit'));
+  expect((await beat(copy)).changes.join()).toContain('host recorded');
+  await expect(beat(host)).rejects.toThrow('another clone');
+  expect((await beat(copy)).changes).toEqual([]);
+  await host.run(sync, { takeHost: true });
+  await expect(beat(copy)).rejects.toThrow('another clone');
+  expect((await beat(host)).changes).toEqual([]);
 });
 
 test('heartbeats sync, only the host starts anything, and the host can be moved', async () => {
