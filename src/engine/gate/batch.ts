@@ -22,6 +22,7 @@ import { type Followers, withFollowers } from './followers.ts';
 import { landAll, landedBefore } from './landing.ts';
 import type { Pass, Round } from './pass.ts';
 import { readSubmission, type Submission } from './submission.ts';
+import { unverifiedOn, verifyTree } from './verify.ts';
 
 interface Member extends Hooked {
   task: Task;
@@ -29,6 +30,8 @@ interface Member extends Hooked {
   /** All had been read when it was let in. */
   comments: CommentOn[];
 }
+
+const verifyOf = (members: Member[]): string[] => members.flatMap(({ task }) => task.verify);
 
 /** Whether the gate would merge it, once it is on a tree that has passed. */
 function needsOnlyChecks({ settings, roles }: Team, task: Task, work: Submission, dueAt: number, now: number): boolean {
@@ -75,11 +78,13 @@ async function runBatch(pass: Pass, project: Project, own: Submission, followers
   const { team, task, run } = pass;
   const { tip } = await openRepository(project);
   const leader = followers.tasks.length === 0 ? null : await stack(pass, project, task, own, tip);
-  const verdictOn = ({ draft }: Member): TreeVerdict => {
+  const verdictOn = ({ draft }: Member, at: number, all: Member[]): TreeVerdict => {
     const known = readChecked(team.root, project, draft.tree);
-    return known === null ? 'unknown' : known.failed === null ? 'passed' : 'failed';
+    if (known?.failed !== null) return known === null ? 'unknown' : 'failed';
+    const { left, failure } = unverifiedOn(team.root, project, draft.tree, verifyOf(all.slice(0, at + 1)));
+    return failure !== null ? 'failed' : left.length > 0 ? 'unknown' : 'passed';
   };
-  if (leader === null || verdictOn(leader) !== 'unknown') return 'alone';
+  if (leader === null || verdictOn(leader, 0, [leader]) !== 'unknown') return 'alone';
   const works = await Promise.all(followers.tasks.map((each) => workOf(pass, project, each).catch(() => null)));
   let members = [leader];
   for (const [at, follower] of followers.tasks.entries()) {
@@ -95,7 +100,11 @@ async function runBatch(pass: Pass, project: Project, own: Submission, followers
     followers.keep(ids);
     if (step.kind === 'land') break;
     run.log.write(`Checking together: ${ids.join(', ')}`);
-    const result = await checkTree(pass, project, members.at(-1) ?? leader);
+    const last = members.at(-1) ?? leader;
+    const checked = await checkTree(pass, project, last);
+    const result = checked.ok
+      ? await verifyTree(pass, project, { tree: last.draft.tree, commit: last.commit }, verifyOf(members))
+      : checked;
     if (!result.ok && result.stopped) return 'again';
   }
   // Again, because the checks may have taken long.

@@ -1,4 +1,4 @@
-// What a project's checks made of each tree, whichever task or batch led to it.
+// What a project's checks, and tasks' Verify commands, made of each tree, whichever task or batch led to it.
 import { rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
@@ -21,17 +21,27 @@ export type CheckedTree = z.infer<typeof checkedSchema>;
 
 const folderOf = ({ name }: Project): string => `trees/${encodeURIComponent(name)}`;
 const lastPass = (project: Project): string => `${folderOf(project)}/last-pass`;
-const noteOf = (project: Project, tree: string): string =>
-  `${folderOf(project)}/${hashOf(JSON.stringify([tree, project.setup, project.checks]))}`;
+const noteOf = (project: Project, tree: string, verify?: string): string =>
+  `${folderOf(project)}/${hashOf(JSON.stringify([tree, project.setup, verify ?? project.checks]))}`;
 
-/** Null if today's setup and checks have not met this tree. */
-export function readChecked(root: string, project: Project, tree: string): CheckedTree | null {
-  return readNote(root, noteOf(project, tree), checkedSchema);
+/** Null if today's setup and checks, or else that `verify` command, have not met this tree. */
+export function readChecked(root: string, project: Project, tree: string, verify?: string): CheckedTree | null {
+  return readNote(root, noteOf(project, tree, verify), checkedSchema);
 }
 
 export function noteChecked(root: string, project: Project, tree: string, checked: CheckedTree | null): void {
   writeNote(root, noteOf(project, tree), checked);
   if (checked?.failed === null) writeNote(root, lastPass(project), checked.at);
+}
+
+export function noteVerified(
+  root: string,
+  project: Project,
+  tree: string,
+  command: string,
+  checked: CheckedTree | null,
+): void {
+  writeNote(root, noteOf(project, tree, command), checked);
 }
 
 /** When the checks last showed that they can pass on this machine. */

@@ -21,8 +21,8 @@ function queueTeam(check = 'true', files = {}) {
   });
   const out = git(team.site, 'show', 'main:where');
   const runs = () => readFileSync(join(out, 'runs'), 'utf8').split('\n').slice(0, -1);
-  const submit = async (name: string) => {
-    const id = await team.add({ title: name });
+  const submit = async (name: string, verify?: string) => {
+    const id = await team.add({ title: name, verify });
     await team.work(id, `echo ${name} > ${name}.js`);
     return team.submit(id);
   };
@@ -116,4 +116,25 @@ test("one agent's three sessions and their checks run side by side, and all thre
   for (const title of ['One', 'Two', 'Three']) await team.add('sage', title);
   await team.beat();
   expect(team.onMain()).toEqual(['README.md', 'TASK-1.js', 'TASK-2.js', 'TASK-3.js']);
+}, 120_000);
+
+test('the tree that lands has passed the Verify of each task that it lands, and none is run twice for a pass', async () => {
+  const team = queueTeam();
+  const noting = (name, holds) => `echo ${name}:$(ls *.js | cut -c1 | tr -d '\\n') >> "$(cat where)/runs"; ${holds}`;
+  const verify = { a: undefined, b: noting('b', 'true'), c: noting('c', 'true'), d: noting('d', 'test ! -e a.js') };
+  for (const name of 'abcd') await team.owner(approve, { id: (await team.submit(name, verify[name])).id });
+  team.release('runs');
+  await team.gate('TASK-1');
+  expect(await team.gate('TASK-2')).toMatchObject({ status: 'completed' });
+  expect(await team.gate('TASK-3')).toMatchObject({ status: 'completed' });
+  expect(await team.gate('TASK-4')).toMatchObject({
+    status: 'queued',
+    returned: expect.stringMatching(/^Verify fail/),
+  });
+  const [whole, half, rest] = [
+    ['abcd', 'b:abcd', 'c:abcd', 'd:abcd'],
+    ['ab', 'b:ab'],
+    ['abc', 'c:abc', 'd:abcd'],
+  ];
+  expect(team.runs()).toEqual([...whole, ...half, ...rest]);
 }, 120_000);
