@@ -9,7 +9,7 @@ import { Refusal } from '../task/problem.ts';
 import type { AgentResult } from './agent-call.ts';
 import { layOutAttachments } from './attachments.ts';
 import { boundsOf, type Site } from './bounds.ts';
-import { saveCheckout } from './checkout/save.ts';
+import { saveCheckout, saveSoFar } from './checkout/save.ts';
 import { withCommit, withOutputCopy } from './checkout/throwaway.ts';
 import type {
   ChecksJob,
@@ -23,6 +23,7 @@ import type {
   TriageJob,
   WorkJob,
 } from './job.ts';
+import { keepSaving } from './keep-saving.ts';
 import { withOthers } from './other-projects.ts';
 import { withShell } from './project-commands.ts';
 import { runCheckSteps } from './run-checks.ts';
@@ -81,9 +82,11 @@ async function work(job: WorkJob, around: Running): Promise<Results['work']> {
   if ('kind' in place) return place;
   const { project, saving } = job;
   const reading = { projects: job.others ?? [], name: `${job.task}-reading`, isWritable: false };
-  const result = await withOthers(machine, reading, ({ copies, findings }) =>
-    callAgent(job, around, { ...place, project, others: copies, findings: [...place.findings, ...findings] }),
-  );
+  const save = async (): Promise<unknown> => project && place.checkout && saveSoFar(project, place.checkout, saving);
+  const result = await withOthers(machine, reading, ({ copies, findings }) => {
+    const site = { ...place, project, others: copies, findings: [...place.findings, ...findings] };
+    return keepSaving(around.supervisor, save, (supervisor) => callAgent(job, { ...around, supervisor }, site));
+  });
   if (project === null || place.checkout === undefined) return { ...result, kind: 'ran', saved: null };
   // After a failure the files stay where they are, for whoever closes the session to save.
   return { ...result, kind: 'ran', saved: await saveCheckout(project, place.checkout, saving).catch(() => null) };

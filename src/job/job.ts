@@ -186,6 +186,8 @@ export interface Supervisor {
   onEvent(event: JobEvent): void;
   /** Resolves when the events so far have been heard. It is needed only where that takes time. */
   caughtUp?(): Promise<void>;
+  /** On a worker: sends the work, as it is now, to the hub. */
+  deliver?(): Promise<unknown>;
   /** Opens the way by which the agent's reports, such as `checkpoint` and `done`, come back. */
   openReports(): Reports;
   /** What has been said to the agent since it was last asked, which the caller must pass on. Null if nothing has. */

@@ -28,7 +28,7 @@ export interface CollectedWork {
 
 const NO_WORK: CollectedWork = { progress: false, changed: [], output: [], warnings: [] };
 
-const DELETED: string = `${LOCAL}/ was deleted, and with it what this session had changed in its checkout`;
+const DELETED: string = `${LOCAL}/ was deleted, so the task resumes from the work that was last saved`;
 
 async function collectOutput(root: string, id: string, before: string): Promise<CollectedWork> {
   const folder = outputFolder(id);

@@ -95,6 +95,17 @@ export async function previewSave(repository: Repository, dir: string, saving: S
   return commitChange(git, saving, await baseOfFiles(git, dir, state, tree), tree);
 }
 
+/** For a checkout whose agent is at work. */
+export async function saveSoFar(project: Project, dir: string, saving: Saving): Promise<void> {
+  const repository = await openRepository(project);
+  const [soFar, state] = [await previewSave(repository, dir, saving), readState(dir)];
+  if (soFar === null || state === null) return;
+  const before = state.soFar ?? state.saved;
+  if (soFar.tree === before.tree) return;
+  await addToBranch(repository, saving, await readBranch(repository, saving.branch, true), before, soFar);
+  writeState(dir, { ...state, soFar });
+}
+
 export async function saveFiles(repository: Repository, dir: string, saving: Saving, state: State): Promise<SavedWork> {
   const { git } = repository;
   const tracker = openTracker(dir, trackerFolder(dir), repository);
@@ -109,11 +120,18 @@ export async function saveFiles(repository: Repository, dir: string, saving: Sav
   const added = found.moved.filter(({ path }) => !state.submodules.some((each) => each.path === path));
   for (const { path, commit } of added) await keepAdded(dir, path, commit);
   const saved = isChanged ? await commitChange(git, saving, await baseOfFiles(git, dir, state, tree), tree) : before;
-  const change = await addToBranch(repository, saving, branch, before, saved);
+  const change = await addToBranch(repository, saving, branch, state.soFar ?? before, saved);
   const made = Object.entries(state.made).filter(([path]) => !found.changed.includes(path));
   // The next session's `.git` is new, so an added submodule has to be checked out again.
   const adopted = added.length > 0 && { submodules: [...state.submodules, ...added], inputs: '' };
-  const next: State = { ...state, ...adopted, saved, left: found.left, made: Object.fromEntries(made) };
+  const next: State = {
+    ...state,
+    ...adopted,
+    saved,
+    soFar: undefined,
+    left: found.left,
+    made: Object.fromEntries(made),
+  };
   if (JSON.stringify(next) !== JSON.stringify(state)) writeState(dir, next);
   return {
     ...change,

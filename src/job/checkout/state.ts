@@ -6,12 +6,16 @@ import { trackerFolder } from './tracker.ts';
 
 const paths = z.array(z.string());
 
+const change = z.object({ base: z.string(), commit: z.string(), tree: z.string() });
+
 const stateSchema = z.object({
   workId: z.nullable(z.string()),
   /** False while crewtab or setup writes the files. They then hold no work that the branch lacks. */
   ready: z.boolean(),
   /** The work in the files, when they were last checked out or saved. */
-  saved: z.object({ base: z.string(), commit: z.string(), tree: z.string() }),
+  saved: change,
+  /** What the branch has been given since, while the agent was at work. */
+  soFar: z.optional(change),
   /** The project's tip when the checkout was last opened. */
   openedOn: z.string(),
   submodules: z.array(z.object({ path: z.string(), commit: z.string() })),

@@ -4,14 +4,9 @@ import { FROM_AGENT, SETTLED, TO_AGENT } from './methods.ts';
 import type { OwnSecrets } from './own-secrets.ts';
 import type { Peer } from './peer.ts';
 
-/** As a command's name, or a tool's in MCP. A false match costs only a delivery. */
-const ABOUT_THE_WORK: RegExp = /"(checkpoint|done|block)"/;
-
-/** What a report says of the work must be true on the hub, so `deliver` comes first. */
-export function relayReports(peer: Peer, secrets: OwnSecrets, deliver: () => Promise<unknown>): Reports {
+export function relayReports(peer: Peer, secrets: OwnSecrets): Reports {
   const listeners = new Map<number, (message: ToAgent) => void>();
   let count = 0;
-  let sent: Promise<void> = Promise.resolve();
 
   peer.answer(TO_AGENT, ({ line, message }) => {
     listeners.get(line)?.(message);
@@ -22,23 +17,14 @@ export function relayReports(peer: Peer, secrets: OwnSecrets, deliver: () => Pro
   return {
     direct: null,
     settled: () =>
-      sent
-        .then(() => peer.ask(SETTLED, null))
-        .then(
-          () => {},
-          () => {},
-        ),
+      peer.ask(SETTLED, null).then(
+        () => {},
+        () => {},
+      ),
     open(hear): ReturnType<Reports['open']> {
       const line = ++count;
       listeners.set(line, hear);
-      return (message) => {
-        const said =
-          message.type === 'run' ? JSON.stringify(message.args) : message.type === 'input' ? message.text : '';
-        sent = sent.then(async () => {
-          if (ABOUT_THE_WORK.test(said)) await deliver();
-          peer.tell(FROM_AGENT, { line, message: secrets.hideIn(message) });
-        });
-      };
+      return (message) => peer.tell(FROM_AGENT, { line, message: secrets.hideIn(message) });
     },
   };
 }

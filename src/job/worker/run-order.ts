@@ -5,7 +5,6 @@ import { join, resolve } from 'node:path';
 import { openRepository, type Project } from '../../forge/project.ts';
 import { deleteBranch } from '../../forge/task-branch.ts';
 import { messageOf } from '../../task/problem.ts';
-import { MINUTE } from '../../task/time.ts';
 import { removeCheckout, removeUnsaved } from '../checkout/remove.ts';
 import { execute } from '../execute.ts';
 import type { Job, Machine, Results, Supervisor, Surroundings, WorkJob } from '../job.ts';
@@ -18,8 +17,6 @@ import { CAUGHT_UP, EVENT, type Order, type Outcome, REMINDER, UNREAD } from './
 import { type Hub, linkCopies, updateMirror } from './mirror.ts';
 import { ownSecrets, variablesIn } from './own-secrets.ts';
 import { relayReports } from './relay-reports.ts';
-
-const DELIVER_EVERY_MS: number = 5 * MINUTE;
 
 export interface Attempt extends Hub {
   /** The worker's folder, and this attempt's name in it. */
@@ -92,19 +89,12 @@ async function moveIn(attempt: Attempt, order: Order, machine: Machine): Promise
 
 async function work(job: WorkJob, around: Surroundings, deliver: Deliver, over: AbortSignal): Promise<Results['work']> {
   const { machine, supervisor } = around;
-  let timer: NodeJS.Timeout | undefined;
-  const onEvent: Supervisor['onEvent'] = (event) => {
-    if (event.type === 'starting') timer = setInterval(deliver, DELIVER_EVERY_MS);
-    if (event.type === 'ended') clearInterval(timer);
-    supervisor.onEvent(event);
-  };
   try {
-    const result = await execute<'work'>(job, { machine, supervisor: { ...supervisor, onEvent } });
+    const result = await execute<'work'>(job, { machine, supervisor: { ...supervisor, deliver } });
     const isStranded = result.kind === 'ran' && !(await deliver(result.saved)) && !over.aborted;
     if (isStranded && job.project) await removeUnsaved(machine.checkoutFolder(job.project.name, job.task));
     return result;
   } finally {
-    clearInterval(timer);
     if (job.project) await forgetTask(job, job.project, machine).catch(() => {});
   }
 }
@@ -120,19 +110,17 @@ export async function runOrder(attempt: Attempt, order: Order): Promise<Outcome<
     peer.over.throwIfAborted();
     const job = await moveIn(attempt, order, machine).catch(messageOf);
     if (typeof job === 'string') return { unfit: secrets.hideIn(job) };
-    const deliver =
-      job.mode === 'work' ? deliverer(attempt, job, machine, secrets) : async (): Promise<boolean> => true;
     const supervisor: Supervisor = {
       signal,
       onEvent: (event) => peer.tell(EVENT, secrets.hideIn(event)),
       caughtUp: async () => void (await peer.ask(CAUGHT_UP, null)),
-      openReports: () => relayReports(peer, secrets, deliver),
+      openReports: () => relayReports(peer, secrets),
       takeUnread: () => peer.ask(UNREAD, null).catch(() => null),
       reminder: () => peer.ask(REMINDER, null).catch(() => null),
     };
     const around = { machine, supervisor };
     const result = await (job.mode === 'work'
-      ? work(job, around, deliver, peer.over)
+      ? work(job, around, deliverer(attempt, job, machine, secrets), peer.over)
       : execute<Job['mode']>(job, around));
     return { result: secrets.hideIn(result) };
   } catch (error) {

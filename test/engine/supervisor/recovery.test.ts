@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
 import { HANG, hanging, isRunning, kill, logsOf, queuesFor, spending } from '../../support/disasters.ts';
-import { lacks } from '../../support/needs.ts';
+import { lacks, lacksSandbox } from '../../support/needs.ts';
 import { git, PACKAGE_ROOT, scratch, until, writeFiles } from '../../support/scratch.ts';
 import { BIN, makeTeam } from '../../support/team.ts';
 
@@ -85,6 +85,20 @@ test('deleting .crewtab/ ends the session, which is still paid for, and the task
   expect(isRunning(agent)).toBe(false);
   expect(spending(team)[0]).toMatchObject({ outcome: 'stopped', usd: 2 });
   expect(logsOf(team, 'sage')).toContain('.crewtab/ was deleted');
+});
+
+test.skipIf(lacksSandbox())('work up to a checkpoint outlives .crewtab/', async () => {
+  const team = makeTeam({
+    project: {},
+    settings: { sandbox: 'required' },
+    files: queuesFor('sage'),
+    work: `[ -e half ] && exec crewtab done TASK-1
+      touch half; crewtab checkpoint TASK-1 --done Half; sleep 600`,
+  });
+  await team.ok('heartbeat', 'sage');
+  await until(() => team.git('log', '--format=%s').includes('checkpoint'));
+  rmSync(join(team.root, '.crewtab'), { recursive: true, maxRetries: 5 });
+  await until(() => existsSync(join(team.site, 'half')));
 });
 
 test('an agent that has lost both its supervisor and its record is ended before the next starts', async () => {

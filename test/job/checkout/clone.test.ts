@@ -2,6 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { existsSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { saveSoFar } from '../../../src/job/checkout/save.ts';
 import { withCommit } from '../../../src/job/checkout/throwaway.ts';
 import { looseEnds } from '../../../src/job/checkout/unfinished.ts';
 import { listFolder } from '../../../src/os/files.ts';
@@ -30,6 +31,18 @@ async function worksThrough(path, root) {
 }
 
 describe('a checkout', () => {
+  test('is saved while its agent works, and what the agent then takes back is no part of the work', async () => {
+    const { dir, path, project, save } = await site();
+    for (const text of ['first', 'second']) {
+      writeFiles(dir, { 'new.txt': text, 'scratch.txt': text });
+      await saveSoFar(project, dir, savingFor('TASK-1'));
+      expect(git(path, 'show', `${BRANCH}:new.txt`)).toBe(text);
+    }
+    remove(join(dir, 'scratch.txt'));
+    expect(changed(path, await save({ 'new.txt': 'third' }))).toBe('A new.txt');
+    expect(git(path, 'show', `${BRANCH}:new.txt`)).toBe('third');
+  });
+
   test("has the whole tree and its tags, and nothing of the owner's config, stash or sparse patterns", async () => {
     const hundred = 'line\n'.repeat(100);
     const { root, dir, path, project, save, merge } = await site({ 'src/x.js': '', 'test/t.js': hundred }, (owners) => {
