@@ -9,7 +9,7 @@ import type { ForeignStatus } from './foreign-task.ts';
 const STATUSES = synonymTable<Status>([
   ['queued', 'upcoming, queue, remaining, outstanding, next steps, offen, pendiente, à faire, chưa làm, 待办'],
   ['in-progress', 'current, now, in flight, in arbeit, en curso, en cours, đang làm, 进行中'],
-  ['blocked', 'someday, later, icebox, parked, ideas, draft, postponed'],
+  ['blocked', 'someday, later, icebox, parked, ideas, draft, postponed, not now, not yet, out of scope, future work'],
   ['completed', 'implemented, released, delivered, erledigt, fertig, hecho, completado, terminé, 已完成, 完了'],
   ['completed', 'hoàn thành, đã hoàn thành'],
   ['cancelled', 'rejected, superseded, duplicate, not planned'],

@@ -60,6 +60,8 @@ test.each([
   ['## STEP-2:', '### Also:', /looks like a step/],
   ['## STEP-1:', '## First:', /looks like a step/],
   ['Document refunds', 'Document refunds (ON HOLD)', /^STEP-2 has a title that may say that it is not to start/],
+  ['## STEP-2:', '## Not now\n\n## STEP-2:', /^STEP-2 stands under a heading that says set aside/],
+  ['## STEP-1:', '## Later (v2)\n\n### STEP-1:', /^STEP-1 stands under/],
   ['- **Agent**: pax', '- **Agent**: pax\n\n```', /STEP-\d/],
 ])('%j typed as %j is an error, and no step is lost in silence', (was, typed, message) => {
   const errors = read(PLAN.replace(was, typed)).problems.filter(({ severity }) => severity === 'error');
@@ -72,6 +74,7 @@ test('a section between or after the steps is part of the approach, and a headin
 });
 
 test('a heading over prose, which a queue would warn of, is no problem in a plan', () => {
-  const text = '## The main risks\n\nFew.\n\n## STEP-1: One\n\n- **Agent**: sage\n\n## Open questions\n\nNone.\n';
+  const text =
+    '## The main risks\n\nFew.\n\n## Out of scope\n\nTax.\n\n## STEP-1: One\n\n- **Agent**: sage\n\n## Open questions\n\nNone.\n';
   expect(readPlan(text, 'plan.md').problems).toEqual([]);
 });

@@ -54,7 +54,9 @@ function addTask(queue: ParsedQueue, part: Part, place: QueuePlace, sections: Bl
   const findings = part.block.findings.filter(({ unlessOver = Infinity }) => nextLevel <= unlessOver);
   const section = sections.findLast(({ level }) => level <= (task?.level ?? 0))?.status ?? 'queued';
   const misplaced = task?.content && !task.statesStatus && section !== 'queued' && section !== 'in-progress';
-  if (misplaced) findings.push(error(0, `has no Status, and stands under a heading that says ${section}`, STATUS_HELP));
+  const under = `stands under a heading that says ${section}`;
+  if (misplaced && place.agent === '') findings.push(error(0, under, ['Move it, or delete it to leave it undone.']));
+  else if (misplaced) findings.push(error(0, `has no Status, and ${under}`, STATUS_HELP));
   const subject = task === null ? 'the text above the first task' : (task.id ?? 'the new task');
   for (const finding of findings) {
     const message = finding.message.startsWith('this ') ? finding.message : `${subject} ${finding.message}`;
@@ -103,6 +105,9 @@ export function assembleQueue(parts: Part[], place: QueuePlace): ParsedQueue {
     addTask(queue, part, place, sections, parts[index + 1]);
     addCovered(queue, part, place.path, endsOpen);
     for (const section of part.block.sections) {
+      // Above the first task and at its level, `## Out of scope` heads prose.
+      const headsProse = part.block.task === null && section.level >= (parts[index + 1]?.block.task?.level ?? 0);
+      if (section.status === 'set aside' && headsProse) continue;
       const above = sections.filter(({ level }) => level < section.level);
       // `### March` under `## Done` is done too.
       sections = [...above, { ...section, status: section.status ?? above.at(-1)?.status ?? null }];

@@ -98,7 +98,7 @@ export interface Block {
   /** The line of a fence, comment or HTML block that never ends. */
   openAt: number | null;
   /** The headings below the task, which head the tasks that follow. */
-  sections: { level: number; status: Status | null }[];
+  sections: { level: number; status: Status | 'set aside' | null }[];
 }
 
 /** Where remark finds task headings in a stretch of text, and the line that opened what is still open at its end. */

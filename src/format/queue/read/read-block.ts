@@ -11,6 +11,7 @@ import { outline } from './outline.ts';
 import type { Block, Finding, TaskContent } from './parsed-queue.ts';
 import { strayCheckboxes } from './stray-checkboxes.ts';
 import { isSame, KINDS } from './values.ts';
+import { setsAside } from './words/hold-mark.ts';
 import { readStatus } from './words/status-words.ts';
 
 const comments = z._default(
@@ -98,7 +99,8 @@ function swallowedFields(page: Page, start: number, end: number): Finding[] {
     : [error(at, 'has a field inside a fence or comment that was left open', ['Close it above this line'])];
 }
 
-const sectionStatus = (text: string): Status | null => readStatus(text.replace(/ tasks$/i, ''));
+const sectionStatus = (text: string): Status | 'set aside' | null =>
+  readStatus(text.replace(/ tasks$/i, '')) ?? (setsAside(text) ? 'set aside' : null);
 
 function sectionsOf(page: Page, start: number): Block['sections'] {
   return page.lines.flatMap((_, at) => {

@@ -53,7 +53,7 @@ function line(read: (text: string) => Value, example: string, allowed: string): 
 function numberLike(pattern: RegExp): (text: string) => number | null {
   return (text) => {
     const digits = pattern.exec(splitRemark(withoutMarkup(text)).value)?.[1];
-    return digits === undefined ? null : Number(digits);
+    return digits === undefined ? null : Number(digits.replaceAll(',', ''));
   };
 }
 
@@ -76,7 +76,7 @@ export const KINDS: Record<FieldKind, Kind> = {
   tier: line(numberLike(/^(?:tier ?)?([123])$/i), '2', 'Use one of: 1, 2, 3'),
   goal: line((text) => (/^goal$/i.test(withoutMarkup(text)) ? 'goal' : null), 'goal', 'Use goal, or leave it out'),
   dollars: line(
-    numberLike(/^(?:\$|usd)? ?(\d{1,9}(?:\.\d+)?) ?(?:\$|usd|dollars?)?$/i),
+    numberLike(/^(?:\$|usd)? ?((?:\d{1,9}|[1-9]\d{0,2}(?:,\d{3}){1,2})(?:\.\d+)?) ?(?:\$|usd|dollars?)?$/i),
     '20',
     'Use a number of dollars',
   ),

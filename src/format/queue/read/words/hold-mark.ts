@@ -15,6 +15,12 @@ const MARKS = [
   /(?<![\w-])(?:ON[ -]HOLD|BLOCKED|DEFERRED|POSTPONED|WON['’]?T ?(?:DO|FIX))(?![\w-])|[⛔🛑⏸]/u,
 ];
 
+const ASIDE =
+  /^\W*(?:not (?:for )?(?:now|yet)|not planned|(?:maybe |for )?later|someday|icebox|parked|postponed|out of scope|non-goals|future work)\W*(?:[(:—–]| - |$)/i;
+
+/** Of a heading over tasks, such as `## Not now`. */
+export const setsAside = (heading: string): boolean => ASIDE.test(heading.slice(0, LONGEST));
+
 /** The words that say so, or null. */
 export function holdMark(whole: string): string | null {
   const title = whole.length > LONGEST ? `${whole.slice(0, LONGEST / 2)} ${whole.slice(-LONGEST / 2)}` : whole;
