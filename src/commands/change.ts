@@ -1,3 +1,4 @@
+import { commentTypedText } from '../rules/messages/after-submission.ts';
 import type { Runtime } from '../rules/runtime.ts';
 import { whySessionEnds } from '../rules/sessions/on-task.ts';
 import { FRESH_SUBMISSION, move } from '../rules/tasks/move.ts';
@@ -50,6 +51,7 @@ export async function change<T>(
     return await transact(runtime.root, async (tx) => {
       tries.push(tx);
       await interceptTypedCompletions(tx);
+      await commentTypedText(runtime, tx);
       requireLiveSession(tx, runtime.actor);
       runtime.relay?.(tx);
       return decide(tx);

@@ -51,6 +51,20 @@ test('a message or an answer about submitted work sends it back, and any other s
   expect((await team.gate(id)).status).toBe('completed');
 });
 
+test('what is typed in the inbox after a submission sends it back once, unless it names another task', async () => {
+  const team = await submitted('none');
+  const { id } = team;
+  const type = (text) => team.write({ 'queues/sage/INBOX.md': text });
+  type('Wait:\n\n- in *French*\n## And short\n');
+  team.git('add', 'queues');
+  team.git('commit', '-m', 'Typed');
+  expect(await team.gate(id)).toMatchObject({ status: 'queued', comments: { length: 2 } });
+  expect(team.read(`workspace/${id}-review.md`)).toContain('French');
+  await team.work(id, DONE);
+  type('TASK-12 is next\n');
+  expect((await team.gate(id)).status).toBe('completed');
+});
+
 test('a reviewer is told what the author has not seen', async () => {
   const team = await submitted({ reviewer: 'riley' });
   await team.say('In French');
