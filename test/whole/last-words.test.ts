@@ -50,3 +50,13 @@ test("a full disk is the machine's fault", async () => {
   await team.quiet();
   expect([team.calls().length, await team.task('TASK-1')]).toMatchObject([1, { attempts: 0, strikes: 0 }]);
 });
+
+test("status has an agent's obstacle from its first fruitless session", async () => {
+  const team = makeTeam({ work: 'echo "The database is down"', limits: { retry_delay: '1h' } });
+  await team.ok('add', 'sage', 'Migrate the table');
+  await team.ok('dispatch', 'sage');
+  await team.quiet();
+  expect(await team.ok('status')).toContain('TASK-1 (sage) made no progress, and said: The database is down');
+  await team.ok('cancel', 'TASK-1');
+  expect(await team.ok('status')).not.toContain('The database is down');
+});

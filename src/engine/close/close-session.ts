@@ -7,6 +7,7 @@ import { countSession } from '../../schedule/after-call.ts';
 import { climb } from '../../schedule/ladder.ts';
 import { hashOf } from '../../store/files/cache.ts';
 import { checkpointPath } from '../../store/files/layout.ts';
+import { writeNote } from '../../store/local/notes.ts';
 import { endLine, logLine, logPath, readSteps, startLine, usageLine } from '../../store/local/session-log.ts';
 import {
   liveLogPath,
@@ -16,6 +17,7 @@ import {
   stopReason,
   type TaskSession,
 } from '../../store/local/sessions.ts';
+import { lastWordsNote } from '../../store/local/task-notes.ts';
 import type { Transaction } from '../../store/write/transaction.ts';
 import { crewtabFor } from '../../task/actor.ts';
 import { oneLine } from '../../task/notices.ts';
@@ -91,7 +93,9 @@ function writeMissingCheckpoint(tx: Transaction, task: Task, { session, work, en
 /** An agent often explains its obstacle and exits. The next session, and the owner, read it here. */
 function noteLastWords(tx: Transaction, task: Task, { session, result }: Closing): void {
   const path = checkpointPath(task.id);
-  if (task.status !== 'in-progress' || !result.lastWords || !tx.files.isWritable(path)) return;
+  const words = (task.status === 'in-progress' && result.lastWords) || null;
+  writeNote(tx.team.root, lastWordsNote(task.id), words);
+  if (words === null || !tx.files.isWritable(path)) return;
   const finding = [`The session of ${session.startedAt} ended without a report${quoted(result, 2000)}`];
   tx.files.write(path, updateCheckpoint(tx.files.read(path), task.id, { finding }));
 }

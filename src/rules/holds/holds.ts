@@ -9,7 +9,7 @@ import { failureHold, failures } from './failures.ts';
 import { brokenFiles, lateSync, withheldEdits } from './files.ts';
 import { refusedIssues } from './issues.ts';
 import { caps, pauses, publishes, shortage } from './limits.ts';
-import { crashingSessions, deadSessions } from './sessions.ts';
+import { crashingSessions, deadSessions, obstacles } from './sessions.ts';
 import { type Reading, readTeam } from './stoppages.ts';
 import { takenFolders } from './taken.ts';
 import { upstreams } from './upstreams.ts';
@@ -26,6 +26,7 @@ const CAUSES: Cause[] = [
   caps,
   shortage,
   crashingSessions,
+  obstacles,
   undeliveredMessages,
   publishes,
   lateSync,

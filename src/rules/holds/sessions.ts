@@ -1,9 +1,13 @@
-// Holds that come from a supervisor that was killed, and so could not say why.
+// Holds that come from a session that ended without a report.
 
+import * as z from 'zod/mini';
 import type { Hold } from '../../schedule/hold.ts';
 import type { TeamState } from '../../schedule/team-state.ts';
+import { readNote } from '../../store/local/notes.ts';
 import { isAlive, listSessions, readSession } from '../../store/local/sessions.ts';
+import { lastWordsNote } from '../../store/local/task-notes.ts';
 import type { View } from '../../store/read/view.ts';
+import { oneLine } from '../../task/notices.ts';
 
 const CRASHES: number = 3;
 
@@ -26,4 +30,14 @@ export function crashingSessions(_: View, { spending }: TeamState): Hold[] {
   // One restart ends all that run, so only tries that followed each other count.
   if (last.some(({ started }, at) => started < (last[at - 1]?.ended ?? ''))) return [];
   return [{ key: 'crashes', text: `The last ${CRASHES} sessions lost their supervisor`, action: 'crewtab doctor' }];
+}
+
+/** Each further try costs a session, and a word from the owner may spare them. */
+export function obstacles({ team }: View, { tasks }: TeamState): Hold[] {
+  return tasks.flatMap(({ id, agent, status, strikes }): Hold[] => {
+    const words = status === 'in-progress' && strikes > 0 && readNote(team.root, lastWordsNote(id), z.string());
+    if (!words) return [];
+    const text = `${id} (${agent}) made no progress, and said: ${oneLine(words, 600)}`;
+    return [{ key: `obstacle ${id}`, text, action: `crewtab comment ${id} TEXT`, task: id, quiet: true }];
+  });
 }

@@ -14,3 +14,6 @@ export const adoptedNote = (id: string): string => `adopted/${id}`;
 
 /** The commit that was worded and signed for the task's pull request. */
 export const offeredNote = (id: string): string => `offered/${id}`;
+
+/** What the agent said last, in the task's latest session, if that ended without a report. */
+export const lastWordsNote = (id: string): string => `last-words/${id}`;
