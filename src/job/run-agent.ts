@@ -6,6 +6,7 @@ import { messageOf } from '../task/problem.ts';
 import type { AgentCall, AgentEvent, AgentResult, Ending } from './agent-call.ts';
 import { keepLastWords } from './last-words.ts';
 import { hideDeniedPaths } from './runners/hide-denied.ts';
+import { hideDeniedVersions } from './runners/hide-versions.ts';
 import { deadlineNotice, type Run } from './runners/run.ts';
 import { runnerFor } from './runners/runner-for.ts';
 import { openShim } from './runners/scripts.ts';
@@ -144,6 +145,7 @@ export async function runAgent(given: AgentCall, hooks: AgentHooks): Promise<Age
       takeReminder,
     };
     await hideDeniedPaths(run);
+    await hideDeniedVersions(run);
     if (call.reports) await openShim(run, call.reports);
     const agent = await runner.launch(run);
 

@@ -146,16 +146,27 @@ describe.each(CLIS)('$runner', (cli) => {
     expect(read(team.cwd, 'secrets/key')).toBe('kept-secret');
   });
 
-  sandboxed('changes .npmrc and .husky from its shell, and commits beside a denied file', async () => {
-    const team = makeProject({
-      '.claude/settings.json': JSON.stringify({ permissions: { deny: ['Read(./.env.*)', 'Read(./secrets/**)'] } }),
-      '.env.example': 'KEY=',
-      'secrets/key': 'kept-secret',
-    });
-    const commands = ['echo a=b >> .npmrc', 'mkdir .husky && cp .npmrc .husky/a', 'git add -A && git commit -m Work'];
-    const { results } = await team.runCli(cli, inTurn(...commands.map(cli.shell)), await team.guide());
-    expect(git(team.cwd, 'show', '--format=', '--name-status'), results.join('\n')).toBe('A\t.husky/a\nA\t.npmrc');
-  });
+  sandboxed(
+    'changes .npmrc and .husky from its shell, and commits beside a denied file that git hides too',
+    async () => {
+      const team = makeProject({
+        '.claude/settings.json': JSON.stringify({ permissions: { deny: ['Read(./.env.*)', 'Read(./secrets/**)'] } }),
+        '.env.example': 'KEY=',
+        'secrets/key': 'kept-secret',
+      });
+      writeFiles(team.cwd, { '.env.old': 'deleted-secret' });
+      git(team.cwd, 'add', '.env.old');
+      git(team.cwd, '-c', 'user.name=Test', '-c', 'user.email=test@example.com', 'commit', '-m', 'Add it');
+      git(team.cwd, 'rm', '.env.old');
+      git(team.cwd, '-c', 'user.name=Test', '-c', 'user.email=test@example.com', 'commit', '-m', 'Delete it');
+      const commands = ['echo a=b >> .npmrc', 'mkdir .husky && cp .npmrc .husky/a', 'git add -A && git commit -m Work'];
+      commands.push('git show HEAD:secrets/key | cat; git log -p | cat; git grep -h e HEAD | cat');
+      const { results } = await team.runCli(cli, inTurn(...commands.map(cli.shell)), await team.guide());
+      expect(results[3]).toMatch(/^(?!.*-secret).*denied to agents.*\+a=b/s);
+      expect(git(team.cwd, 'show', 'HEAD:secrets/key')).toBe('kept-secret');
+      expect(git(team.cwd, 'show', '--format=', '--name-status'), results.join('\n')).toBe('A\t.husky/a\nA\t.npmrc');
+    },
+  );
 
   test('lets a starter role search the web', async () => {
     const { role } = readRole(read(PACKAGE_ROOT, 'agents/sage.md'), 'sage', 'agents/sage.md');
