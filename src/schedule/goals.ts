@@ -2,6 +2,7 @@
 import { goalOf, isGoal, openParts, partsOf } from '../task/goal.ts';
 import { dollars } from '../task/money.ts';
 import { isFinished, type Task } from '../task/task.ts';
+import { fallbackEngine, usualEngine } from './pauses.ts';
 import { fullBudget, total } from './spending.ts';
 import type { Running, TeamState } from './team-state.ts';
 
@@ -13,16 +14,27 @@ function runningFor(goal: Task, { tasks, running }: TeamState): Running[] {
   return running.filter((run) => own.has(run.task));
 }
 
-function leftOf(goal: Task, { goalSpending }: TeamState): number {
+function leftOf(goal: Task, { goalSpending }: Pick<TeamState, 'goalSpending'>): number {
   return (goal.budgetUsd ?? Infinity) - (goalSpending.get(goal.id) ?? 0);
 }
 
 /** In words, if the goal's budget can pay for no more sessions. */
-export function spentBudget(goal: Task, state: TeamState): string | null {
+export function spentBudget(goal: Task, state: Pick<TeamState, 'settings' | 'goalSpending'>): string | null {
   if (goal.budgetUsd === null) return null;
   const crumb = Math.max(0.01, Math.min(goal.budgetUsd, fullBudget(state.settings.limits)) * CRUMB);
   if (leftOf(goal, state) >= crumb) return null;
   return `It has spent ${dollars(state.goalSpending.get(goal.id) ?? 0)} of its budget of ${dollars(goal.budgetUsd)}`;
+}
+
+/** A model of the team's whose calls the goal's budget would not count. */
+export function unpricedModel(goal: Task, { roles, settings }: TeamState): string | undefined {
+  if (goal.budgetUsd === null) return undefined;
+  const engines = [...roles.values()].flatMap((role) =>
+    [role.model ?? settings.models.work].flat().map((model) => ({ ...usualEngine(role, settings), model })),
+  );
+  const fallbacks = [...roles.values()].flatMap((role) => fallbackEngine(role, settings) ?? []);
+  return [...engines, ...fallbacks].find(({ runner, model }) => runner === 'codex' && !(model in settings.prices))
+    ?.model;
 }
 
 /** The most that a new session on this task may spend of its goal's budget, in whole cents. 0: it must wait. */

@@ -24,6 +24,9 @@ export function inheritedGoal(origin: Task, tasks: Task[]): string | null {
   return goal === undefined || goal.status === 'completed' ? null : goal.id;
 }
 
+export const isBudgeted = (id: string | null, tasks: Task[]): boolean =>
+  tasks.some((task) => task.id === id && isGoal(task) && task.budgetUsd !== null);
+
 export interface CommentOn extends Comment {
   /** `TASK-7`, or `its goal TASK-1`. */
   on: string;

@@ -1,7 +1,6 @@
 import * as z from 'zod/mini';
 import { readHolds } from '../../rules/holds/holds.ts';
 import type { Runtime } from '../../rules/runtime.ts';
-import { spentBudget } from '../../schedule/goals.ts';
 import type { Need } from '../../schedule/needs.ts';
 import { activePauses, type Pause, pauseOn } from '../../schedule/pauses.ts';
 import { isDue, readyTasks } from '../../schedule/ready-tasks.ts';
@@ -116,7 +115,7 @@ async function wholePicture(view: View, state: TeamState, held: Need[]): Promise
       overdue: elsewhere === null && silence > settings.heartbeat.every + 5 * MINUTE,
     };
   });
-  const waiting = ownerNeeds(view, (task) => spentBudget(task, state) !== null);
+  const waiting = ownerNeeds(view);
   const needsYou = [...(elsewhere === null ? heartbeatNeeds(agents, state) : []), ...held, ...waiting];
   const spending = spentOf(state.spending, state.now, settings.limits.usd_per_day);
   return {

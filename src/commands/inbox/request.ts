@@ -41,7 +41,8 @@ export const request = command({
       const body = [reason, ...detail].join('\n');
       if (body.length > LONGEST_MESSAGE / 2)
         throw new Refusal(`A request holds at most ${LONGEST_MESSAGE / 2} characters`, ['Shorten it.'], 'usage');
-      if (input.for === undefined) sendMessage(tx, settings.manager, { from, text: body, now });
+      const origin = (actor.kind === 'agent' && actor.session?.task) || undefined;
+      if (input.for === undefined) sendMessage(tx, settings.manager, { from, task: origin, text: body, now });
       else {
         const task = liveTask(tx, input.for);
         keepOutOfSession(tx, actor, task);

@@ -13,7 +13,7 @@ import { REPEAT_INPUT, requireRepeat } from '../../rules/tasks/require-repeat.ts
 import { agentsCalled } from '../../schedule/chains.ts';
 import { withoutBullets } from '../../task/criteria.ts';
 import { loopThrough } from '../../task/dependencies.ts';
-import { inheritedGoal } from '../../task/goal.ts';
+import { inheritedGoal, isBudgeted } from '../../task/goal.ts';
 import { Refusal } from '../../task/problem.ts';
 import type { NewTask, Task } from '../../task/task.ts';
 import { change } from '../change.ts';
@@ -90,6 +90,10 @@ export const add = command({
       const goal = origin ? inheritedGoal(origin, tx.board.tasks) : null;
       // One that waits for the goal comes after it.
       const partOf = goal !== null && loopThrough(goal, dependsOn, tx.board.tasks) === null ? goal : null;
+      if (partOf === null && isBudgeted(goal, tx.board.tasks)) {
+        const help = ['Let it depend on parts only, or ask the owner for it.'];
+        throw new Refusal(`A task that waits for ${goal} would be outside its budget`, help, 'forbidden');
+      }
       const fields: NewTask = {
         title: input.title,
         ...(input.priority === undefined ? {} : { priority: input.priority }),
@@ -99,7 +103,7 @@ export const add = command({
         dependsOn,
         partOf,
         ...(role !== null && { role }),
-        repeat: input.repeat === undefined ? null : requireRepeat(tx, actor, { agent, id: null }, input.repeat),
+        repeat: input.repeat === undefined ? null : requireRepeat(tx, actor, { agent, id: null, partOf }, input.repeat),
         nextTasks: requireNextTasks(tx, input.nextTask ?? []),
         reviewer: input.reviewer === undefined ? null : requireReviewer(tx, agent, input.reviewer),
         project: chooseProject(tx, input.project ?? inherited ?? null),

@@ -1,7 +1,6 @@
 import { join } from 'node:path';
 import { mayGiveVerify } from '../../commands/goals/may-give-verify.ts';
 import type { PlanJob, Results } from '../../job/job.ts';
-import { spentOn } from '../../rules/goals/cost.ts';
 import { readParts } from '../../rules/goals/describe-goal.ts';
 import { mergesOfParts } from '../../rules/goals/merged-parts.ts';
 import { beginSteering } from '../../rules/messages/steering.ts';
@@ -10,6 +9,7 @@ import { checkpointPath, documentPath, feedbackPath, outputFolder, planPath } fr
 import type { TaskSession } from '../../store/local/sessions.ts';
 import { fetchProject, localProjectFor, otherProjects } from '../../store/read/projects.ts';
 import type { View } from '../../store/read/view.ts';
+import { spentOn } from '../../store/records/goal-spending.ts';
 import { isFinished, type Task } from '../../task/task.ts';
 import { planPrompt } from '../prompts/plan.ts';
 import { attachmentsFor } from '../session/attachments.ts';

@@ -46,6 +46,13 @@ interface Round extends Triage {
   written: Set<string>;
 }
 
+/** The task that led to a new one: that of the message which has its title, or the one that all messages are about. */
+function askedBy({ brief: { messages } }: Round, title: string): string | undefined {
+  const naming = messages.filter(({ text }) => text.toLowerCase().includes(title));
+  const tasks = new Set((naming.length > 0 ? naming : messages).map(({ task }) => task));
+  return tasks.size === 1 ? [...tasks][0] : undefined;
+}
+
 async function addTask(round: Round, action: Extract<Action, { type: 'add' }>): Promise<string> {
   const { runtime, keys, team } = round;
   const { type: _, key, criteria, for: waiter, dependsOn = [], ...fields } = action;
@@ -64,7 +71,18 @@ async function addTask(round: Round, action: Extract<Action, { type: 'add' }>): 
     if (round.created >= cap) throw new Refusal(`limits.tasks_per_heartbeat (${cap}) is used up`);
     const after = dependsOn.map((name) => keys.get(name) ?? name);
     const project = fields.project ?? waiting?.project ?? undefined;
-    task = await perform(add, runtime, { ...fields, project, agent, criterion: criteria, dependsOn: after });
+    // As if from a session on that task, so that what is added for a goal's part is a part too.
+    const session = {
+      id: round.session.id,
+      mode: round.session.mode,
+      task: waiting?.id ?? askedBy(round, title) ?? null,
+    };
+    const actor: Actor = { kind: 'agent', name: round.session.agent, session };
+    task = await perform(
+      add,
+      { ...runtime, actor },
+      { ...fields, project, agent, criterion: criteria, dependsOn: after },
+    );
     round.created++;
   } else {
     // The task that was found may lack what this one is added for.

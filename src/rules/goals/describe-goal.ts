@@ -5,10 +5,11 @@ import { total } from '../../schedule/spending.ts';
 import { type Cost, costOf } from '../../schedule/task-outcomes.ts';
 import { documentPath, planPath } from '../../store/files/layout.ts';
 import { anyTask, type View } from '../../store/read/view.ts';
+import { callsFor } from '../../store/records/goal-spending.ts';
 import { type Progress, partsOf, progressOf } from '../../task/goal.ts';
 import type { Task } from '../../task/task.ts';
 import { checkPlan } from './check-plan.ts';
-import { callsFor, estimateFor } from './cost.ts';
+import { estimateFor } from './cost.ts';
 
 export interface ProposedPlan extends Plan {
   path: string;

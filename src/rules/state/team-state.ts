@@ -8,12 +8,12 @@ import { readWindows } from '../../store/local/usage-windows.ts';
 import { shortage } from '../../store/read/shortage.ts';
 import type { View } from '../../store/read/view.ts';
 import { unservedLabels } from '../../store/read/workers.ts';
+import { spentOn } from '../../store/records/goal-spending.ts';
 import { PACES } from '../../store/records/pace.ts';
 import { PAUSES, readRecords, readSpending } from '../../store/records/records.ts';
 import { isGoal } from '../../task/goal.ts';
 import { isFinished } from '../../task/task.ts';
 import { DAY } from '../../task/time.ts';
-import { spentOn } from '../goals/cost.ts';
 import { triageOrder } from './triage-order.ts';
 
 /** The note that names the tasks whose merge waits for the next heartbeat. */

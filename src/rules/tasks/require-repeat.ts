@@ -1,6 +1,7 @@
 import { isMoreThanDaily, REPEAT_HELP, readRepeat } from '../../schedule/recurrence/read-repeat.ts';
 import type { View } from '../../store/read/view.ts';
 import type { Actor } from '../../task/actor.ts';
+import { isBudgeted } from '../../task/goal.ts';
 import { oneLine } from '../../task/notices.ts';
 import { Refusal } from '../../task/problem.ts';
 import { isFinished } from '../../task/task.ts';
@@ -13,7 +14,7 @@ const MOST_SERIES: number = 3;
 export function requireRepeat(
   { board }: View,
   actor: Actor,
-  task: { agent: string; id: string | null },
+  task: { agent: string; id: string | null; partOf: string | null },
   spelling: string,
 ): string {
   const repeat = readRepeat(spelling);
@@ -22,6 +23,8 @@ export function requireRepeat(
     throw new Refusal(`"${oneLine(spelling, 80)}" is not a schedule`, help, 'usage');
   }
   if (actor.kind === 'agent') {
+    if (isBudgeted(task.partOf, board.tasks))
+      throw new Refusal(`A series would outlast the budget of ${task.partOf}`, ['Ask the owner for it.'], 'forbidden');
     if (isMoreThanDaily(repeat))
       throw new Refusal('Only the owner makes a task repeat more than once a day', ['Use daily.'], 'forbidden');
     const series = board.tasks.filter((it) => it.agent === task.agent && it.id !== task.id && it.repeat !== null);

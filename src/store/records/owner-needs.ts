@@ -1,12 +1,15 @@
 // What waits for the owner's word, as `status` and STATUS.md both show it.
 import { type Message, readInbox } from '../../format/inbox.ts';
+import { spentBudget } from '../../schedule/goals.ts';
 import { loopNeeds, type Need, proposalNeed, questionNeed, taskNeeds } from '../../schedule/needs.ts';
 import { reviewPolicy } from '../../schedule/team-state.ts';
+import { isGoal } from '../../task/goal.ts';
 import type { Problem } from '../../task/problem.ts';
 import { isFinished, type Task } from '../../task/task.ts';
 import type { View } from '../read/view.ts';
 import { holderIn } from './blockers.ts';
 import { BLOCKERS } from './coordination.ts';
+import { spentOn } from './goal-spending.ts';
 import { openProposals } from './proposals.ts';
 import { readRecords } from './records.ts';
 
@@ -37,15 +40,21 @@ function ignoredNeeds(problems: Problem[]): Need[] {
   });
 }
 
+function isSpent(view: View, task: Task): boolean {
+  if (!isGoal(task) || task.budgetUsd === null) return false;
+  const goalSpending = new Map([[task.id, spentOn(view, task)]]);
+  return spentBudget(task, { settings: view.team.settings, goalSpending }) !== null;
+}
+
 /** A block that the manager still has in hand is not the owner's yet. */
-export function ownerNeeds(view: View, isSpent: (task: Task) => boolean = () => false): Need[] {
+export function ownerNeeds(view: View): Need[] {
   const { team, files, board } = view;
   const policy = reviewPolicy(team.settings, team.roles);
   const rows = readRecords(files, BLOCKERS);
   const ofTasks = board.tasks
     .filter((task) => task.status === 'in-review' || (task.blockedReason && holderIn(rows, task) !== 'manager'))
     .sort((a, b) => a.priority - b.priority)
-    .flatMap((task) => taskNeeds(task, policy, isSpent(task)));
+    .flatMap((task) => taskNeeds(task, policy, isSpent(view, task)));
   return [
     ...openQuestions(view).map(questionNeed),
     ...ofTasks,

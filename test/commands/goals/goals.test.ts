@@ -155,8 +155,9 @@ test('a typed goal is planned, its typed part waits, and other words in Kind are
     'queues/morgan/TASK_QUEUE.md': '## TASK-1: Refunds\n\n- type: Goal\n- Budget: $4\n\n## GOAL: Lost\n',
     'queues/sage/TASK_QUEUE.md': '## TASK-2: Early\n\n- **Part Of**: TASK-1\n',
     'queues/kai/TASK_QUEUE.md':
-      '## TASK-3: Bug\n\n- **Kind**: bug\n\n## TASK-4: Dear\n\n- Kind: goal\n- Budget: lots\n',
+      '## TASK-3: Bug\n\n- **Kind**: bug\n- Budget: $1,000.50\n\n## TASK-4: Dear\n\n- Kind: goal\n- Budget: 1,50\n',
   });
+  expect(await team.task('TASK-3')).toMatchObject({ budgetUsd: 1000.5 });
   expect((await team.starts()).sort()).toEqual(['plan TASK-1 4', 'work TASK-3 10']);
   const { board } = await openView(team.root);
   expect(board.problems.map(({ message }) => message).join()).toMatch(/looks like a goal.*TASK-4 has a Budget/);
@@ -180,10 +181,18 @@ test('the estimate comes from completed tasks, and a spent budget stops the goal
   await expect(team.run(unblock, { id })).rejects.toThrow(/blocked again.*--budget/s);
   const action = async () => (await team.run(status)).needsYou.find(({ task }) => task === id).action;
   expect(await action()).toBe('crewtab edit TASK-1 --budget DOLLARS, then crewtab unblock TASK-1');
+  expect(team.read('STATUS.md')).toContain(await action());
   await team.run(edit, { id, budget: 8 });
   expect(await action()).toBe('crewtab unblock TASK-1');
   await team.run(unblock, { id });
   expect(await team.starts()).toEqual(['work TASK-3 3']);
+});
+
+test('a goal with a budget is blocked while Codex has no price', async () => {
+  const team = goalTeam({ files: { 'agents/kai.md': '---\nrunner: codex\nmodel: gpt-5.5\n---\nWatch.\n' } });
+  await team.run(plan, { text: 'Refunds', budget: 5 });
+  await team.beat('morgan');
+  expect([(await team.task(id)).blockedReason, team.calls()]).toEqual([expect.stringMatching(/prices.*gpt-5.5/), []]);
 });
 
 test('a rejected plan is planned again, and one that was blocked still waits for its answer', async () => {

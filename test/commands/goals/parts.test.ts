@@ -8,6 +8,7 @@ import { approve } from '../../../src/commands/tasks/approve.ts';
 import { comment } from '../../../src/commands/tasks/comment.ts';
 import { revert } from '../../../src/commands/tasks/revert.ts';
 import { APPROVE, DONE, gateTeam } from '../../engine/gate/scenes.ts';
+import { scene } from '../../engine/triage/scene.ts';
 import { git, until, writeFiles } from '../../support/scratch.ts';
 import { steppedTeam } from '../../support/sessions-in-process.ts';
 
@@ -61,11 +62,32 @@ test('the reviewer and the closing session are told of the goal and its parts, a
   await expect(owner(revert, { id, reason: 'No' })).rejects.toThrow(/it is a goal.*in this order: TASK-2/s);
 });
 
-test('a task that a part adds is a part', async () => {
+test('a task that a part adds is a part, and none may be outside the budget', async () => {
   const team = steppedTeam();
-  await team.owner(plan, { text: 'Refunds' });
+  await team.owner(plan, { text: 'Refunds', budget: 20 });
   await team.owner(propose, { id, plan: STEP });
   await team.owner(approve, { id });
-  await team.work('TASK-2', 'crewtab add sage "The rest"');
-  expect(await team.get('TASK-3')).toMatchObject({ partOf: id });
+  const refused = ['--repeat daily', '--depends-on TASK-1'].map(
+    (flag) => `crewtab add sage More ${flag} 2>> "$OUT/no"`,
+  );
+  await team.work('TASK-2', [...refused, 'crewtab add sage "The rest"'].join('; '));
+  expect(await team.get('TASK-3')).toMatchObject({ title: 'The rest', partOf: id });
+  expect(team.readOut('no')).toMatch(/outlast the budget of TASK-1.*outside its budget/s);
+});
+
+test("what the manager adds at a part's request is a part", async () => {
+  const team = scene({ work: 'crewtab request kai Logs; crewtab request kai Keys --for TASK-2' });
+  await team.as('owner', plan, { text: 'Refunds' });
+  await team.as('owner', propose, { id, plan: STEP });
+  await team.as('owner', approve, { id });
+  await team.ok('pause', 'morgan');
+  await team.ok('pause', 'kai');
+  await team.ok('dispatch', 'sage');
+  await team.quiet();
+  await team.ok('tell', 'morgan', 'Tidy up');
+  await team.ok('resume', 'morgan');
+  const adding = (title, more = {}) => ({ type: 'add', agent: 'kai', title, ...more });
+  await team.beat('morgan', adding('Logs'), adding('Make keys', { for: 'TASK-2' }), adding('Tidy up'));
+  const added = await Promise.all([3, 4, 5].map((number) => team.task(`TASK-${number}`)));
+  expect(added.map(({ partOf }) => partOf)).toEqual([id, id, null]);
 });
