@@ -110,6 +110,18 @@ export async function readBranch(repository: Repository, branch: TaskBranch, rec
   return found(base);
 }
 
+/**
+ * The commits under a branch's base that the project's has dropped, newest first. Unless crewtab began the branch,
+ * nothing tells one that the owner took out from one that the task's author made there by mistake.
+ */
+export async function droppedUnder(repository: Repository, branch: TaskBranch): Promise<string[]> {
+  const { git, tip } = repository;
+  const { change } = await readBranch(repository, branch);
+  if (change === null || (await lastSaved(git, branch, [change.commit, '--not', tip]))) return [];
+  const unmatched = ['--right-only', '--cherry-pick', '--no-merges', `${tip}...${change.base}`];
+  return git.list(['log', '-z', '-20', '--no-show-signature', '--format=%h %s', ...unmatched, '--']);
+}
+
 /** For a message that ends in trailers. */
 export function withWorkId(message: string, { workId }: TaskBranch): string {
   return `${message.trimEnd()}\n${WORK_ID}: ${workId ?? 'none'}\n`;

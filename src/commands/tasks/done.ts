@@ -43,6 +43,9 @@ export const done = command({
       const view = await openView(context.root);
       const warning = await (await import('./left-behind.ts')).requireWholeWork(view.team, liveTask(view, id));
       if (warning !== null) context.warn(warning);
+    } else if (!override) {
+      const view = await openView(context.root);
+      await (await import('./left-behind.ts')).askAboutDropped(view.team, liveTask(view, id));
     }
     const taken = context.actor.kind === 'owner' ? await (await import('./taken.ts')).saveTaken(context, id) : null;
     const result = await change(context, async (tx) => {

@@ -1,5 +1,7 @@
 // Tells an author what its submission would leave behind, while it can still mend that.
 import * as z from 'zod/mini';
+import { branchName, openRepository } from '../../forge/project.ts';
+import { droppedUnder } from '../../forge/task-branch.ts';
 import { changedOutput, ignoredOutput } from '../../job/output-folder.ts';
 import { outputFolder } from '../../store/files/layout.ts';
 import { readNote, writeNote } from '../../store/local/notes.ts';
@@ -7,23 +9,41 @@ import { listSessions, readSession } from '../../store/local/sessions.ts';
 import { toldNote } from '../../store/local/task-notes.ts';
 import { readDelivered } from '../../store/local/worker-notes.ts';
 import { localProjectFor } from '../../store/read/projects.ts';
-import { checkoutFolder } from '../../store/read/task-work.ts';
+import { branchOf, checkoutFolder } from '../../store/read/task-work.ts';
 import { type Team, teamRedactor } from '../../store/read/team.ts';
 import { Refusal } from '../../task/problem.ts';
-import type { Task } from '../../task/task.ts';
+import { isFinished, type Task } from '../../task/task.ts';
 import { type Loose, leftBehind, type Unfinished, uncommittable, unfinished } from '../../task/unfinished.ts';
 
 /** Refuses once for each thing, since a warning would come when the task is submitted already. */
+function askOnce(root: string, id: string, names: string[], help: string[]): void {
+  const told = new Set(readNote(root, toldNote(id), z.array(z.string())));
+  if (names.every((name) => told.has(name))) return;
+  writeNote(root, toldNote(id), names);
+  throw new Refusal(`${id} is not submitted yet`, [...help, 'If none of that is work, call `done` again.'], 'conflict');
+}
+
 function askAbout(root: string, id: string, { ignored, shelved }: Loose): void {
   // A script does not read the answer, so each build's leavings would cost it a session.
   const runner = listSessions(root).find(({ task, mode }) => task === id && mode === 'work')?.engine?.runner;
   const isProgram = typeof runner === 'object' && 'command' in runner;
-  const names = [...(isProgram ? [] : ignored), ...shelved];
-  const told = new Set(readNote(root, toldNote(id), z.array(z.string())));
-  if (names.every((name) => told.has(name))) return;
-  writeNote(root, toldNote(id), names);
-  const help = [...leftBehind({ ignored, shelved }), 'If none of that is work, call `done` again.'];
-  throw new Refusal(`${id} is not submitted yet`, help, 'conflict');
+  askOnce(root, id, [...(isProgram ? [] : ignored), ...shelved], leftBehind({ ignored, shelved }));
+}
+
+/** For a branch that was made outside a session. */
+export async function askAboutDropped(team: Team, task: Task): Promise<void> {
+  const project = isFinished(task) ? null : await localProjectFor(team, task);
+  if (project === null) return;
+  const [branch, main] = [await branchOf(team.root, task), branchName(project)];
+  // A project that is out of reach is the gate's to report.
+  const commits = await openRepository(project)
+    .then((repository) => droppedUnder(repository, branch))
+    .catch(() => []);
+  askOnce(team.root, task.id, commits, [
+    `${branch.name} begins with commits that were taken out of ${main}, so they will be left behind:`,
+    ...commits.map((commit) => `  ${commit}`),
+    `If they are this task's work, run \`git rebase --force-rebase ${main}\` on that branch, and deliver it again.`,
+  ]);
 }
 
 /** Refuses what the gate would send back, and asks about what it would pass over. Returns a warning of that. */

@@ -171,6 +171,35 @@ test("an outside agent's claim frees the name of a branch that is older than its
   expect(git(team.site, 'branch', '--list', 'crewtab/*').trim()).toMatch(/^crewtab\/TASK-1-earlier-\w+$/);
 });
 
+test.each([
+  ['stays out', () => {}, []],
+  [
+    'lands after the rebase that done suggests',
+    // Another name, or within one second it would make the same commits.
+    (site) => gitAs(site, '-c', 'user.name=Sage', 'rebase', '--force-rebase', 'main', 'crewtab/TASK-1'),
+    ['first.js'],
+  ],
+])(
+  'a commit that was reset out of main under a branch made by hand is asked about, and %s',
+  async (_, answer, kept) => {
+    const team = steppedTeam({ settings: BY_OWNER, project: {} });
+    const id = await team.add();
+    await team.owner(start, { id });
+    const first = commitFiles(team.site, { 'first.js': '' });
+    git(team.site, 'branch', `crewtab/${id}`);
+    git(team.site, 'reset', '--hard', 'HEAD~');
+    git(team.site, 'switch', `crewtab/${id}`);
+    commitFiles(team.site, { 'second.js': '' });
+    await expect(team.owner(done, { id })).rejects.toThrow(new RegExp(`left behind:\\s+${first.slice(0, 7)}`));
+    answer(team.site);
+    git(team.site, 'switch', 'main');
+    await team.submit(id);
+    await team.owner(approve, { id });
+    await team.gate(id);
+    expect(filesOf(team.site, 'main').filter((path) => path.endsWith('.js'))).toEqual([...kept, 'second.js']);
+  },
+);
+
 test('a file that the project encrypts is not merged as plain text', async () => {
   const team = steppedTeam({ project: { files: { '.gitattributes': '*.key filter=git-crypt\n' } } });
   git(team.site, 'config', 'filter.git-crypt.clean', 'rev');
