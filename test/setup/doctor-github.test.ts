@@ -29,6 +29,10 @@ test("doctor names what is wrong with the token, the repository and git's way th
   expect(await faults({}, { repo: 'acme/other' })).toBe('The token cannot see the repository acme/other');
   expect(await faults({}, { base: 'trunk' })).toBe('The token cannot see the branch trunk');
   expect(await faults({}, { remote: 'upstream' })).toBe('Its repository has no remote "upstream"');
+  // A fork that is level with the repository answers git just as that does.
+  git(team.site, 'config', 'remote.origin.pushurl', `${hub.url}/dev/site.git`);
+  expect(await faults()).toBe('origin leads to dev/site, and not to acme/site');
+  git(team.site, 'config', '--unset', 'remote.origin.pushurl');
 
   // An ssh that works only with an agent, which this shell has.
   writeFiles(team.out, {

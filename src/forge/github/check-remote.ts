@@ -14,6 +14,9 @@ const OVER_SSH: string =
 const OVER_HTTPS: string =
   "Check the remote's address and GITHUB_TOKEN. Behind a proxy, put HTTPS_PROXY and NODE_EXTRA_CA_CERTS in the team's .env.";
 
+/** OWNER/NAME in a URL, or after an ssh host. */
+const REPO_IN_ADDRESS = /^(?:\w+:\/\/[^/]+\/|[^/]+:)([^/]+\/[^/]+?)(?:\.git)?\/?$/;
+
 /** With cron's variables only, and in a session of its own, where ssh finds no terminal to ask on. */
 function asCron(cwd: string, cronEnv: Variables): RunGit {
   return async (args, own) => {
@@ -28,11 +31,23 @@ function asCron(cwd: string, cronEnv: Variables): RunGit {
 /** `tip` is where the API says that the branch is, if it answered. Changes nothing. */
 export async function checkRemote(remote: Remote, cronEnv: Variables, tip: string | null): Promise<Probe> {
   const { remote: name, repo, base } = remote.github;
-  const found = await gitIn(remote.path).attempt(['remote', 'get-url', '--', name]);
+  const git = gitIn(remote.path);
+  const found = await git.attempt(['remote', 'get-url', '--', name]);
   if (found.code !== 0) {
     return fail(
       `Its repository has no remote "${name}"`,
       `Add one for ${repo} with git remote add, or set github.remote.`,
+    );
+  }
+  // A fork that is level with the repository would pass all that follows.
+  const addresses = [found.stdout.trim(), await git.run(['remote', 'get-url', '--push', '--', name])];
+  const other = addresses
+    .map((address) => REPO_IN_ADDRESS.exec(address)?.[1])
+    .find((named) => named && named.toLowerCase() !== repo.toLowerCase());
+  if (other) {
+    return fail(
+      `${name} leads to ${other}, and not to ${repo}`,
+      `Set github.remote to a remote that fetches from ${repo} and pushes to it. A fork cannot serve.`,
     );
   }
   const mend = /^https?:/.test(found.stdout) ? OVER_HTTPS : OVER_SSH;
