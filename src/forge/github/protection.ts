@@ -6,13 +6,20 @@ export const SIGN: string =
 
 export interface Rules {
   requiresSignatures: boolean;
+  /** How many its rulesets ask for. */
+  approvals: number;
   /** The ways to merge that it allows. */
   methods: string[];
 }
 
 const rule = z.object({
   type: z.string(),
-  parameters: z.nullish(z.object({ allowed_merge_methods: z.nullish(z.array(z.string())) })),
+  parameters: z.nullish(
+    z.object({
+      allowed_merge_methods: z.nullish(z.array(z.string())),
+      required_approving_review_count: z.nullish(z.number()),
+    }),
+  ),
 });
 const toggle = z.optional(z.object({ enabled: z.boolean() }));
 const protection = z.object({ required_signatures: toggle, required_linear_history: toggle });
@@ -26,6 +33,7 @@ export async function readRules(hub: GitHub, branch: string): Promise<Rules> {
   const methods = ['squash', 'rebase', ...(has('required_linear_history') ? [] : ['merge'])];
   return {
     requiresSignatures: has('required_signatures'),
+    approvals: Math.max(0, ...rules.map(({ parameters }) => parameters?.required_approving_review_count ?? 0)),
     methods: methods.filter((one) =>
       rules.every(({ parameters }) => parameters?.allowed_merge_methods?.includes(one) ?? true),
     ),

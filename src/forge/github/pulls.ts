@@ -80,14 +80,22 @@ export async function postReview(hub: GitHub, number: number, body: string): Pro
   await hub.call('POST', `/pulls/${number}/reviews`, z.unknown(), { event: 'COMMENT', body });
 }
 
-/** The requests for changes that stand. Anyone can review a public repository. */
-export function standingRequests(hub: GitHub, reviews: Review[]): Promise<Review[]> {
+function standingAs(wanted: string, reviews: Review[]): Review[] {
   const decisive = reviews.filter(({ state }) => ['APPROVED', 'CHANGES_REQUESTED', 'DISMISSED'].includes(state));
   const latest = new Map(decisive.map((review) => [review.user?.login, review]));
-  return byWriters(
-    hub,
-    [...latest.values()].filter(({ state }) => state === 'CHANGES_REQUESTED'),
-  );
+  return [...latest.values()].filter(({ state }) => state === wanted);
+}
+
+/** The requests for changes that stand. Anyone can review a public repository. */
+export function standingRequests(hub: GitHub, reviews: Review[]): Promise<Review[]> {
+  return byWriters(hub, standingAs('CHANGES_REQUESTED', reviews));
+}
+
+/** Those of members, and of the apps that the repository has installed. */
+export async function countApprovals(hub: GitHub, number: number): Promise<number> {
+  const approvals = standingAs('APPROVED', await listReviews(hub, number));
+  const byApps = approvals.filter(({ user }) => user?.login.endsWith('[bot]'));
+  return byApps.length + (await byWriters(hub, approvals)).length;
 }
 
 const line = z.nullish(z.number());

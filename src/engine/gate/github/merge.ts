@@ -4,7 +4,7 @@ import { change } from '../../../commands/change.ts';
 import { enqueue, type QueuePlace, readQueuePlace } from '../../../forge/github/merge-queue.ts';
 import { mergedOnto } from '../../../forge/github/merged-onto.ts';
 import { methodFault, readRules, SIGN } from '../../../forge/github/protection.ts';
-import { mergePull, type Pull, readPull } from '../../../forge/github/pulls.ts';
+import { countApprovals, mergePull, type Pull, readPull } from '../../../forge/github/pulls.ts';
 import { deleteRemoteBranch, fetchBase, pushBranch } from '../../../forge/github/remote.ts';
 import { openRepository } from '../../../forge/project.ts';
 import { isAncestor } from '../../../forge/project-git.ts';
@@ -45,7 +45,9 @@ async function whyNot({ hub, project, remote }: Visit, pull: Pull, place: QueueP
     return `${blocks}: ${base} requires signed commits. ${SIGN}`;
   // Whatever the state, since a ruleset may exempt the token's user.
   const review = place?.reviewDecision;
-  if (review === 'REVIEW_REQUIRED' || (isBlocked && review === 'CHANGES_REQUESTED'))
+  // Under a ruleset, GitHub may give no decision.
+  const isShort = !review && rules.approvals > 0 && (await countApprovals(hub, pull.number)) < rules.approvals;
+  if (isShort || review === 'REVIEW_REQUIRED' || (isBlocked && review === 'CHANGES_REQUESTED'))
     return `${blocks}: it needs a person's approval there`;
   if (isBlocked && place?.reviewThreads.nodes.some(({ isResolved }) => !isResolved))
     return `${blocks}, and a conversation there is not resolved`;

@@ -25,6 +25,12 @@ test("an admin's token merges nothing that GitHub blocks, and a fast status is n
   hub.isExempt = true;
   await team.beat();
   expect((await team.get(1)).waiting).toContain("needs a person's approval");
+  // Under a ruleset GitHub may give no decision on the reviews.
+  hub.protection.approval = false;
+  hub.rules = [{ type: 'pull_request', parameters: { required_approving_review_count: 1 } }];
+  await hub.as('stranger', 'POST', '/pulls/1/reviews', { event: 'APPROVE' });
+  await team.beat();
+  expect(await team.get(1)).toMatchObject({ waiting: expect.stringContaining("needs a person's approval") });
   await hub.as('person', 'POST', '/pulls/1/reviews', { event: 'APPROVE', body: 'Good' });
   hub.protection.linear = true;
   await team.beat();
