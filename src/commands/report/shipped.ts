@@ -1,5 +1,6 @@
 import { type Diffstat, diffstat } from '../../forge/changed-files.ts';
 import { type Cost, costOf } from '../../schedule/stats-figures.ts';
+import { readCache, writeCache } from '../../store/files/cache.ts';
 import { type Merge, readMerges } from '../../store/history/merges.ts';
 import type { View } from '../../store/read/view.ts';
 import { readSpending } from '../../store/records/records.ts';
@@ -56,7 +57,8 @@ export async function shippedBetween(root: string, tasks: Task[], from: number, 
     .sort((a, b) => b.at - a.at);
 }
 
-async function diffstatOf({ team }: View, { task, merge }: Landed): Promise<Diffstat | null> {
+/** Undefined while its project is out of reach. */
+async function diffstatOf({ team }: View, { task, merge }: Landed): Promise<Diffstat | null | undefined> {
   // Loaded late, or a program that only lists tasks through the library would load these too.
   const [{ landedTrees }, { openProject }, { workOf }] = await Promise.all([
     import('../../forge/landed.ts'),
@@ -67,30 +69,41 @@ async function diffstatOf({ team }: View, { task, merge }: Landed): Promise<Diff
     const trees = merge
       ? await landedTrees(await openProject(team, merge.project), merge)
       : (await workOf(team, task)).changes[0];
-    return trees ? await diffstat(trees) : null;
+    if (trees) return await diffstat(trees);
+    return merge ? undefined : null;
   } catch (error) {
-    if (error instanceof Refusal) return null;
+    if (error instanceof Refusal) return undefined;
     throw error;
   }
+}
+
+const keyOf = ({ task, merge, at }: Landed): string => `${task.id} ${merge?.commit ?? at}`;
+
+/** Each takes several calls of git, and an open dashboard asks for all of them at every change of the team. */
+async function diffstats(view: View, landed: Landed[]): Promise<Record<string, Diffstat | null | undefined>> {
+  const known = readCache<Record<string, Diffstat | null | undefined>>(view.team.root, 'diffstats', '') ?? {};
+  const missing = landed.filter((each) => known[keyOf(each)] === undefined);
+  for (const each of missing) known[keyOf(each)] = await diffstatOf(view, each);
+  if (missing.length > 0) writeCache(view.team.root, 'diffstats', '', known);
+  return known;
 }
 
 export async function describeShipped(view: View, landed: Landed[]): Promise<Shipped[]> {
   const began = landed.reduce((first, { task }) => Math.min(first, Date.parse(task.startedAt ?? '') || 0), Date.now());
   const calls = landed.length === 0 ? [] : readSpending(view.files, began);
-  const shipped: Shipped[] = [];
-  for (const each of landed) {
+  const sizes = await diffstats(view, landed);
+  return landed.map((each): Shipped => {
     const { id, agent, title, summary, status, approvedBy } = each.task;
     const { merge } = each;
-    shipped.push({
+    return {
       ...{ task: id, agent, title, summary, status, at: timestamp(each.at) },
       merged: merge && { project: merge.project, commit: merge.commit, reverted: merge.reverted },
-      diffstat: await diffstatOf(view, each),
+      diffstat: sizes[keyOf(each)] ?? null,
       reviewer: status === 'completed' ? approvedBy : null,
       parts: isGoal(each.task) ? each.task.parts : null,
       verify: status === 'completed' ? verifyResults(each.task) : [],
       attachments: each.task.attachments.filter(isSubmittedFile),
       cost: costOf(calls.filter(({ task }) => task === id)),
-    });
-  }
-  return shipped;
+    };
+  });
 }

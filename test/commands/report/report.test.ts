@@ -1,3 +1,4 @@
+import { renameSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { draw } from '../../../src/cli/screen.ts';
 import { reportPage } from '../../../src/cli/views/report.ts';
@@ -51,6 +52,10 @@ test('the morning after: report, show, diff and the daily summary say what happe
   const { runtime } = inProcess(team.root, { now: () => Date.now() + DAY });
   await sumUp(runtime, (await openView(team.root)).team, 0);
   expect(team.notices().at(-1)).toContain(' — Merged: TASK-1 (Add a feed) — ');
+
+  // A merge is measured once, so the next report asks nothing of the project.
+  renameSync(team.site, `${team.site}-away`);
+  expect(await team.ok('report')).toContain('TASK-1 Add a feed (sage, 1 file +2 -0');
 });
 
 test.each([9, 200])('a report of %i merges fits one screen, with every section, and is whole in a pipe', (count) => {
