@@ -13,12 +13,13 @@ inChromium(() => {
         'queues/sage/TASK_QUEUE.md': tasks(130, 1),
         'queues/kai/TASK_QUEUE.md': tasks(8, 201, '- **Status**: blocked\n- **Blocked Reason**: No key\n'),
         'queues/morgan/TASK_QUEUE.md': '# Tasks\n\n- [ ] Not a task yet\n',
-        'queues/riley/TASK_QUEUE.md': '## TASK-300: Unsure\n- **Status**: maybe\n',
+        'queues/riley/TASK_QUEUE.md':
+          '## TASK-300: Unsure\n- **Status**: maybe\n\n## TASK-301: Too\n- **Priority**: soon\n',
       },
     });
     const phone = { viewport: { width: 390, height: 700 } };
     const { page, url, region, cell, press, server } = await open(team, '#/board?agent=sage&status=queued', phone);
-    await region('Needs you').getByText('maybe').waitFor();
+    await region('Needs you').getByText('"maybe" (and 1 more, in TASK-301)').waitFor();
     await region('Needs you').getByText('queues/morgan/TASK_QUEUE.md:3').waitFor();
     await region('Needs you').getByRole('button', { name: '6 more' }).click();
     await press('70 more');
@@ -49,6 +50,9 @@ inChromium(() => {
     server.kill();
     const { y, height } = await page.getByRole('alert').filter({ hasText: 'Run crewtab dashboard' }).boundingBox();
     expect([y >= 0, Math.round(y + height) <= 700]).toEqual([true, true]);
+    expect(
+      await page.evaluate(`document.elementFromPoint(195, ${y + height / 2}).closest("[role=alert]") !== null`),
+    ).toBe(true);
   });
 
   test("on a phone, a night's cost is whole, in the team's zone, and needs no mouse", async () => {
@@ -89,7 +93,10 @@ inChromium(() => {
     await region('Cost by agent').getByRole('cell', { name: 'unknown' }).first().waitFor();
     const { x, width } = await region('By agent').getByRole('cell', { name: '$1.50' }).boundingBox();
     expect(x + width).toBeLessThan(390);
+    // While one period is being read, the last one's figures are gone.
+    await page.route('**/api/stats?since=12h', () => {}, { times: 1 });
     await page.getByLabel('Period').selectOption('12h');
+    await region('By agent').waitFor({ state: 'detached' });
     await page.reload();
     await region('Cost by agent').getByRole('listitem').filter({ hasText: 'sage' }).getByText('$1.50').waitFor();
     expect(await page.evaluate('document.documentElement.scrollWidth')).toBe(390);

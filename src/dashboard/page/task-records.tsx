@@ -40,9 +40,7 @@ export function Changes({ id }: { id: string }): VNode | null {
   const { patch = '', merged = null, files = [] } = data ?? {};
   const [summary = '', ...patches] = patch.split(/(?<=\n)(?=diff --git )/);
   const totals = summary.trim().split('\n').at(-1)?.trim();
-  const none = merged
-    ? `See them in the project's history: git log --patch ${merged}`
-    : 'Nothing has been changed yet.';
+  const none = merged ? `See them in the project's history: git log --patch ${merged}` : 'No file has changed.';
   return (
     <Panel title="Changes" aside={[totals, merged && `merged as ${merged.slice(0, 7)}`].filter(Boolean).join(' · ')}>
       <Trouble text={error} />
@@ -86,7 +84,7 @@ export function Timeline({ id, data, error }: Live<TaskHistory> & { id: string }
   const events = data?.events ?? [];
   return (
     <Panel title="Timeline" aside={events.length > MOST_EVENTS && `The last ${MOST_EVENTS}`}>
-      {data === null && <p class="muted">{error}</p>}
+      {data === null && <p class="muted">{error?.split('\n')[0]}</p>}
       <ol class="timeline">
         {events.slice(-MOST_EVENTS).map(({ commit, at, by, what, usd }) => (
           <li key={commit}>

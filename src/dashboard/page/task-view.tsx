@@ -101,7 +101,7 @@ export function TaskView({ id, team }: { id: string; team: Overview | null }): V
   const holdUps = {
     Blocked: task.blockedReason,
     Needs: task.blockedReason && task.blockedNeed,
-    'Sent back': task.returned,
+    'Sent back': task.returned !== task.blockedReason && task.returned,
     'Not merged yet': task.waiting,
   };
   return (

@@ -7,7 +7,7 @@ import { Chart, type Series } from './chart.tsx';
 import { colourAt } from './colours.ts';
 import { CostBars } from './cost-bars.tsx';
 import { useLive } from './live.ts';
-import { Panel, Table, Trouble } from './parts.tsx';
+import { Awaited, Panel, Table, Trouble } from './parts.tsx';
 import { chosenPeriod, PeriodChoice } from './period.tsx';
 import { counted, percent } from './words.ts';
 
@@ -121,16 +121,11 @@ function Yields(stats: Stats): VNode | null {
   );
 }
 
-export function Trends(): VNode {
-  const since = chosenPeriod('30d');
+function Period({ since }: { since: string }): VNode {
   const { data, error } = useLive<Stats>(`/stats?since=${since}`);
   return (
     <>
-      <header class="divide">
-        <h2>Over time</h2>
-        <PeriodChoice since={since} />
-      </header>
-      <Trouble text={error} />
+      {data ? <Trouble text={error} /> : <Awaited error={error} />}
       {data && isQuiet(data.total) && (
         <p class="panel muted">Charts appear once a session has run or a task is completed.</p>
       )}
@@ -154,6 +149,19 @@ export function Trends(): VNode {
           <Yields {...data} />
         </>
       )}
+    </>
+  );
+}
+
+export function Trends(): VNode {
+  const since = chosenPeriod('30d');
+  return (
+    <>
+      <header class="divide">
+        <h2>Over time</h2>
+        <PeriodChoice since={since} />
+      </header>
+      <Period key={since} since={since} />
     </>
   );
 }

@@ -91,7 +91,7 @@ function take({ task: { id, session } }: TaskPage): Action {
 }
 
 function submit(page: TaskPage): Action {
-  const about = `Your changes are saved, and go through the checks and the review.${untilResumed(page)}`;
+  const about = `Your changes are saved. The checks and the review begin at the next heartbeat.${untilResumed(page)}`;
   return onTask(page.task.id, 'done', 'Submit', about, needed('summary', 'What was done, and how it was tested'));
 }
 

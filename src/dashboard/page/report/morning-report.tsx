@@ -19,7 +19,9 @@ import { Goals, MergeQueues, Running, UsageWindows, Workers } from './under-way.
 
 const REMARKS: Record<Remark['kind'], string> = { unverified: 'Could not verify', noticed: 'Noticed' };
 
-function Happened({ report, team }: { report: Report; team: Overview }): VNode {
+function Happened({ period, team }: { period: string; team: Overview }): VNode {
+  const { data: report, error } = useLive<Report>(`/report?since=${period}`);
+  if (report === null) return <Awaited error={error} />;
   const { needsYou, shipped, remarks, stuck, flaky, since } = report;
   const isNamed = (id: string): boolean => needsYou.some(({ task, kind }) => task === id && kind !== 'question');
   const landed = shipped.map((each) => (
@@ -63,6 +65,7 @@ function Happened({ report, team }: { report: Report; team: Overview }): VNode {
   ));
   return (
     <>
+      <Trouble text={error} />
       <ListPanel
         title="Shipped"
         aside={landed.length > 0 && landed.length.toLocaleString()}
@@ -93,9 +96,9 @@ function Spent({ since }: { since: string }): VNode {
   );
 }
 
+/** What is of a period has it as its key, so one period's figures never stand under another's name. */
 export function MorningReport({ team, status }: { team: Overview; status: TeamStatus }): VNode {
   const since = chosenPeriod('24h');
-  const { data, error } = useLive<Report>(`/report?since=${since}`);
   return (
     <div class="report">
       <header>
@@ -105,14 +108,13 @@ export function MorningReport({ team, status }: { team: Overview; status: TeamSt
         <ActionButton look="primary" action={addGoal(team)} />
       </header>
       <div class="stack">
-        {data ? <Trouble text={error} /> : <Awaited error={error} />}
-        {data && <Happened report={data} team={team} />}
+        <Happened key={since} period={since} team={team} />
       </div>
       <aside class="stack">
         <Goals {...team} />
         <Running {...status} />
         <MergeQueues queues={status.mergeQueues} />
-        <Spent since={since} />
+        <Spent key={since} since={since} />
         <UsageWindows {...status} />
         <Workers {...status} />
       </aside>
