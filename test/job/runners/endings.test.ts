@@ -31,11 +31,18 @@ test.each([claudeCode, codex])("an unknown 400 later in a session of $runner is 
 });
 
 test('a Codex command that is silent for longer than stall_time is no stall', async () => {
-  const { ending, results } = await makeTeam().runCli(codex, inTurn(codex.shell('sleep 7; echo slept')), {
+  const { ending, results } = await makeTeam().runCli(codex, inTurn(codex.shell('sleep 12; echo slept')), {
     stallMs: 5000,
     sandbox: 'off',
   });
   expect([ending, results[0]]).toEqual([{ kind: 'exited' }, expect.stringContaining('slept')]);
+});
+
+test('Codex stalls though its server runs', async () => {
+  const serve = { name: 'exec_command', input: { cmd: 'sleep 600', yield_time_ms: 250 } };
+  const script = ({ turn }) => (turn === 0 ? { calls: [serve] } : { hang: true });
+  const { ending, requests } = await makeTeam().runCli(codex, script, { stallMs: 5000, sandbox: 'off' });
+  expect([ending, requests.length]).toEqual([{ kind: 'stalled' }, 2]);
 });
 
 describe('with no env list', () => {

@@ -33,6 +33,7 @@ export function readCodex(run: Run, hook: Hook): Reader & { catchUp(): void } {
   let outcome: { error: string | null } | null = null;
   let windows: Standing['windows'] = null;
   let resetsAt: number | null = null;
+  let awaitsCommand = false;
   let hasStarted = false;
   let hasReplied = false;
   let lastMessage = '';
@@ -50,6 +51,7 @@ export function readCodex(run: Run, hook: Hook): Reader & { catchUp(): void } {
     try {
       const standing = follow(path);
       resetsAt = standing.resetsAt;
+      awaitsCommand = standing.calls > 0 || Date.now() - standing.calledAt < run.call.stallMs / 2;
       if (standing.windows?.length && standing.windows !== windows)
         run.report({ type: 'windows', windows: standing.windows });
       windows = standing.windows;
@@ -97,7 +99,8 @@ export function readCodex(run: Run, hook: Hook): Reader & { catchUp(): void } {
 
   return {
     catchUp,
-    isBusy: () => running.size > 0,
+    // A server runs for good, so a command counts only while the agent waits for it or polls it, which prints nothing.
+    isBusy: () => running.size > 0 && awaitsCommand,
     read(stream, text): void {
       if (stream === 'stderr') onLog(text);
       const line = stream === 'stdout' ? readJsonLine(codexLine, text) : null;

@@ -29,15 +29,23 @@ export interface Standing {
   resetsAt: number | null;
   /** A new list each time that they are reported. */
   windows: UsageWindow[] | null;
+  /** Tool calls that have no result yet. */
+  calls: number;
+  /** When a call or a result was last added. */
+  calledAt: number;
 }
 
 const LONGEST_LINE = 100_000;
+const CALL = /"payload":\{"type":"(?:function|custom_tool)_call(_output)?"/;
 
 /** Each call reads what has been added since the last one. */
 export function followRollout(): (path: string) => Standing {
-  const standing: Standing = { tokens: null, resetsAt: null, windows: null };
+  const standing: Standing = { tokens: null, resetsAt: null, windows: null, calls: 0, calledAt: 0 };
 
   function take(line: string): void {
+    const call = CALL.exec(line);
+    if (call) Object.assign(standing, { calls: standing.calls + (call[1] ? -1 : 1), calledAt: Date.now() });
+    if (!line.includes('"token_count"')) return;
     const { info, rate_limits: limits } = readJsonLine(tokenCount, line)?.payload ?? {};
     standing.tokens = info?.total_token_usage ?? standing.tokens;
     if (!limits) return;
@@ -52,7 +60,7 @@ export function followRollout(): (path: string) => Standing {
     standing.resetsAt = Math.max(...resets) * 1000 || null;
   }
 
-  const follow = followLines(LONGEST_LINE, (line) => line.includes('"token_count"') && take(line));
+  const follow = followLines(LONGEST_LINE, take);
   return (path) => {
     follow(path);
     return standing;
