@@ -189,7 +189,9 @@ export async function runProcess(options: ProcessOptions): Promise<ProcessResult
   if (stdin && typeof options.input === 'object') options.input.pipe(stdin);
   else stdin?.end(options.input);
   signal?.addEventListener('abort', stop);
-  const ending = await supervise(child, options, stopper.signal, track);
+  // No process can leave a namespace or lose its ancestors in it, so one look at the end finds them all.
+  const isEnclosed = options.within?.includes('--unshare-pid');
+  const ending = await supervise(child, options, stopper.signal, isEnclosed ? () => {} : track);
   signal?.removeEventListener('abort', stop);
   // A program that is slow to end gets no more answers to go on with.
   if (typeof options.input === 'object') options.input.unpipe();
