@@ -7,6 +7,7 @@ import { createServer } from 'node:net';
 import { loadavg } from 'node:os';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { stringify } from 'yaml';
 import { beside, place } from './measure.js';
 
 /** In seconds. */
@@ -55,7 +56,7 @@ function files({ tasks, sessions, failing }, port, copies) {
   return {
     'site/lock': 'one\n',
     'site/.gitignore': 'deps\n',
-    'team/crewtab.yaml': JSON.stringify(settings),
+    'team/crewtab.yaml': stringify(settings),
     'team/queues/pax/TASK_QUEUE.md': Array.from({ length: tasks }, task).join('\n'),
     ...Object.fromEntries(settings.agents.map(role)),
   };
