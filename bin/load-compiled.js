@@ -6,7 +6,7 @@ const { basename, dirname, join } = require('node:path');
 const { Script } = require('node:vm');
 
 /** V8 keeps only the functions that have run, so each of the frequent commands has its own copy. */
-const FREQUENT = 'list show status heartbeat add start checkpoint done supervise attempt mcp'.split(' ');
+const FREQUENT = 'list show status heartbeat add start checkpoint done approve supervise attempt mcp'.split(' ');
 
 /** These pass all of a team's past through memory. Left to grow as it likes, V8's heap adds 30 MB or more. */
 const SWEEPING = 'history stats report search --all'.split(' ');

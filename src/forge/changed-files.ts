@@ -1,5 +1,5 @@
 // What differs between two trees, file by file. Everything that judges or shows a change starts here.
-import type { Git } from './project-git.ts';
+import { differencesBetween, type Git } from './project-git.ts';
 
 /** Two trees or commits of one repository. */
 export interface TwoTrees {
@@ -28,17 +28,16 @@ const KINDS: Record<string, Entry['kind']> = { 100755: 'program', 120000: 'link'
 /** A rename counts at both ends. No file's content is read, so this is quick whatever they hold. */
 export async function changedFiles({ git, from, to }: TwoTrees): Promise<ChangedFile[]> {
   const about = [from, to];
-  const raw = await git.run(['diff-tree', '-r', '-z', '--no-renames', '--ignore-submodules=none', from, to], { about });
-  const rows = [...raw.matchAll(/:(\d+) (\d+) (\w+) (\w+) \w\0([^\0]+)\0/g)];
+  const rows = await differencesBetween(git, from, to);
   if (rows.length === 0) return [];
-  const input = rows.map((row) => `${row[3]}\n${row[4]}\n`).join('');
+  const input = rows.map(({ objects }) => `${objects.join('\n')}\n`).join('');
   const sizes = (await git.run(['cat-file', '--batch-check=%(objectsize)'], { input, about })).split('\n');
-  const entry = (mode: string = '', object: string = '', size: string = ''): Entry | null =>
+  const entry = (mode: string, object: string, size: string = ''): Entry | null =>
     Number(mode) === 0 ? null : { kind: KINDS[mode] ?? 'file', object, bytes: /^\d+$/.test(size) ? Number(size) : 0 };
-  return rows.map((row, at) => ({
-    path: row[5] ?? '',
-    before: entry(row[1], row[3], sizes[2 * at]),
-    after: entry(row[2], row[4], sizes[2 * at + 1]),
+  return rows.map(({ path, modes, objects }, at) => ({
+    path,
+    before: entry(modes[0], objects[0], sizes[2 * at]),
+    after: entry(modes[1], objects[1], sizes[2 * at + 1]),
   }));
 }
 

@@ -87,11 +87,26 @@ export function commitTree(
   return git.run(['commit-tree', tree, ...args], { input: `${message.trimEnd()}\n`, env: identity(author), about });
 }
 
+/** A mode is all zeros where there is no file. */
+export interface Difference {
+  path: string;
+  modes: [before: string, after: string];
+  objects: [before: string, after: string];
+}
+
 /** A rename counts at both ends. */
-export function pathsBetween(git: Git, from: string, to: string): Promise<string[]> {
-  return git.list(['diff-tree', '-r', '-z', '--name-only', '--no-renames', '--ignore-submodules=none', from, to], {
-    about: [from, to],
-  });
+export async function differencesBetween(git: Git, from: string, to: string): Promise<Difference[]> {
+  const args = ['diff-tree', '-r', '-z', '--no-renames', '--ignore-submodules=none', from, to];
+  const rows = (await git.run(args, { about: [from, to] })).matchAll(/:(\d+) (\d+) (\w+) (\w+) \w\0([^\0]+)\0/g);
+  return Array.from(rows, ([, was = '', is = '', old = '', object = '', path = '']) => ({
+    path,
+    modes: [was, is],
+    objects: [old, object],
+  }));
+}
+
+export async function pathsBetween(git: Git, from: string, to: string): Promise<string[]> {
+  return (await differencesBetween(git, from, to)).map(({ path }) => path);
 }
 
 export function treeOf(git: Git, commit: string): Promise<string> {

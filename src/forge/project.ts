@@ -1,7 +1,7 @@
 // forge/: a project's git: a task's branch, what it changed, and merging. It knows nothing of tasks, and may import os/.
-import { existsSync, realpathSync, statSync } from 'node:fs';
+import { existsSync, realpathSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { readText } from '../os/files.ts';
+import { plainTip } from '../os/git-operation.ts';
 import { gitVersion, isOlder, OLDEST_GIT } from '../os/versions.ts';
 import { messageOf, Refusal } from '../task/problem.ts';
 import type { GitHubSettings } from '../team/settings.ts';
@@ -50,14 +50,12 @@ export interface Repository {
 /** By the project's path. A hand-off asks some twenty times, and only the tip can have changed. */
 const opened = new Map<string, Repository>();
 
-/** With no process, where the branch is a plain file, as it is after each commit. */
 function reopen(path: string, branch: string): Repository | null {
   const known = opened.get(path);
   const isThere = known && realpathSync(path) === resolve(known.top, known.subfolder);
   if (!isThere || (known.subfolder !== '' && existsSync(join(path, '.git')))) return null;
-  const file = join(known.common, 'refs/heads', branch);
-  const tip = existsSync(file) && statSync(file).isFile() ? readText(file)?.trim() : null;
-  return tip && /^[0-9a-f]{40,64}$/.test(tip) ? { ...known, branch, tip } : null;
+  const tip = plainTip(known.common, branch);
+  return tip === null ? null : { ...known, branch, tip };
 }
 
 export async function openRepository({
@@ -102,8 +100,8 @@ export async function checkProject(project: Project): Promise<string | null> {
       ]);
     }
     const { git, subfolder, tip } = await openRepository(project);
-    if ((await git.attempt(['rev-parse', '--verify', '--quiet', `${tip}:${subfolder}`], { about: [tip] })).code === 0)
-      return null;
+    const args = ['rev-parse', '--verify', '--quiet', `${tip}:${subfolder}`];
+    if (subfolder === '' || (await git.attempt(args, { about: [tip] })).code === 0) return null;
     throw new Refusal(`Project ${project.name}: nothing in ${project.path} is committed on ${project.branch}`, [
       'Commit its files, or run git init there to make it a repository of its own.',
     ]);

@@ -1,9 +1,17 @@
-import { existsSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { readText } from './files.ts';
 import { tryGit } from './git.ts';
 
 /** With reftable, git locks this one file to write any ref, and `refs/heads` is no folder. */
 export const REFTABLE: string = 'reftable/tables.list';
+
+/** A branch's commit with no process, where its ref is a plain file, as it is after each commit. Otherwise null. */
+export function plainTip(gitDir: string, branch: string): string | null {
+  const file = join(gitDir, 'refs/heads', branch);
+  const tip = existsSync(file) && statSync(file).isFile() ? readText(file)?.trim() : null;
+  return tip && /^[0-9a-f]{40,64}$/.test(tip) ? tip : null;
+}
 
 const SIGNS: Record<string, string> = {
   'rebase-merge': 'rebase',

@@ -3,7 +3,7 @@ import { treesOf } from '../../forge/changes.ts';
 import { meantToBeEncrypted } from '../../forge/encrypted.ts';
 import { scrubHistory } from '../../forge/leaks.ts';
 import { checkProject, openRepository, type Project } from '../../forge/project.ts';
-import { isAncestor, pathsBetween } from '../../forge/project-git.ts';
+import { differencesBetween, isAncestor, pathsBetween } from '../../forge/project-git.ts';
 import { UNDECIDED } from '../../forge/rebase.ts';
 import { type Change, readBranch } from '../../forge/task-branch.ts';
 import { saveCheckout } from '../../job/checkout/save.ts';
@@ -69,10 +69,11 @@ export async function readSubmission(team: Team, task: Task, project: Project | 
     return { project, change, commit: NO_COMMIT, hasCode: false, tier: tierWithoutCode(team.settings), objection };
   }
   const trees = await treesOf(project, change);
-  const [screened, paths] = await Promise.all([
+  const [screened, differences] = await Promise.all([
     screenChange(team, task, project, trees),
-    trees.git.list(['diff-tree', '-r', '-z', '--name-only', '--diff-filter=d', change.base, change.tree]),
+    differencesBetween(trees.git, change.base, change.tree),
   ]);
+  const paths = differences.filter(({ modes: [, after] }) => Number(after) !== 0).map(({ path }) => path);
   const objection =
     unfinished({
       ...(saved?.left ?? { ignored: [], submodules: [], shelved: [] }),

@@ -2,6 +2,7 @@
 import { mkdirSync } from 'node:fs';
 import { join, posix, resolve } from 'node:path';
 import { branchName, openRepository, type Project, type Repository } from '../../forge/project.ts';
+import { treeOf } from '../../forge/project-git.ts';
 import { type Conflict, rebasedTree } from '../../forge/rebase.ts';
 import { type Change, commitChange, moveBranch, readBranch, type Saving } from '../../forge/task-branch.ts';
 import { removeFolder } from '../../os/folders.ts';
@@ -67,7 +68,7 @@ export async function openCheckout(project: Project, dir: string, saving: Saving
   const [earlier, refs, untouched] = await Promise.all([
     takeOver(repository, dir, saving),
     refsOf(git, 'refs/tags'),
-    git.run(['rev-parse', `${tip}^{tree}`]),
+    treeOf(git, tip),
   ]);
   const { change, conflicts } = await catchUp(repository, saving, untouched);
   const inputs = await setupInputs(project, repository, dir, change.tree);

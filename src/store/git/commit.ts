@@ -6,12 +6,13 @@ import type { SimpleGit } from 'simple-git';
 import { hasCode, readText, writeAtomically } from '../../os/files.ts';
 import { git, gitEnvironment } from '../../os/git.ts';
 import { gitRunsIn } from '../../os/process-table.ts';
+import { shortMemory } from '../../os/short-memory.ts';
 import { messageOf, Refusal } from '../../task/problem.ts';
 import { describeDuration, SECOND } from '../../task/time.ts';
 import type { FileChange } from '../files/draft.ts';
 import { RUN } from '../files/layout.ts';
 import { closeJournal, openJournal, putFile, recoverWrite, WRITE_MARK } from './journal.ts';
-import { type Identity, personIdentity, type Repository, resolveCommit, textAt } from './repository.ts';
+import { configuredIdentity, headCommit, type Identity, loginIdentity, type Repository, textAt } from './repository.ts';
 
 /** A person saved a file between our read and our write. The write is decided again. */
 export class EditedMeanwhile extends Error {}
@@ -49,14 +50,20 @@ function freeHousekeeping({ root, gitDir }: Repository): void {
   if (existsSync(lock) && !gitRunsIn(root)) rmSync(lock, { force: true });
 }
 
+const recall = shortMemory<Promise<Identity | null>>((identity) => identity !== null);
+
 async function committer(root: string, request: CommitRequest, own: Record<string, string>): Promise<SimpleGit> {
-  const [{ simpleGit }, person] = await Promise.all([import('simple-git'), personIdentity(root, 'COMMITTER')]);
+  // git answers while its client loads.
+  const [known, { simpleGit }] = await Promise.all([
+    recall([root], () => configuredIdentity(root, 'COMMITTER')),
+    import('simple-git'),
+  ]);
+  const standIn = known === null && loginIdentity();
   const env = {
     ...gitEnvironment(),
     GIT_AUTHOR_NAME: request.author.name,
     GIT_AUTHOR_EMAIL: request.author.email,
-    GIT_COMMITTER_NAME: person.name,
-    GIT_COMMITTER_EMAIL: person.email,
+    ...(standIn && { GIT_COMMITTER_NAME: standIn.name, GIT_COMMITTER_EMAIL: standIn.email }),
     ...own,
   };
   return simpleGit({
@@ -178,8 +185,7 @@ export async function commitFiles(repository: Repository, request: CommitRequest
   const mark = randomUUID();
   await waitForIndex(repository);
   freeHousekeeping(repository);
-  // git answers while its client loads.
-  const [parent] = await Promise.all([resolveCommit(root, 'HEAD'), import('simple-git')]);
+  const parent = await headCommit(root);
   try {
     openJournal(root, { mark, changes: request.changes, paths });
     for (const { path, before, after } of request.changes) {

@@ -1,6 +1,8 @@
 // The team's remote. Nothing here may be called under the team's lock, except `findRemote`.
 import { randomUUID } from 'node:crypto';
+import { join } from 'node:path';
 import { endMarked } from '../../os/end-processes.ts';
+import { readText } from '../../os/files.ts';
 import { type GitResult, tryGit } from '../../os/git.ts';
 import { overRoute, type Route } from '../../os/git-route.ts';
 import { Refusal } from '../../task/problem.ts';
@@ -15,6 +17,9 @@ export interface Remote {
 
 /** The branch's upstream, or else its namesake at origin or at the only remote. A bundle is a backup, not a remote. */
 export async function findRemote(root: string): Promise<Remote | null> {
+  // Every claim asks, and this spares a team with no remote the process.
+  const own = readText(join(root, '.git/config'));
+  if (own !== null && !/\[\s*(remote|include)|worktreeConfig/i.test(own)) return null;
   const { stdout } = await tryGit(root, ['config', '-z', '--get-regexp', '^(remote\\..*\\.url|branch\\..*)$']);
   const config = new Map(stdout.split('\0').map((entry) => [entry.split('\n')[0] ?? '', entry.split('\n')[1] ?? '']));
   const names = [...config].flatMap(([key, url]) =>

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { readText } from '../../os/files.ts';
 import { git, tryGit } from '../../os/git.ts';
-import { operationIn } from '../../os/git-operation.ts';
+import { operationIn, plainTip } from '../../os/git-operation.ts';
 import { Refusal } from '../../task/problem.ts';
 import { RUN } from '../files/layout.ts';
 import { readNote, writeNote } from '../local/notes.ts';
@@ -72,11 +72,13 @@ export async function configuredIdentity(root: string, as: 'AUTHOR' | 'COMMITTER
   return name && email !== undefined ? { name, email } : null;
 }
 
-export async function personIdentity(root: string, as: 'AUTHOR' | 'COMMITTER'): Promise<Identity> {
-  const configured = await configuredIdentity(root, as);
-  if (configured !== null) return configured;
+export function loginIdentity(): Identity {
   const { username } = userInfo();
   return { name: username, email: `${username}@localhost` };
+}
+
+export async function personIdentity(root: string, as: 'AUTHOR' | 'COMMITTER'): Promise<Identity> {
+  return (await configuredIdentity(root, as)) ?? loginIdentity();
 }
 
 /** The paths, from the team's root, that match and differ from HEAD. */
@@ -103,4 +105,11 @@ export async function textAt(root: string, commit: string, path: string): Promis
 
 export async function resolveCommit(root: string, name: string): Promise<string | null> {
   return (await tryGit(root, ['rev-parse', '--verify', '--quiet', `${name}^{commit}`])).stdout.trim() || null;
+}
+
+/** Null before the first commit. */
+export async function headCommit(root: string): Promise<string | null> {
+  const gitDir = join(root, '.git');
+  const [, branch] = /^ref: refs\/heads\/(.+)/.exec(readText(join(gitDir, 'HEAD')) ?? '') ?? [];
+  return (branch && plainTip(gitDir, branch)) || resolveCommit(root, 'HEAD');
 }

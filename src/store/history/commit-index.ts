@@ -2,7 +2,7 @@
 import { git, tryGit } from '../../os/git.ts';
 import { taskNumber } from '../../task/task.ts';
 import { readCache, writeCache } from '../files/cache.ts';
-import { resolveCommit } from '../git/repository.ts';
+import { headCommit } from '../git/repository.ts';
 import { HEARD_TRAILER, REVERTED_TRAILER, WORK_TRAILER } from '../git/trailers.ts';
 
 /** Each part is a cache entry of its own, with a line to a commit: `position hash,Task: TASK-7,…`. */
@@ -58,14 +58,21 @@ function extend(root: string, known: Index, log: string, wanted: string[]): stri
   return [...texts.values()];
 }
 
+/** Null if the branch no longer has `from`. */
+async function logBetween(root: string, from: string, to: string): Promise<string | null> {
+  if (from === to) return '';
+  const { code, stdout } = await tryGit(root, [...LOG, '--left-right', `${from}...${to}`, '--']);
+  return code === 0 && !/^</m.test(stdout) ? stdout : null;
+}
+
 async function readParts(root: string, wanted: string[]): Promise<string[]> {
   const known = readCache<Index>(root, 'commits', '');
-  const since = known && (await tryGit(root, [...LOG, '--left-right', `${known.head}...HEAD`, '--']));
-  // A commit on the left is one that the branch no longer has.
-  const parts = known && since?.code === 0 && !/^</m.test(since.stdout) && extend(root, known, since.stdout, wanted);
+  const head = await headCommit(root);
+  if (head === null) return [];
+  const since = known && (await logBetween(root, known.head, head));
+  const parts = known && since !== null && extend(root, known, since, wanted);
   if (parts) return parts;
-  if ((await resolveCommit(root, 'HEAD')) === null) return [];
-  return extend(root, { head: '', commits: 0, parts: {} }, await git(root, [...LOG, 'HEAD', '--']), wanted) ?? [];
+  return extend(root, { head: '', commits: 0, parts: {} }, await git(root, [...LOG, head, '--']), wanted) ?? [];
 }
 
 async function linesOf(root: string, parts: string[], isWanted: (line: string) => boolean): Promise<string[]> {
@@ -93,7 +100,14 @@ export async function commitsWith(root: string, id: string, keys: string[]): Pro
   return lines.map(hashIn).reverse().join('\n');
 }
 
-/** The same commits, in git's `format`. */
+/** Newest first, the words that follow the task in each such trailer. They may hold no comma. */
+export async function trailerWords(root: string, id: string, key: string): Promise<string[][]> {
+  const lines = await linesOf(root, [partOf(taskNumber(id))], (line) => line.includes(`,${key}: ${id}`));
+  const trailers = lines.reverse().flatMap((line) => line.split(',').map((trailer) => trailer.split(' ')));
+  return trailers.flatMap(([name, task, ...words]) => (name === `${key}:` && task === id ? [words] : []));
+}
+
+/** The commits of `commitsWith`, in git's `format`. */
 export async function logOfTask(root: string, id: string, key: string, format: string): Promise<string[]> {
   const commits = await commitsWith(root, id, [key]);
   if (commits === '') return [];

@@ -1,7 +1,7 @@
 // What a commit's maker had heard of a task.
 import { HEARD_TRAILER } from '../git/trailers.ts';
 import type { Transaction } from '../write/transaction.ts';
-import { commitsWith, logOfTask } from './commit-index.ts';
+import { commitsWith, trailerWords } from './commit-index.ts';
 
 export function addHeard(tx: Transaction, id: string, keys: string[]): void {
   tx.addTrailer(HEARD_TRAILER, [id, ...keys].join(' '));
@@ -13,7 +13,5 @@ export async function lastHeardIn(root: string, id: string): Promise<string | nu
 
 /** Null if no commit says. */
 export async function lastHeard(root: string, id: string): Promise<string[] | null> {
-  const lines = await logOfTask(root, id, HEARD_TRAILER, `%(trailers:key=${HEARD_TRAILER},valueonly,unfold)`);
-  const words = lines.map((line) => line.split(' ')).find(([task]) => task === id);
-  return words?.slice(1) ?? null;
+  return (await trailerWords(root, id, HEARD_TRAILER))[0] ?? null;
 }

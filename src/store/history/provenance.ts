@@ -5,7 +5,7 @@ import type { Task } from '../../task/task.ts';
 import { hashOf } from '../files/cache.ts';
 import { WORK_TRAILER } from '../git/trailers.ts';
 import type { Transaction } from '../write/transaction.ts';
-import { logOfTask } from './commit-index.ts';
+import { logOfTask, trailerWords } from './commit-index.ts';
 
 /** Names an agent as one of the task's authors, in the next commit. */
 export function creditWork(tx: Transaction, actor: Actor, id: string): void {
@@ -14,9 +14,7 @@ export function creditWork(tx: Transaction, actor: Actor, id: string): void {
 
 /** Every agent that has worked on the task. */
 export async function authorsOf(root: string, id: string): Promise<string[]> {
-  const log = await logOfTask(root, id, WORK_TRAILER, `%(trailers:key=${WORK_TRAILER},valueonly)`);
-  const credits = log.map((line) => line.split(' '));
-  return [...new Set(credits.flatMap(([task, name]) => (task === id && name ? name : [])))];
+  return [...new Set((await trailerWords(root, id, WORK_TRAILER)).flatMap(([name]) => name || []))];
 }
 
 function approval({ id, commit, approvedBy }: Task): string {
