@@ -1,5 +1,5 @@
-import { cpSync, lstatSync, statSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { cpSync, existsSync, lstatSync, statSync, symlinkSync } from 'node:fs';
+import { dirname, join, relative } from 'node:path';
 import type { Project } from '../../forge/project.ts';
 import { realPath } from '../../os/folders.ts';
 import { Refusal } from '../../task/problem.ts';
@@ -16,12 +16,31 @@ export function copyStamps({ name, path, copy }: Project): string[] {
   });
 }
 
-/** Copies, never links, so that the owner's files cannot be written through them. What the tree has itself stays. */
+/** No link leads out of the checkout, so the owner's files cannot be written through one. What the tree has stays. */
 export function copyIn(project: Project, checkout: string, cwd: string): void {
   copyStamps(project);
-  const filter = (_: string, to: string): boolean =>
+  const owners = realPath(project.path);
+  const isFree = (to: string): boolean =>
     isWithin(realPath(dirname(to)), realPath(checkout)) && !lstatSync(to, { throwIfNoEntry: false })?.isSymbolicLink();
-  for (const entry of project.copy) {
-    cpSync(join(project.path, entry), join(cwd, entry), { recursive: true, dereference: true, force: false, filter });
+
+  function copy(source: string, copied: string): void {
+    /** Where the checkout has what a link leads to: in this copy, or in the tree. */
+    const counterpart = (target: string): string | null => {
+      if (isWithin(target, source)) return join(copied, relative(source, target));
+      const own = join(cwd, relative(owners, target));
+      return isWithin(target, owners) && existsSync(own) ? own : null;
+    };
+    const filter = (from: string, to: string): boolean => {
+      if (!isFree(to)) return false;
+      if (!lstatSync(from).isSymbolicLink()) return true;
+      if (!existsSync(from) || existsSync(to)) return false;
+      const own = counterpart(realPath(from));
+      if (own === null) copy(realPath(from), to);
+      else symlinkSync(relative(dirname(to), own) || '.', to);
+      return false;
+    };
+    cpSync(source, copied, { recursive: true, force: false, filter });
   }
+
+  for (const entry of project.copy) copy(realPath(join(project.path, entry)), join(cwd, entry));
 }

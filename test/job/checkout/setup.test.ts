@@ -1,8 +1,9 @@
-import { existsSync, lstatSync, readdirSync } from 'node:fs';
+import { existsSync, lstatSync, readdirSync, readlinkSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
+import { copyIn } from '../../../src/job/checkout/copy-in.ts';
 import { commitFiles, filesOf, read } from '../../forge/site.ts';
-import { git, writeFiles } from '../../support/scratch.ts';
+import { git, scratch, writeFiles } from '../../support/scratch.ts';
 import { steppedTeam } from '../../support/sessions-in-process.ts';
 
 const OWNERS = '"$HOME/../../site"';
@@ -98,4 +99,19 @@ test('`copy` gives the agent and the checks ignored files, which are never merge
     'minemine',
     'mine',
   ]);
+});
+
+test('`copy` keeps a link whose target the checkout has, and copies what any other leads to', () => {
+  const [path, checkout] = [scratch(), scratch()];
+  writeFiles(path, { 'deps/ava/cli.js': 'ava', 'packages/ui/a': "owner's", 'private/key': 'key' });
+  writeFiles(checkout, { 'packages/ui/a': "task's" });
+  const links = { bin: 'ava/cli.js', ui: join(path, 'packages/ui'), self: '.', key: '../private/key', gone: 'none' };
+  for (const [name, target] of Object.entries(links)) symlinkSync(target, join(path, 'deps', name));
+
+  copyIn({ name: 'site', path, copy: ['deps'] }, checkout, checkout);
+  const found = readdirSync(join(checkout, 'deps'), { withFileTypes: true }).map((entry) =>
+    entry.isSymbolicLink() ? `${entry.name} ${readlinkSync(join(checkout, 'deps', entry.name))}` : entry.name,
+  );
+  expect(found.sort()).toEqual(['ava', 'bin ava/cli.js', 'key', 'self .', 'ui ../packages/ui']);
+  expect([read(checkout, 'deps/key'), read(checkout, 'deps/ui/a')]).toEqual(['key', "task's"]);
 });
