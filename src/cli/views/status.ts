@@ -1,4 +1,4 @@
-import { describeCost } from '../../commands/board/stats-words.ts';
+import { describeCost, describeCounted } from '../../commands/board/stats-words.ts';
 import type { Need, TeamStatus } from '../../commands/board/status.ts';
 import type { AgentStatus } from '../../commands/board/status-needs.ts';
 import { isAhead } from '../../schedule/clock.ts';
@@ -100,7 +100,7 @@ function spendingLine({ spending, unreadable }: TeamStatus): Line {
   const unknown = unknownCalls > 0 && unknownCalls < calls ? ` (${unknownCalls} of unknown cost)` : '';
   return [
     toned('bold', 'Last 24 hours: '),
-    `${describeCost(spending)}${limit}, ${calls} call${calls === 1 ? '' : 's'}${unknown}`,
+    `${describeCost(spending)}${describeCounted(spending, spending.countedUsd)}${limit}, ${calls} call${calls === 1 ? '' : 's'}${unknown}`,
   ];
 }
 
