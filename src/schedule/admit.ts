@@ -1,18 +1,40 @@
 import type { Task } from '../task/task.ts';
 import { labelOf } from '../team/workers.ts';
 import { roomInGoal } from './goals.ts';
-import { activePauses, availableEngine, describePause, type Engine, pauseOn, runnerPauses } from './pauses.ts';
+import {
+  activePauses,
+  availableEngine,
+  describePause,
+  type Engine,
+  type Pause,
+  pauseOn,
+  runnerPauses,
+} from './pauses.ts';
 import { budgetFor, fullBudget, lastDay, sessionsIn } from './spending.ts';
 import { projectOf, type Running, type TeamState } from './team-state.ts';
+import { pausesOnAll, workersFor } from './worker-pauses.ts';
 
 export type Admission = (Engine & { budgetUsd: number }) | { refused: string };
 
 export const isSession = (run: Running): boolean => ['work', 'review', 'plan'].includes(run.mode);
 
+/** The pauses that the session's workers all share, or why it has no worker. */
+function onWorkers(agent: string, task: Task | null, state: TeamState): Pause[] | { lack: string } {
+  if (!state.workers?.size) return [];
+  const project = task && projectOf(task, state.settings);
+  const workers = state.workers.get(labelOf(state, agent, project) ?? '');
+  if (!Array.isArray(workers)) return workers ?? [];
+  const [role, active] = [state.roles.get(agent), activePauses(state.pauses, state.now)];
+  const fit = workersFor('project', project, workers, active);
+  const shared = pausesOnAll(fit, active);
+  const isOut = fit.length === 0 || (role && availableEngine(role, state.settings, shared, task) === null);
+  return isOut ? { lack: 'each of its workers is paused: see crewtab status' } : shared;
+}
+
 /** Why this agent's session on the task would find no worker. Null if it would, or needs none. */
 export function whyNoWorker(agent: string, task: Task | null, state: TeamState): string | null {
-  if (!state.unserved?.size) return null;
-  return state.unserved.get(labelOf(state, agent, task && projectOf(task, state.settings)) ?? '') ?? null;
+  const found = onWorkers(agent, task, state);
+  return 'lack' in found ? found.lack : null;
 }
 
 /** Whether this agent may start a session now, and on what. Every session passes through here. */
@@ -23,8 +45,9 @@ export function admit(agent: string, state: TeamState, task: Task | null = null)
   const pause = pauseOn(agent, pauses);
   if (role === undefined) return { refused: `${agent}'s role has an error: see crewtab lint` };
   if (pause !== undefined) return { refused: describePause(pause) };
-  const lack = state.shortage ?? whyNoWorker(agent, task, state);
-  if (lack !== null) return { refused: lack };
+  if (state.shortage !== null) return { refused: state.shortage };
+  const shared = onWorkers(agent, task, state);
+  if ('lack' in shared) return { refused: shared.lack };
   // With no review in between, an agent that takes one task at a time waits for its merge, so that the next builds on it.
   const awaitsMerge = state.settings.review === 'none' && role.sessions === 1;
   const busy = state.running.filter(
@@ -44,7 +67,7 @@ export function admit(agent: string, state: TeamState, task: Task | null = null)
     return { refused: "the day's budget is spent, or held by running sessions" };
   const room = task === null ? Infinity : roomInGoal(task, state);
   if (room === 0) return { refused: "its goal's budget is spent, or held by running sessions" };
-  const engine = availableEngine(role, state.settings, pauses, task);
+  const engine = availableEngine(role, state.settings, [...pauses, ...shared], task);
   if (engine === null) return { refused: `${agent}'s runner is paused: see crewtab status` };
   return { ...engine, budgetUsd: Math.min(budgetUsd, room) };
 }

@@ -38,8 +38,8 @@ export interface TeamState {
   orders: Map<string, string[]>;
   /** Submitted tasks whose merge was tried, and had to wait, since their last heartbeat. */
   waitingAtGate: Set<string>;
-  /** Why each label that has no worker has none, as last heard. */
-  unserved?: Map<string, string>;
+  /** Each label's workers, or why it has none, as last heard. */
+  workers?: Map<string, string[] | { lack: string }>;
   /** Why the machine has no room for another process, if so. */
   shortage: string | null;
 }

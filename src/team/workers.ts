@@ -28,10 +28,17 @@ export function labelsInUse({ settings, roles }: Placed): string[] {
   return [...new Set([...roles.values(), ...Object.values(settings.projects)].flatMap(({ runs_on }) => runs_on ?? []))];
 }
 
+/** The names of those that take jobs with this label. */
+export function serving(label: string, workers: Presence[], version: string): string[] {
+  return workers
+    .filter((worker) => worker.labels.includes(label) && !worker.finishing && worker.version === version)
+    .map(({ name }) => name);
+}
+
 /** Why no job with this label can start. Null if one can, though it may have to wait its turn. */
 export function whyUnserved(label: string, workers: Presence[], version: string): string | null {
+  if (serving(label, workers, version).length > 0) return null;
   const own = workers.filter(({ labels, finishing }) => labels.includes(label) && !finishing);
-  if (own.some((worker) => worker.version === version)) return null;
   return `no worker has the label ${label}${own.length > 0 ? ` and crewtab ${version}` : ''}`;
 }
 

@@ -10,20 +10,22 @@ import { type Address, connect, PREFIX } from '../../job/worker/redis.ts';
 import { queueName, requestSchema, requestsKey, type Ticket, wantedKey } from '../../job/worker/tickets.ts';
 import { startAwakeClock } from '../../os/awake-clock.ts';
 import { messageOf } from '../../task/problem.ts';
-import { whyUnserved } from '../../team/workers.ts';
+import { serving, whyUnserved } from '../../team/workers.ts';
 
 export interface Wanted extends Omit<Ticket, 'id'> {
   label: string;
   /** It goes before those that are not. */
   isUrgent: boolean;
+  /** Which of the label's workers may have it. */
+  choose(workers: string[]): string[];
   signal: AbortSignal;
 }
 
-/** Waits for as long as the label has a worker, however busy. Returns the first that asks for the job. */
+/** Waits for as long as the label has a worker for it, however busy. Returns the first that asks for the job. */
 export async function findWorker(
   address: Address,
   redis: Redis,
-  { label, isUrgent, signal, about, leaseMs }: Wanted,
+  { label, isUrgent, choose, signal, about, leaseMs }: Wanted,
 ): Promise<{ line: string; worker: string }> {
   const id = `t${randomBytes(12).toString('hex')}`;
   const [reader, clock, found] = [connect(address), startAwakeClock(), new AbortController()];
@@ -34,14 +36,17 @@ export async function findWorker(
 
   async function offer(): Promise<{ line: string; worker: string }> {
     for (;;) {
-      const unserved = whyUnserved(label, await listWorkers(redis), VERSION);
+      const workers = await listWorkers(redis);
+      const chosen = choose(serving(label, workers, VERSION));
+      const unserved =
+        chosen.length > 0 ? null : (whyUnserved(label, workers, VERSION) ?? `each worker labelled ${label} is paused`);
       found.signal.throwIfAborted();
       trouble = unserved ?? unreachable;
       if (unserved === null) {
         lastSeen = clock.now();
         // Adding it again does nothing, unless Redis has lost it or a worker has let it go.
         await Promise.all([
-          redis.set(wantedKey(id), '', 'PX', PRESENT_FOR_MS),
+          redis.set(wantedKey(id), chosen.join('\n'), 'PX', PRESENT_FOR_MS),
           queue.add('job', { id, about, leaseMs }, options),
         ]);
       }

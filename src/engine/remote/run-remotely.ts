@@ -12,12 +12,17 @@ import { openParcels } from '../../job/worker/parcels.ts';
 import { Lost, openPeer, type Peer, Unfit } from '../../job/worker/peer.ts';
 import { type Address, connect, readAddress } from '../../job/worker/redis.ts';
 import { startAwakeClock } from '../../os/awake-clock.ts';
+import { activePauses } from '../../schedule/pauses.ts';
+import { Draft } from '../../store/files/draft.ts';
 import { outputFolder } from '../../store/files/layout.ts';
-import { writeDelivered } from '../../store/local/worker-notes.ts';
+import { writeSessionNote } from '../../store/local/sessions.ts';
+import { failedOn, workerOf, writeDelivered } from '../../store/local/worker-notes.ts';
 import { ownerEnvironment, type Team } from '../../store/read/team.ts';
 import { surveyWorkers } from '../../store/read/workers.ts';
+import { PAUSES, readRecords } from '../../store/records/records.ts';
 import { messageOf } from '../../task/problem.ts';
 import { SECOND } from '../../task/time.ts';
+import { chooseWorkers } from './choose-workers.ts';
 import { findWorker } from './find-worker.ts';
 import { lendSupervisor } from './lend-supervisor.ts';
 import { openReceiver } from './receive-work.ts';
@@ -69,12 +74,17 @@ async function runThrough<Mode extends Job['mode']>(
   redis: Redis,
   remote: Remote,
 ): Promise<Results[Mode]> {
-  const { team, label, job, supervisor, log } = remote;
+  const { team, session, label, job, supervisor, log } = remote;
   const { signal } = supervisor;
   const leaseMs = Math.max(SHORTEST_LEASE_MS, Math.min(LONGEST_LEASE_MS, team.settings.limits.stall_time));
   log(`Waiting for a worker labelled ${label}`);
   const wanted = { label, signal, leaseMs, about: `${job.task} (${job.mode})`, isUrgent: !('agent' in job) };
-  const { line: id, worker } = await findWorker(address, redis, wanted);
+  const [active, failed] = [
+    activePauses(readRecords(new Draft(team.root), PAUSES), Date.now()),
+    failedOn(team.root, session),
+  ];
+  const choose = (workers: string[]): string[] => chooseWorkers(job, workers, active, failed);
+  const { line: id, worker } = await findWorker(address, redis, { ...wanted, choose });
   log(`On the worker ${worker}`);
 
   const [line, clock] = [openLine(address, redis, id, 'hub'), startAwakeClock()];
@@ -91,6 +101,7 @@ async function runThrough<Mode extends Job['mode']>(
     if (signal.aborted) stop();
     const order = await orderFor(peer, remote).catch(messageOf);
     if (typeof order === 'string') throw new Unfit(order);
+    writeSessionNote(team.root, session, 'worker', worker);
     const outcome = await peer.ask(runMethod<Mode>(), order);
     if ('unfit' in outcome) throw new Unfit(`On the worker ${worker}: ${outcome.unfit}`);
     return outcome.result;
@@ -105,13 +116,37 @@ async function runThrough<Mode extends Job['mode']>(
   }
 }
 
+/** Notes where the session's checks have just failed. True if they had not failed there before. */
+function noteFailure({ team: { root }, session }: Remote): boolean {
+  const [worker, earlier] = [workerOf(root, session), failedOn(root, session)];
+  if (worker === null) return false;
+  writeSessionNote(root, session, 'failed-on', [...earlier, worker]);
+  return !earlier.includes(worker);
+}
+
+/** Checks that one worker cannot run go to the next. An agent's job is never sent twice. */
+async function runOnAny<Mode extends Job['mode']>(
+  address: Address,
+  redis: Redis,
+  remote: Remote,
+): Promise<Results[Mode]> {
+  try {
+    const result = await runThrough<Mode>(address, redis, remote);
+    if ('ok' in result && !result.ok) noteFailure(remote);
+    return result;
+  } catch (error) {
+    if ('agent' in remote.job || error instanceof Lost || !noteFailure(remote)) throw error;
+    return runOnAny<Mode>(address, redis, remote);
+  }
+}
+
 /** As `execute`, on a worker. It throws `Lost` if there is none, or if that goes before the job has ended. */
 export async function runRemotely<Mode extends Job['mode']>(remote: Remote): Promise<Results[Mode]> {
   let redis: Redis | undefined;
   try {
     const address = readAddress(ownerEnvironment(remote.team.root));
     redis = connect(address);
-    return await runThrough<Mode>(address, redis, remote);
+    return await runOnAny<Mode>(address, redis, remote);
   } catch (error) {
     if (redis !== undefined && !(error instanceof Lost)) throw error;
     // So that the next session is not claimed for a label that has no worker.

@@ -1,12 +1,14 @@
 // What a finished call leaves in the records: its cost, its log, and a pause if its runner or project is out.
 
 import { runnerFor } from '../../job/runners/runner-for.ts';
-import { countedUsd, pausesAfter } from '../../schedule/after-call.ts';
+import { countedUsd, type Outage, pausesAfter } from '../../schedule/after-call.ts';
 import { describePause } from '../../schedule/pauses.ts';
 import { type Spending, upToNow } from '../../schedule/spending.ts';
 import { projectOf } from '../../schedule/team-state.ts';
+import { workerPausesAfter } from '../../schedule/worker-pauses.ts';
 import { exactCost } from '../../store/local/session-log.ts';
 import type { Session, SessionOf } from '../../store/local/sessions.ts';
+import { workerOf } from '../../store/local/worker-notes.ts';
 import { PAUSES, readRecords, readSpending, recordSpending, writeRecords } from '../../store/records/records.ts';
 import type { Transaction } from '../../store/write/transaction.ts';
 import type { Mode } from '../../task/actor.ts';
@@ -27,17 +29,21 @@ export function isAccounted(tx: Transaction, session: Session): boolean {
 
 function pauseAfter(tx: Transaction, call: Spending, { ending }: Result, now: number): void {
   const { settings } = tx.team;
-  const paused = pausesAfter(
-    {
-      call,
-      reason: oneLine(describeEnding(ending), 400),
-      resetsAt: ending.resetsAt ?? null,
-      projectOf: (id) => projectOf(tx.board.byId.get(id) ?? { project: 'none' }, settings),
-    },
-    { pauses: readRecords(tx.files, PAUSES), spending: upToNow(readSpending(tx.files, now - 8 * DAY), now) },
-    settings.limits,
-    now,
-  );
+  const outage: Outage = {
+    call,
+    reason: oneLine(describeEnding(ending), 400),
+    resetsAt: ending.resetsAt ?? null,
+    projectOf: (id) => projectOf(tx.board.byId.get(id) ?? { project: 'none' }, settings),
+  };
+  const [pauses, worker] = [readRecords(tx.files, PAUSES), workerOf(tx.team.root, call.session)];
+  const paused =
+    (worker === null ? null : workerPausesAfter(outage, worker, pauses, now)) ??
+    pausesAfter(
+      outage,
+      { pauses, spending: upToNow(readSpending(tx.files, now - 8 * DAY), now) },
+      settings.limits,
+      now,
+    );
   if (paused === null) return;
   writeRecords(tx.files, PAUSES, paused.pauses);
   if (paused.fresh) tx.notify(holdNotice(describePause(paused.fresh) + (MEND[ending.kind] ?? '')));

@@ -1,6 +1,6 @@
 // `crewtab worker`: draws tickets, starts a process for each job, and passes its messages to and from Redis.
 import { spawn } from 'node:child_process';
-import { randomBytes } from 'node:crypto';
+import { createHash, randomBytes } from 'node:crypto';
 import { EventEmitter, once } from 'node:events';
 import { mkdirSync, realpathSync } from 'node:fs';
 import { hostname } from 'node:os';
@@ -83,7 +83,8 @@ async function serveAt(post: Post): Promise<void> {
   async function draw(data: unknown): Promise<void> {
     const ticket = ticketSchema.parse(data);
     if (running.size >= sessions) await once(room, 'made', { signal: AbortSignal.timeout(2 * SECOND) }).catch(() => {});
-    if (!(await redis.exists(wantedKey(ticket.id))) || running.size >= sessions || finish.aborted) return;
+    const isWanted = (await redis.get(wantedKey(ticket.id)))?.split('\n').includes(name);
+    if (!isWanted || running.size >= sessions || finish.aborted) return;
     report(`Started ${ticket.about}`);
     const job: Promise<void> = relay(post, ticket)
       .catch((error: unknown) => report(messageOf(error)))
@@ -137,7 +138,9 @@ export async function serve(options: WorkerOptions): Promise<void> {
   const redis = connect(address);
   try {
     await clearAll(dir);
-    await serveAt({ ...options, dir, name: hostname(), address, redis });
+    // A machine may have several, and a pause is one worker's.
+    const name = `${hostname()}-${createHash('sha1').update(dir).digest('hex').slice(0, 4)}`;
+    await serveAt({ ...options, dir, name, address, redis });
   } finally {
     redis.disconnect();
     lock.release();

@@ -17,6 +17,6 @@ export const requestSchema = z.object({ line: z.string(), worker: z.string() });
 
 /** A worker never meets a job of another version. */
 export const queueName = (label: string): string => `${label}@${VERSION}`;
-/** It exists while the hub still waits for a worker. */
+/** It exists while the hub still waits for a worker, and names those that it would take, one to a line. */
 export const wantedKey = (ticket: string): string => `${PREFIX}:wanted:${ticket}`;
 export const requestsKey = (ticket: string): string => `${PREFIX}:requests:${ticket}`;

@@ -7,7 +7,7 @@ import { listSessions } from '../../store/local/sessions.ts';
 import { readWindows } from '../../store/local/usage-windows.ts';
 import { shortage } from '../../store/read/shortage.ts';
 import type { View } from '../../store/read/view.ts';
-import { unservedLabels } from '../../store/read/workers.ts';
+import { workersByLabel } from '../../store/read/workers.ts';
 import { spentOn } from '../../store/records/goal-spending.ts';
 import { PACES } from '../../store/records/pace.ts';
 import { PAUSES, readRecords, readSpending } from '../../store/records/records.ts';
@@ -42,7 +42,7 @@ export function teamState(view: View, now: number): TeamState {
     paces: readRecords(files, PACES),
     orders: new Map(team.settings.agents.map((agent) => [agent, triageOrder(team.root, agent, board.tasks)])),
     waitingAtGate: new Set(waitingAtGate(team.root)),
-    unserved: unservedLabels(team),
+    workers: workersByLabel(team),
     shortage: shortage(team),
   };
 }

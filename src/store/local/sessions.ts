@@ -111,7 +111,16 @@ export function removeSession(root: string, id: string): void {
 
 /** Small notes on a session that must outlive its supervisor. */
 export type SessionNote =
-  'supervisor' | 'token' | 'start' | 'usage' | 'result' | 'stop' | 'shown' | 'incomplete-approval';
+  | 'supervisor'
+  | 'token'
+  | 'start'
+  | 'usage'
+  | 'result'
+  | 'stop'
+  | 'shown'
+  | 'incomplete-approval'
+  | 'worker'
+  | 'failed-on';
 
 export const sessionNotePath = (root: string, id: string, name: SessionNote): string =>
   join(sessionFolder(root, id), `${name}.json`);

@@ -3,6 +3,7 @@ import * as z from 'zod/mini';
 import { looseSchema } from '../../task/unfinished.ts';
 import { presenceSchema } from '../../team/workers.ts';
 import { readNote, writeNote } from './notes.ts';
+import { readSessionNote } from './sessions.ts';
 
 const surveySchema = z.object({
   workers: z.array(presenceSchema),
@@ -15,6 +16,13 @@ export type Survey = z.infer<typeof surveySchema>;
 
 export const readSurvey = (root: string): Survey | null => readNote(root, 'workers', surveySchema);
 export const writeSurvey = (root: string, survey: Survey): void => writeNote(root, 'workers', survey);
+
+/** The worker that was given the session's latest job. Null if none was. */
+export const workerOf = (root: string, session: string): string | null =>
+  readSessionNote(root, session, 'worker', z.string());
+/** Where the session's checks have failed, in order. */
+export const failedOn = (root: string, session: string): string[] =>
+  readSessionNote(root, session, 'failed-on', z.array(z.string())) ?? [];
 
 /** It stands in for the task's checkout, which is on the worker. */
 const deliveredSchema = z.object({

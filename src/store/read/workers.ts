@@ -1,7 +1,7 @@
 import { hasCode } from '../../os/files.ts';
 import type { Variables } from '../../os/redact.ts';
 import { messageOf } from '../../task/problem.ts';
-import { labelsInUse, whyUnserved } from '../../team/workers.ts';
+import { labelsInUse, serving, whyUnserved } from '../../team/workers.ts';
 import { readSurvey, type Survey, writeSurvey } from '../local/worker-notes.ts';
 import { ownerEnvironment, type Team } from './team.ts';
 
@@ -33,13 +33,15 @@ export async function surveyWorkers(team: Team): Promise<Survey | null> {
 }
 
 /** From the note, with no network. */
-export function unservedLabels(team: Team): Map<string, string> {
+export function workersByLabel(team: Team): Map<string, string[] | { lack: string }> {
   const labels = labelsInUse(team);
   const survey = labels.length > 0 ? readSurvey(team.root) : null;
+  if (survey === null) return new Map();
+  const { workers, version, fault } = survey;
   return new Map(
-    labels.flatMap((label): [string, string][] => {
-      const why = survey && (survey.fault ?? whyUnserved(label, survey.workers, survey.version));
-      return why ? [[label, why]] : [];
+    labels.map((label) => {
+      const lack = fault ?? whyUnserved(label, workers, version);
+      return [label, lack === null ? serving(label, workers, version) : { lack }];
     }),
   );
 }

@@ -228,8 +228,29 @@ describe.skipIf(lacksRedis())('a job on a worker', { timeout: 120_000 }, () => {
     await team.ok('dispatch', 'sage');
     await team.quiet();
     const { pauses } = await team.json('status');
-    expect(pauses).toMatchObject([{ name: 'site', reason: expect.stringContaining('copy/site/.env.test') }]);
+    expect(pauses).toMatchObject([
+      { name: expect.stringMatching(/^site@/), reason: expect.stringContaining('copy/site/.env.test') },
+    ]);
     expect(await team.task('TASK-1')).toMatchObject({ attempts: 0, strikes: 0 });
+  });
+
+  test('goes round a worker that is not signed in, and one that lacks a file or a tool', async () => {
+    const { team, work } = await remoteTeam({
+      project: { copy: ['.env.test'], checks: ['test "$WHERE" = good'], files: { '.gitignore': '.env.test\n' } },
+      work: `[ "$WHERE" = good ] || exit 77; ${DILIGENT}`,
+    });
+    const files = { 'copy/site/.env.test': '' };
+    await Promise.all([startWorker(team, 'bare'), startWorker(team, 'signed-out', { files })]);
+    await work();
+    const { pauses, workers } = await team.json('status');
+    expect(pauses.map(({ scope }) => scope).sort()).toEqual(['project', 'runner']);
+    expect(pauses.map(({ name }) => name.split('@')[1]).sort()).toEqual(workers.map(({ name }) => name).sort());
+    expect((await team.run('dispatch', 'sage', 'TASK-1')).stderr).toContain('each of its workers is paused');
+
+    await startWorker(team, 'good', { files });
+    await work();
+    expect(await team.task('TASK-1')).toMatchObject({ status: 'completed', attempts: 1, strikes: 0 });
+    expect(team.calls()).toHaveLength(2);
   });
 
   test.skipIf(lacksProgram('openssl'))("runs over TLS as the manual's ACL user", async () => {
