@@ -110,3 +110,10 @@ test('status does not say that nothing was spent when the record of spending can
   expect(draw(statusPage(picture, Date.now(), screen), screen)).toMatch(/records\/spending.*Last 24 hours: unknown/s);
   expect(briefStatus(picture)).not.toContain('$0.00');
 });
+
+test('status says what the caps count, where that is more than is known to be spent', async () => {
+  const spending = { usd: 0.25, countedUsd: 10.2, limitUsd: 50, calls: 5, unknownCalls: 0 };
+  const picture = { ...(await drive(makeTeam()).run(status)), spending };
+  const screen = { width: 200, height: 24, colour: false };
+  expect(draw(statusPage(picture, Date.now(), screen), screen)).toContain('$0.25, counted as $10.20 of $50.00');
+});
