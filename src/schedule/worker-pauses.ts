@@ -1,5 +1,5 @@
 // A sign-in, a tool or a file that one worker lacks says nothing of the others, so its pause is that worker's alone.
-import { MINUTE, timestamp } from '../task/time.ts';
+import { DAY, MINUTE, timestamp } from '../task/time.ts';
 import type { Outage, Paused } from './after-call.ts';
 import { activePauses, type Pause } from './pauses.ts';
 
@@ -18,8 +18,8 @@ export function workerPausesAfter(
   const scope = call.outcome === 'unprepared' ? 'project' : 'runner';
   const name = on(scope === 'project' ? (projectOf(call.task) ?? '') : call.runner, worker);
   const pause: Pause = { scope, name, model: '', since: timestamp(now), until: timestamp(now + PAUSED_FOR_MS), reason };
-  // One that has just run out stays, so that workers that fail in turn are not news each time.
-  const recent = activePauses(pauses, now - PAUSED_FOR_MS);
+  // One that has run out stays for a day, so that workers that fail in turn are not news each time.
+  const recent = activePauses(pauses, now - DAY);
   const others = recent.filter((other) => other.scope !== scope || other.name !== name);
   return { pauses: [...others, pause], fresh: others.length === recent.length ? pause : null };
 }
