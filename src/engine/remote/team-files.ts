@@ -7,7 +7,7 @@ const FOR_ANY_AGENT: string[] = ['.claude/skills', '.agents/skills', '.mcp.json'
 
 /** A script may need those beside it. */
 function programOf({ runner }: Extract<Order['job'], { agent: unknown }>['agent']): string[] {
-  const [program = ''] = typeof runner === 'object' && 'command' in runner ? runner.command : [];
+  const [program = ''] = typeof runner === 'object' ? Object.values(runner).flat() : [];
   const path = posix.normalize(program);
   if (!program.includes('/') || /^(\/|\.\.\/)/.test(path)) return [];
   return [path.includes('/') ? posix.dirname(path) : path];

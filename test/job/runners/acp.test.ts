@@ -1,11 +1,12 @@
 // What the protocol leaves to crewtab, shown with the real programs. Each start takes seconds, so a test shows much.
-import { symlinkSync } from 'node:fs';
+import { existsSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { lacksSandbox } from '../../support/needs.ts';
-import { git, writeFiles } from '../../support/scratch.ts';
+import { ownersProxy, serveHttp } from '../../support/network.ts';
+import { git, until, writeFiles } from '../../support/scratch.ts';
 import { inTurn } from '../../support/scripted-api.ts';
-import { gemini, makeRole, makeTeam, ofType, opencode, report } from './harness.ts';
+import { gemini, makeRole, makeTeam, ofType, opencode, report, reportsBy, skipAhead } from './harness.ts';
 
 describe.skipIf(lacksSandbox()).each([gemini, opencode])('$runner', (cli) => {
   test('holds the agent to its paths and budget, says why, and hides the key', async () => {
@@ -70,6 +71,26 @@ describe.skipIf(lacksSandbox()).each([gemini, opencode])('$runner', (cli) => {
   });
 });
 
+test.skipIf(lacksSandbox())("gemini is unavailable without crewtab's MCP server, and asks no model", async () => {
+  const { ending, requests } = await makeTeam().runCli(gemini, inTurn(), {
+    reports: reportsBy('-e', 'process.exit(1)'),
+  });
+  expect([ending, requests]).toEqual([{ kind: 'unavailable', reason: expect.stringContaining('MCP server') }, []]);
+});
+
+test.skipIf(lacksSandbox())(
+  "gemini is unavailable when Google, which is the test's own proxy, refuses its sign-in",
+  async () => {
+    const team = makeTeam();
+    writeFiles(team.top, { 'home/.gemini/oauth_creds.json': '{"refresh_token":"made-up"}' });
+    const google = await serveHttp((_, response) => response.writeHead(400).end('{"error":"invalid_grant"}'));
+    const proxy = await ownersProxy({ 'oauth2.googleapis.com': google.url });
+    const { ending } = await team.run({ runner: 'gemini', auth: 'login', ownerEnv: proxy.env });
+    expect(ending).toEqual({ kind: 'unavailable', reason: expect.stringContaining('sign-in was refused') });
+    expect(google.requests[0].url).toBe('/token');
+  },
+);
+
 describe('any agent', () => {
   /** It takes these steps in its first turn, and in any other says what it was told. */
   function play(steps: object[], changes = {}, team = makeTeam()) {
@@ -103,9 +124,13 @@ describe('any agent', () => {
     [0.25, 0.25],
     [0, null],
   ])('has a cost of %d recorded as %j', async (amount, usd) => {
-    const result = await play([
-      { update: { sessionUpdate: 'usage_update', used: 1, size: 9, cost: { amount, currency: 'USD' } } },
-    ]);
+    const result = await play(
+      [
+        { update: { sessionUpdate: 'usage_update', used: 1, size: 9, cost: { amount, currency: 'USD' } } },
+        { show: true },
+      ],
+      { price: { input: 3, output: 15 } },
+    );
     expect(result.usage).toEqual({ inputTokens: null, outputTokens: null, usd });
     expect(ofType(result.events, 'warning').some(({ text }) => text.includes('cost is unknown'))).toBe(usd === null);
   });
@@ -126,6 +151,18 @@ describe('any agent', () => {
   ])('ends by %j as %s', async (steps, kind, words) => {
     const { ending } = await play(steps, { role: makeRole({ paths: ['docs'] }) });
     expect(ending).toMatchObject({ kind, reason: expect.stringContaining(words) });
+  });
+
+  test('is unavailable if it waits for a person', async () => {
+    const team = makeTeam();
+    const running = team.run({
+      runner: { acp: ['sh', '-c', 'touch up; exec sleep 600'] },
+      deadlineMs: 600_000,
+      stallMs: 600_000,
+    });
+    await until(() => existsSync(join(team.cwd, 'up')));
+    skipAhead(121_000);
+    expect((await running).ending).toEqual({ kind: 'unavailable', reason: expect.stringContaining('no session') });
   });
 
   test('is unavailable if it does not speak the protocol', async () => {

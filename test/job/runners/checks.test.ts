@@ -67,6 +67,19 @@ describe('checkRunner', () => {
     expect(await failures(runner, 'api-key', { [key]: 'made-up' })).toEqual([]);
   });
 
+  test('gemini needs its sign-in or a key, and opencode a provider in settings that can be read', async () => {
+    const root = scratch();
+    for (const name of ['gemini', 'opencode']) writeFiles(root, { [name]: '#!/bin/sh\necho 9.0.0' });
+    const check = (runner: string, auth = 'login') => failures(runner, auth, { PATH: root }, root);
+    expect(await check('gemini')).toEqual([expect.stringContaining('sign in with Google')]);
+    expect(await check('gemini', 'api-key')).toEqual([expect.stringContaining('GEMINI_API_KEY')]);
+    expect(await check('opencode')).toEqual([expect.stringContaining('no provider')]);
+    writeFiles(root, { '.gemini/oauth_creds.json': '{}', '.config/opencode/opencode.json': '{"provider":{"a":{}}}' });
+    expect([await check('gemini'), await check('opencode')]).toEqual([[], []]);
+    writeFiles(root, { '.config/opencode/opencode.json': '{' });
+    expect(await check('opencode')).toEqual([expect.stringContaining('opencode.json cannot be read')]);
+  });
+
   test("takes a subscription's token as a sign-in", async () => {
     const env = { CLAUDE_CODE_OAUTH_TOKEN: 'made-up', ...(await scriptedMessagesApi(inTurn())).env };
     expect(await failures('claude-code', 'login', env)).toEqual([]);

@@ -16,17 +16,19 @@ interface Parties {
   profile: Profile;
   servers: RoleServer[];
   mcpServers: Acp.McpServer[];
+  lacksCrewtab(): boolean;
 }
 
 export interface Conversation {
   isBusy(): boolean;
   /** Call it when the agent is gone. */
-  close(): { hasStarted: boolean; lastMessage: string };
+  close(): { hasStarted: boolean; hasReplied: boolean; lastMessage: string };
 }
 
 const CANCELLED: Acp.RequestPermissionResponse = { outcome: { outcome: 'cancelled' } };
 const HELD_BACK: string =
   'Your last call was held back so that you read this first. Make it again if it is still right.';
+const LONGEST_START_MS: number = 120_000;
 const MOST_OVERSTEPS: number = 2;
 const LONGEST_MESSAGE: number = 1_000_000;
 
@@ -38,7 +40,7 @@ function choose(
   return option ? { outcome: { outcome: 'selected', optionId: option.optionId } } : CANCELLED;
 }
 
-export function converse(run: Run, { acp, stream, profile, servers, mcpServers }: Parties): Conversation {
+export function converse(run: Run, { acp, stream, profile, servers, mcpServers, lacksCrewtab }: Parties): Conversation {
   const { call } = run;
   const calls = followCalls(run, profile, servers, overstep);
   const newsBefore = makeNews(run);
@@ -126,6 +128,8 @@ export function converse(run: Run, { acp, stream, profile, servers, mcpServers }
     await agent.request('initialize', { protocolVersion: acp.PROTOCOL_VERSION, clientCapabilities: {} });
     const session = await agent.request('session/new', { cwd: call.cwd, mcpServers });
     sessionId = session.sessionId;
+    if (lacksCrewtab())
+      return { kind: 'unavailable', reason: "crewtab's MCP server did not start. Run crewtab doctor." };
     const { system, model } = profile.untold;
     if (model !== null) {
       const configId = session.configOptions?.find(({ category }) => category === 'model')?.id;
@@ -152,6 +156,14 @@ export function converse(run: Run, { acp, stream, profile, servers, mcpServers }
     return { kind: 'exited' };
   }
 
+  // Otherwise an agent that waits for a person would stall, and that counts against the task.
+  const startBy = Date.now() + LONGEST_START_MS;
+  const timer = setInterval(() => {
+    const reason = 'The agent opened no session in two minutes. See that its command speaks ACP, and is signed in.';
+    if (!hasStarted && Date.now() > startBy) run.end({ kind: 'unavailable', reason });
+  }, 200);
+  run.defer(() => clearInterval(timer));
+
   talk(connection)
     .catch((error: unknown): Ending => {
       const ending = failureOf(error, hasReplied);
@@ -166,7 +178,7 @@ export function converse(run: Run, { acp, stream, profile, servers, mcpServers }
       connection.close();
       endMessage();
       profile.meter?.catchUp();
-      return { hasStarted, lastMessage };
+      return { hasStarted, hasReplied, lastMessage };
     },
   };
 }

@@ -21,8 +21,10 @@ export interface Profile {
   /** It reports what is spent by itself, sooner or more fully than the protocol does. */
   meter?: { catchUp(): void };
   hear?(update: SessionUpdate): void;
-  /** Takes each line of its stderr. */
+  /** Takes each line that it prints outside the protocol. */
   readLog(line: string): void;
+  /** It has started its MCP servers by the time that it opens a session. */
+  awaitsServers?: boolean;
   /** Only if it takes a prompt in mid-turn. Resolves when it has the next, which its model will then be given. */
   nextPromptTaken?(): Promise<void>;
   /** If a turn is cancelled, it forgets the results of the calls that the model's last reply has made. */

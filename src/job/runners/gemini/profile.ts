@@ -96,8 +96,11 @@ export const openGemini: OpenProfile = async (run, { system, servers }) => {
     untold: { system: '', model: null },
     asShell: home.asShell,
     secrets: [...home.signIns, ...link],
-    ...{ toolOf, meter, forgetsResults: true },
-    readLog: () => {},
+    ...{ toolOf, meter, forgetsResults: true, awaitsServers: true },
+    readLog(line): void {
+      const reason = `gemini's sign-in was refused, or Google was not reached. ${GEMINI.signIn}`;
+      if (line.includes('Please visit the following URL to authorize')) run.end({ kind: 'unavailable', reason });
+    },
     // It tells of a retry as a thought, and would sleep for minutes.
     hear(update): void {
       if (update.sessionUpdate !== 'agent_thought_chunk' || update.content.type !== 'text') return;

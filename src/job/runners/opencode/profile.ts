@@ -24,6 +24,8 @@ const SWITCHES: Record<string, string> = Object.fromEntries(
   ]),
 );
 
+const ADVICE: string = 'When one of several calls is refused, others may be rejected with it. Make those again.';
+
 /** It would download its library for plugins at each start, unless a lock file says that it is there. */
 const INSTALLED: string = JSON.stringify({ packages: { '': { dependencies: { '@opencode-ai/plugin': '*' } } } });
 
@@ -66,7 +68,7 @@ export const openOpencode: OpenProfile = async (run, { system, servers }) => {
       title: { disable: true },
       ...(call.mode === 'triage' && { build: { prompt: 'Follow your instructions.' } }),
     },
-    instructions: [home.write('system.md', system)],
+    instructions: [home.write('system.md', call.mode === 'triage' ? system : `${system}\n\n${ADVICE}`)],
     ...{ snapshot: false, share: 'disabled', formatter: false, lsp: false },
     experimental: { continue_loop_on_deny: true },
   };
@@ -93,6 +95,7 @@ export const openOpencode: OpenProfile = async (run, { system, servers }) => {
     asShell: home.asShell,
     secrets: [...home.signIns, link, join(home.folder, '.local/share/opencode/log')],
     toolOf,
+    awaitsServers: true,
     meter: { catchUp: () => {} },
     ...readPlugin(run),
   };
