@@ -59,6 +59,8 @@ export function readPlugin(run: Run): Pick<Profile, 'readLog' | 'nextPromptTaken
     nextPromptTaken: () =>
       new Promise((resolve) => {
         taken = resolve;
+        // A call is held meanwhile, so a line that never comes must not hold it to the session's end.
+        setTimeout(resolve, LONGEST_WAIT_MS).unref();
       }),
   };
 }
