@@ -64,9 +64,11 @@ async function filePatches(trees: TwoTrees, most: number): Promise<FilePatch[]> 
     const patch = patches[at] ?? '';
     const generated = marked.has(path) || isGenerated(path);
     const ends = [...patch.matchAll(/\n(new|deleted) file mode/g)];
+    const mode = /\nnew mode (\d+)/.exec(patch)?.[1];
     const notes = [
       added === '-' ? 'binary' : `+${added} -${removed}`,
       ends.length === 1 && ends[0]?.[1],
+      mode && (mode === '100755' ? 'now executable' : 'no longer executable'),
       old && `was ${shown(old)}`,
       generated && 'generated',
     ];

@@ -1,4 +1,4 @@
-import { rmSync, symlinkSync } from 'node:fs';
+import { chmodSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { describeChange } from '../../src/forge/describe-change.ts';
@@ -36,6 +36,11 @@ test('a lock file, or a long file, hides no other change', async () => {
   ]);
   expect(text).toMatch(/\+long \d+\n\[Cut here\]\n.*-safe\n\+unsafe\n.*\+Words\n.*git diff HEAD~ HEAD/s);
   expect(Buffer.byteLength(text)).toBeLessThanOrEqual(20_000);
+});
+
+test('the list says that a file became executable', async () => {
+  const trees = change({ run: 'x\n' }, (path) => chmodSync(join(path, 'run'), 0o755));
+  expect(listed(await describeChange(trees, 1000))[0]).toBe(' run | +0 -0, now executable');
 });
 
 test('the list is whole when it alone is over the size', async () => {

@@ -32,10 +32,10 @@ function askAbout(root: string, id: string, { ignored, shelved }: Loose): void {
 
 /** For a branch that was made outside a session. */
 export async function askAboutDropped(team: Team, task: Task): Promise<void> {
-  const project = isFinished(task) ? null : await localProjectFor(team, task);
+  // A project that is out of reach is the gate's to report.
+  const project = isFinished(task) ? null : await localProjectFor(team, task).catch(() => null);
   if (project === null) return;
   const [branch, main] = [await branchOf(team.root, task), branchName(project)];
-  // A project that is out of reach is the gate's to report.
   const commits = await openRepository(project)
     .then((repository) => droppedUnder(repository, branch))
     .catch(() => []);

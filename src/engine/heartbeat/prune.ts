@@ -16,6 +16,9 @@ import { clearAway } from '../session/clear-away.ts';
 
 const changedAt = (path: string): number => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? Infinity;
 
+/** What a `doctor` that was interrupted leaves. Its name is never used again. */
+const REHEARSED: RegExp = /^doctor-\d+-/;
+
 function pruneTranscripts(root: string, cutoff: number): void {
   const paths = listFolder(join(root, TRANSCRIPTS)).map((name) => join(root, TRANSCRIPTS, name));
   for (const path of paths) if (path.endsWith('.jsonl') && changedAt(path) <= cutoff) rmSync(path, { force: true });
@@ -25,6 +28,7 @@ async function pruneCheckout(view: View, project: string, name: string, cutoff: 
   const { root } = view.team;
   const folder = checkoutFolder(root, project, name);
   if (Number(KEPT.exec(name)?.[1]) <= cutoff) return removeFolder(folder);
+  if (REHEARSED.test(name) && changedAt(folder) <= cutoff) return removeFolder(folder);
   const status = view.board.statusOf(name);
   if (status === null || !isFinished({ status }) || listSessions(root).some(({ task }) => task === name)) return;
   const task = await anyTask(view, name);
@@ -38,7 +42,7 @@ export async function prune(runtime: Runtime, view: View): Promise<void> {
   pruneTranscripts(root, cutoff);
   for (const project of Object.keys(settings.projects)) {
     const names = listFolder(checkoutFolder(root, project, ''));
-    for (const name of names.filter((each) => /^TASK-\d+$/.test(each) || KEPT.test(each))) {
+    for (const name of names.filter((each) => /^TASK-\d+$/.test(each) || KEPT.test(each) || REHEARSED.test(each))) {
       await pruneCheckout(view, project, name, cutoff).catch((error: unknown) =>
         runtime.warn(`The checkout ${name} was not pruned: ${messageOf(error)}`),
       );

@@ -1,5 +1,5 @@
 // No task completes without its work.
-import { existsSync, rmSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { approve } from '../../../src/commands/tasks/approve.ts';
@@ -145,10 +145,10 @@ test("a cancelled task's checkout leaves the disk after `keep`, and its branch s
   const team = steppedTeam({ project: {} });
   const [id, open] = [await team.add(), await team.add()];
   for (const each of [id, open]) await team.work(each, 'touch saved.js');
-  team.write({ [`.crewtab/worktrees/site/${id}/unsaved.js`]: '' });
+  team.write({ [`.crewtab/worktrees/site/${id}/unsaved.js`]: '', '.crewtab/worktrees/site/doctor-7-checks/a': '' });
   await team.owner(cancel, { id });
   await pruneAfter(team, 13);
-  expect(existsSync(join(checkouts(team), id))).toBe(true);
+  expect(listFolder(checkouts(team))).toEqual(expect.arrayContaining([id, 'doctor-7-checks']));
   await pruneAfter(team, 15);
   expect(listFolder(checkouts(team))).toEqual([open, `${open}.tracker`]);
   expect(filesOf(team.site, `crewtab/${id}`)).toEqual(['README.md', 'saved.js', 'unsaved.js']);
