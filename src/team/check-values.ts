@@ -63,9 +63,10 @@ function unknownKey(root: Shape, at: Key[], key: string): Fault {
 function explain(issue: Issue, root: Shape, within: Key[]): Fault[] {
   const at = [...within, ...issue.path];
   if (issue.code === 'unrecognized_keys') return issue.keys.map((key) => unknownKey(root, at, key));
-  // Each union is a word or else a section. For a section, the mistake is inside it.
+  // Each union is a word or else sections. For a section, the mistake is inside the one that knows its keys.
   if (issue.code === 'invalid_union' && isRecord(issue.input)) {
-    return (issue.errors.at(-1) ?? []).flatMap((inner) => explain(inner, root, at));
+    const meant = issue.errors.slice(1).find((inner) => inner.every(({ code }) => code !== 'unrecognized_keys'));
+    return (meant ?? issue.errors[1] ?? []).flatMap((inner) => explain(inner, root, at));
   }
   const shape = at.reduce(child, root);
   const example = exampleAt(root, at);

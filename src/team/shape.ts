@@ -28,9 +28,12 @@ function asShape(part: Shape | boolean | unknown[] | undefined): Shape {
   return typeof part === 'object' && !Array.isArray(part) ? part : {};
 }
 
-/** Of a key that takes a word or a section, the one asked for. */
+/** Of a key that takes a word or a section, the one asked for. Several sections are as one with all their keys. */
 export function branch(shape: Shape, section: boolean): Shape {
-  return shape.anyOf?.map(asShape).find((option) => (option.type === 'object') === section) ?? shape;
+  const options = shape.anyOf?.map(asShape).filter(({ type }) => (type === 'object') === section) ?? [];
+  if (options.length < 2 || !section) return options[0] ?? shape;
+  const keys = options.flatMap(({ properties = {} }) => Object.entries(properties));
+  return { ...options[0], properties: Object.fromEntries(keys) };
 }
 
 export function child(shape: Shape, key: Key): Shape {

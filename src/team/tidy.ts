@@ -16,7 +16,7 @@ import {
 import { splitList } from './split-list.ts';
 
 /** Lists that one line of text cannot be split into, and what makes such a line more than one item. */
-const UNSPLIT: Record<string, RegExp> = { checks: /\n/, setup: /\n/, watch: /\n/, command: /\s/ };
+const UNSPLIT: Record<string, RegExp> = { checks: /\n/, setup: /\n/, watch: /\n/, command: /\s/, acp: /\s/ };
 const NUMBER = /^\$?(-?(?:\d[\d_]*\.?\d*|\.\d+))$/;
 const SWITCHES: Map<string, boolean> = new Map(
   Object.entries({ true: true, yes: true, on: true, false: false, no: false, off: false }),

@@ -89,6 +89,7 @@ test.each([
   ['limits: { sessions: 0 }', /more than 0/],
   ['limits: { usd_per_day: lots }', /must be a number/],
   ['limits: { wip: 1, WIP: 2 }', /limits.wip is set twice/],
+  ['runner: { acp: my-agent --acp }', /must be a list.*Example: acp: \[my-agent, --acp\]/s],
   ['runner: codx', /Did you mean "codex"/],
   ['runner: { command: ./agent --flag }', /must be a list.*Example: command: \[.\/my-agent, --flag\]/s],
   ['review: false', /one of: none; or a section with reviewer/],
