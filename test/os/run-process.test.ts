@@ -1,9 +1,12 @@
+import { randomUUID } from 'node:crypto';
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
+import { bubblewrapArguments, layOut } from '../../src/job/sandbox/mounts.ts';
 import { readText } from '../../src/os/files.ts';
 import { processReader } from '../../src/os/read-processes.ts';
 import { MAX_LINE_LENGTH, runProcess } from '../../src/os/run-process.ts';
+import { lacksSandbox } from '../support/needs.ts';
 import { scratch, until } from '../support/scratch.ts';
 
 function run(script, options = {}) {
@@ -118,3 +121,20 @@ test('a listener that throws ends the program, and the error reaches the caller'
   await expect(run('echo $$; exec sleep 100', { onLine }).result).rejects.toThrow('disk full');
   expect(living(pids)).toEqual([]);
 });
+
+test.skipIf(process.platform !== 'linux' || lacksSandbox())(
+  'in the sandbox, a process that has shed its marks, its session and its parent still ends with the job',
+  async () => {
+    const name = `escaper-${randomUUID()}`;
+    const escapers = () => processReader.list().filter(({ pid }) => processReader.argumentsOf(pid).at(-1) === name);
+    const stopper = new AbortController();
+    const { result } = run(`(env -i setsid sh -c 'sleep 100; :' ${name} 7>&- &); exec sleep 100`, {
+      within: ['bwrap', ...bubblewrapArguments(layOut([])), '--'],
+      signal: stopper.signal,
+    });
+    await until(() => escapers().length > 0);
+    stopper.abort();
+    expect((await result).reason).toBe('sh was stopped');
+    expect(escapers()).toEqual([]);
+  },
+);

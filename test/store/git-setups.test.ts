@@ -5,6 +5,7 @@ import { expect, test } from 'vitest';
 import { sync } from '../../src/commands/files/sync.ts';
 import { done } from '../../src/commands/tasks/done.ts';
 import { start } from '../../src/commands/tasks/start.ts';
+import { findRemote } from '../../src/store/git/remote.ts';
 import { drive, SAGE } from '../support/in-process.ts';
 import { git, writeFiles } from '../support/scratch.ts';
 import { makeTeam } from '../support/team.ts';
@@ -150,4 +151,12 @@ test("logs are committed where the user's git ignores *.log", async () => {
   await team.quiet();
   expect(team.git('ls-files', 'logs')).toMatch(/\.log$/);
   expect(team.git('status', '--short')).toBe('');
+});
+
+test("a remote is found in a file that the team's git config includes", async () => {
+  const team = makeTeam();
+  expect(await findRemote(team.root)).toBeNull();
+  team.write({ '.git/more': '[remote "origin"]\nurl = ../elsewhere\n' });
+  team.git('config', 'include.path', 'more');
+  expect(await findRemote(team.root)).toMatchObject({ name: 'origin' });
 });
