@@ -5,6 +5,7 @@ import { STATUS_MARK, writeStatusPage } from '../../format/status-page.ts';
 import { tryGit } from '../../os/git.ts';
 import { type Need, pauseNeed } from '../../schedule/needs.ts';
 import { Refusal } from '../../task/problem.ts';
+import { hashOf, readCache, writeCache } from '../files/cache.ts';
 import { STATUS } from '../files/layout.ts';
 import type { CommitMessage } from '../git/commit-message.ts';
 import { findRemote } from '../git/remote.ts';
@@ -72,8 +73,10 @@ async function refresh(tx: Writer): Promise<void> {
   if (same(page, current) || !(await keepsIt(tx))) return;
   if (current === null) {
     if ((await tryGit(root, ['check-ignore', '--quiet', STATUS])).code === 0) return;
-  } else await commitStatusEdit(tx);
+  } else if (readCache(root, STATUS, hashOf(current)) === null) await commitStatusEdit(tx);
   tx.files.write(STATUS, page);
+  // A page that is still as it was written here holds no edit, so git need not be asked.
+  writeCache(root, STATUS, hashOf(page), true);
 }
 
 /** Adds the page to the commit that is being made. A page that cannot be written never holds up the work. */
