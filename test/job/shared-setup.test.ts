@@ -39,6 +39,15 @@ test("setup runs once for the same inputs, and no agent's change to what it made
   expect(await team.merge(':')).toEqual({ seen: 'two', setups: 3 });
 }, 120_000);
 
+test('a hook that setup installs comes with the copy, and judges the work', async () => {
+  const hook = '.git/hooks/pre-commit';
+  const team = sharing(`printf '#!/bin/sh\\ntest ! -e work.js' > ${hook}; chmod +x ${hook}`, 'true');
+  const id = await team.add();
+  await team.work(id, 'touch work.js');
+  expect((await team.submit(id)).returned).toContain('pre-commit');
+  expect(await team.merge(':')).toEqual({ seen: '', setups: 1 });
+});
+
 const lacksVenv = lacks('python3', spawnSync('python3', ['-c', 'import venv']).status === 0 ? null : 'it has no venv');
 
 test.skipIf(lacksVenv)('a copy of a virtualenv, or of a link, points at its own checkout', async () => {
@@ -53,6 +62,7 @@ test.skipIf(lacksVenv)('a copy of a virtualenv, or of a link, points at its own 
 test.each([
   ['holds its path in a binary', 'mkdir deps; printf "%s\\0" "$PWD" > deps/binary'],
   ["changes the project's own files", 'echo more >> .gitignore'],
+  ['points git at other hooks', 'git config core.hooksPath deps/hooks'],
 ])('a setup that %s is run in each checkout', async (_, setup) => {
   expect((await sharing(setup, 'true').merge(':')).setups).toBe(3);
 });

@@ -18,10 +18,10 @@ const entriesIn = (top: string, folder: string): string[] =>
     .filter((name) => name !== '.git')
     .map((name) => join(folder, name));
 
-/** Not git's view, which stops at a submodule and leaves out what is ignored. */
+/** Not git's view, which stops at a submodule and leaves out what is ignored, and the hooks that a setup installs. */
 export function listFiles(top: string): Listing {
   const listing: Listing = new Map();
-  const paths = entriesIn(top, '');
+  const paths = [...entriesIn(top, ''), '.git/hooks'];
   for (const path of paths) {
     const content = contentOf(join(top, path));
     listing.set(path, content);
@@ -30,8 +30,12 @@ export function listFiles(top: string): Listing {
   return listing;
 }
 
+/** A copy leaves git's config behind. The gate finds the hooks in `.husky` and `.githooks` without it. */
+const MOVES_HOOKS: RegExp = /^\s*hookspath\s*=(?!.*\.(husky|githooks)\b)/im;
+
 /** The topmost paths that are new. Null if an old one has changed, since a copy of that would undo a task's work. */
 export function madeSince(top: string, before: Listing): string[] | null {
+  if (MOVES_HOOKS.test(readFileSync(join(top, '.git/config'), 'utf8'))) return null;
   for (const [path, content] of before) {
     if (!lstatSync(join(top, path), { throwIfNoEntry: false }) || contentOf(join(top, path)) !== content) return null;
   }
