@@ -12,6 +12,7 @@ import { collectWork } from '../session/collect-work.ts';
 import { keepLevel } from '../session/keep-level.ts';
 import { keepResult, NOTHING_SPENT, type Result, readResult } from '../session/result.ts';
 import type { Close, Supervision } from '../session/supervision.ts';
+import { leftObjection } from './left-objection.ts';
 import { runPlan } from './run-plan.ts';
 import { runReview } from './run-review.ts';
 import { runWork } from './run-work.ts';
@@ -55,7 +56,10 @@ export async function runSession(run: Supervision<TaskSession>): Promise<Close> 
   const view = await openView(root);
   const { saved, ...ran } = await runAgentOf(run, view);
   const result = keepResult(root, session.id, ran);
-  const work = await collectWork(view.team, session, view.board.byId.get(session.task), saved);
+  const claimed = view.board.byId.get(session.task);
+  const work = await collectWork(view.team, session, claimed, saved);
+  // Work that cannot be read is for the gate to report.
+  if (work.progress && claimed) work.progress = !(await leftObjection(root, claimed).catch(() => false));
   // From memory, so that the cost is recorded even if .crewtab/ was deleted meanwhile.
   return (tx) => closeSession(tx, session, work, runtime.now(), result);
 }

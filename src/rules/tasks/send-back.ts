@@ -58,9 +58,12 @@ export function wouldBlockIfRejected(task: Task, settings: Settings): boolean {
   return isOwnersRevert(task) || usedCap(rejected, settings) !== null;
 }
 
+/** As Returned Because holds it. */
+export const returnedFor = ({ headline }: Pick<Feedback, 'headline'>): string => oneLine(headline, 300);
+
 /** Returns submitted work to its author, or escalates if the task has used up a cap. */
 export async function sendBack(tx: Transaction, actor: Actor, task: Task, feedback: Feedback): Promise<Task> {
-  const returned = oneLine(feedback.headline, 300);
+  const returned = returnedFor(feedback);
   const way = feedback.reopens ? 'reopen' : 'return';
   let back = await move(tx, actor, way, task, {
     ...UNCHECKED,

@@ -19,6 +19,20 @@ test("work with one of the team's secrets goes back, and the secret reaches no c
   expect(git(team.site, 'log', '-p', 'main')).not.toMatch(new RegExp(`${hosts}|${teams}`));
 });
 
+test('work that keeps coming back for the same objection is blocked after its strikes, however much it changes', async () => {
+  const team = gateTeam({
+    project: {},
+    limits: { attempts: 2 },
+    work: `printf '<<<<<<< ours\\n=======\\n>>>>>>> theirs\\n' >> a.js; ${DONE}`,
+  });
+  await team.add('sage', 'Work');
+  await team.runUntilIdle();
+  expect(team.sessionsRun()).toHaveLength(3);
+  expect((await team.get(1)).blockedReason).toBe(
+    '2 sessions in a row made no progress (limits.attempts). Last: It leaves conflict markers in: a.js',
+  );
+});
+
 test('a typed "completed" does not release dependants while the work waits in review', async () => {
   const team = gateTeam({ project: {} });
   await team.add('sage', 'Work', { reviewer: 'owner' });
