@@ -3,6 +3,7 @@ import { returnedFor } from '../../rules/tasks/send-back.ts';
 import { localProjectFor } from '../../store/read/projects.ts';
 import { openView } from '../../store/read/view.ts';
 import type { Task } from '../../task/task.ts';
+import { readSubmission } from '../gate/submission.ts';
 
 /** `claimed` is the task as its session found it. A failed check says too little: it may fail for another cause. */
 export async function leftObjection(root: string, claimed: Task): Promise<boolean> {
@@ -10,7 +11,6 @@ export async function leftObjection(root: string, claimed: Task): Promise<boolea
   const { team, board } = await openView(root);
   const task = board.byId.get(claimed.id);
   if (task?.status !== 'in-review') return false;
-  const { readSubmission } = await import('../gate/submission.ts');
   const { objection } = await readSubmission(team, task, await localProjectFor(team, task));
   return objection !== null && returnedFor(objection) === claimed.returned;
 }
