@@ -66,6 +66,8 @@ export async function startGitHub() {
     isExempt: false,
     /** Whether each conversation is resolved, which the branch requires. */
     threads: [] as boolean[],
+    /** The code owners who were asked for a review, and whether that request stands. */
+    owners: [] as boolean[],
     /** The heads in the merge queue, and the last removal from it, by a pull request's number. */
     queue: new Map(),
     removals: new Map(),
@@ -119,6 +121,8 @@ export async function startGitHub() {
       isMergeQueueEnabled: state.protection.queue,
       isInMergeQueue: state.queue.has(number),
       reviewThreads: { nodes: state.threads.map((isResolved) => ({ isResolved })) },
+      reviewRequests: { nodes: state.owners.filter(Boolean).map(() => ({ asCodeOwner: true })) },
+      everRequested: { nodes: state.owners.map(() => ({})) },
       timelineItems: { nodes: [state.removals.get(number) ?? []].flat() },
     };
     return { data: { node } };
@@ -185,6 +189,7 @@ export async function startGitHub() {
     if (login) return login in PERMISSIONS ? [200, { permission: PERMISSIONS[login] }] : [404, {}];
     if (path.startsWith('/rules/'))
       return page(url, state.protection.signatures ? [{ type: 'required_signatures' }] : state.rules);
+    if (path === '/rulesets/1') return [200, { current_user_can_bypass: state.isExempt ? 'exempt' : 'never' }];
     if (path === '/branches/main/protection')
       return [200, { required_linear_history: { enabled: state.protection.linear } }];
     if (path === '/branches/main') return [200, { commit: { sha: git(bare, 'rev-parse', 'main') } }];

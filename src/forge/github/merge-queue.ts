@@ -6,6 +6,8 @@ import type { Pull } from './pulls.ts';
 const QUERY: string = `query($id: ID!) { node(id: $id) { ... on PullRequest {
   merged reviewDecision isMergeQueueEnabled isInMergeQueue
   reviewThreads(last: 100) { nodes { isResolved } }
+  reviewRequests(last: 100) { nodes { asCodeOwner } }
+  everRequested: timelineItems(last: 1, itemTypes: [REVIEW_REQUESTED_EVENT]) { nodes { __typename } }
   timelineItems(last: 1, itemTypes: [REMOVED_FROM_MERGE_QUEUE_EVENT]) {
     nodes { ... on RemovedFromMergeQueueEvent { reason beforeCommit { oid } } }
   }
@@ -18,6 +20,9 @@ const place = z.object({
   isMergeQueueEnabled: z.boolean(),
   isInMergeQueue: z.boolean(),
   reviewThreads: z.object({ nodes: z.array(z.object({ isResolved: z.boolean() })) }),
+  reviewRequests: z.object({ nodes: z.array(z.nullable(z.object({ asCodeOwner: z.boolean() }))) }),
+  /** Any review ends a request, even one that only comments. */
+  everRequested: z.object({ nodes: z.array(z.unknown()) }),
   timelineItems: z.object({ nodes: z.array(removal) }),
 });
 export type QueuePlace = z.infer<typeof place>;

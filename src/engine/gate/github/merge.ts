@@ -46,10 +46,14 @@ async function whyNot({ hub, project, remote }: Visit, pull: Pull, place: QueueP
   // Whatever the state, since a ruleset may exempt the token's user.
   const review = place?.reviewDecision;
   // Under a ruleset, GitHub may give no decision.
-  const isShort = !review && rules.approvals > 0 && (await countApprovals(hub, pull.number)) < rules.approvals;
+  const asksOwners = !review && rules.codeOwners;
+  if (asksOwners && place?.reviewRequests.nodes.some((request) => request?.asCodeOwner))
+    return `${blocks}: a code owner's review is still requested there`;
+  const needed = Math.max(rules.approvals, asksOwners && place?.everRequested.nodes.length ? 1 : 0);
+  const isShort = !review && needed > 0 && (await countApprovals(hub, pull.number)) < needed;
   if (isShort || review === 'REVIEW_REQUIRED' || (isBlocked && review === 'CHANGES_REQUESTED'))
     return `${blocks}: it needs a person's approval there`;
-  if (isBlocked && place?.reviewThreads.nodes.some(({ isResolved }) => !isResolved))
+  if ((isBlocked || rules.resolution) && place?.reviewThreads.nodes.some(({ isResolved }) => !isResolved))
     return `${blocks}, and a conversation there is not resolved`;
   // A merge queue may itself be what blocks a plain merge. It has its own method, and refuses for a required check.
   if (place?.isMergeQueueEnabled) return null;
