@@ -31,11 +31,22 @@ test("an admin's token merges nothing that GitHub blocks, and a fast status is n
   await hub.as('stranger', 'POST', '/pulls/1/reviews', { event: 'APPROVE' });
   await team.beat();
   expect(await team.get(1)).toMatchObject({ waiting: expect.stringContaining("needs a person's approval") });
-  await hub.as('person', 'POST', '/pulls/1/reviews', { event: 'APPROVE', body: 'Good' });
+  const parameters = { require_code_owner_review: true, required_review_thread_resolution: true };
+  hub.rules = [{ type: 'pull_request', ruleset_id: 1, parameters }];
   hub.protection.linear = true;
-  await team.beat();
-  expect((await team.get(1)).waiting).toContain('do not allow the method "merge"');
-  hub.protection.linear = false;
+  const waitsFor = async (state, words: string) => {
+    Object.assign(hub, state);
+    await team.beat();
+    expect((await team.get(1)).waiting).toContain(words);
+  };
+  // No file has an owner. Then one has, who answers without approving.
+  await waitsFor({ threads: [false] }, 'is not resolved');
+  await waitsFor({ threads: [true], owners: [false] }, "needs a person's approval");
+  await hub.as('person', 'POST', '/pulls/1/reviews', { event: 'APPROVE', body: 'Good' });
+  await waitsFor({ owners: [false, true] }, "code owner's review is still requested");
+  // One of a file's two owners is enough, which GitHub tells a token that it binds.
+  await waitsFor({ isExempt: false }, 'do not allow the method "merge"');
+  Object.assign(hub, { isExempt: true, owners: [false, false] }).protection.linear = false;
   await team.beat();
   expect([team.onMain(hub.bare), team.sessionsRun()]).toEqual([['README.md', 'TASK-1.txt'], ['work sage 1']]);
 });
@@ -101,8 +112,7 @@ test.skipIf(missing('git-lfs', 'version'))("LFS files go with the branch, and ot
     writeFileSync(join(uploads, hash('sha256', text)), text);
     return `version https://git-lfs.github.com/spec/v1\noid sha256:${hash('sha256', text)}\nsize ${text.length}\n`;
   };
-  git(team.site, 'lfs', 'install', '--local', '--skip-repo');
-  git(team.site, 'lfs', 'track', '*.bin');
+  // The owner's clone has never seen LFS.
   pushAsPerson('main', { '.gitattributes': '*.bin filter=lfs -text\n', 'theirs.bin': pointer('theirs\n') });
   await team.add('sage', 'Draw');
   await team.beat();
