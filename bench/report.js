@@ -23,7 +23,7 @@ const TARGETS = {
     cold: [atMostNode(50), fits(80)],
     report: [fits(80)],
     waiting: [fits(80)],
-    handover: [within(500)],
+    handover: [within(500), fits(80)],
   },
   large: {
     read: [grows(2), fits(120)],
@@ -31,7 +31,7 @@ const TARGETS = {
     cold: [grows(10), fits(120)],
     report: [fits(120)],
     waiting: [fits(120)],
-    handover: [grows(1.3), within(1000)],
+    handover: [grows(1.3), within(1000), fits(120)],
   },
 };
 

@@ -34,7 +34,7 @@ async function runChain({ place, argv }, { length = 1, project = 'none', work = 
   }
   place.run([...argv, 'dispatch', AGENTS[0], ids[0]]);
   await until(() => existsSync(mark(`${ids[0]}.started`)), 'the first agent starts');
-  await meanwhile?.(() => existsSync(mark(`${ids[0]}.exited`)));
+  await meanwhile?.(() => existsSync(mark(`${ids.at(-1)}.exited`)));
   const sessions = () => readdirSync(join(place.cwd, '.crewtab/run/sessions'));
   await until(() => existsSync(mark(`${ids.at(-1)}.exited`)), 'the last agent exits');
   await until(() => sessions().length === 0 && json('show', ids.at(-1)).status === 'completed', 'all is completed');
@@ -51,21 +51,23 @@ function supervisors(place) {
     .map((line) => Number.parseInt(line, 10) / 1024);
 }
 
-async function handover(team, project) {
-  const runs = await runChain(team, { length: 6, project });
-  return { ms: median(runs.slice(1).map(({ started }, at) => started - runs[at].exited)) };
-}
-
-/** One session, whose supervisor's memory is sampled until the agent exits. */
-async function watched(team, work) {
+/** The supervisors' memory is sampled until the last agent exits. */
+async function watched(team, chain) {
   const samples = [];
   const meanwhile = (exited) => until(() => samples.push(...supervisors(team.place)) && exited(), 'the agent exits');
-  const [{ started, exited }] = await runChain(team, { work, meanwhile });
+  const [{ started, exited }] = await runChain(team, { ...chain, meanwhile });
   return { ms: exited - started, mb: Math.max(...samples) };
 }
 
-const waiting = async (team) => ({ mb: (await watched(team, 'sleep 3')).mb });
-const flood = (team) => watched(team, `yes '${prose(1, 199)}' | head -c ${GIGABYTE} || exit`);
+/** Sampling would slow the timed chain, so memory is taken from another. */
+async function handover(team, project) {
+  const runs = await runChain(team, { length: 6, project });
+  const { mb } = await watched(team, { length: 6, project });
+  return { ms: median(runs.slice(1).map(({ started }, at) => started - runs[at].exited)), mb };
+}
+
+const waiting = async (team) => ({ mb: (await watched(team, { work: 'sleep 3' })).mb });
+const flood = (team) => watched(team, { work: `yes '${prose(1, 199)}' | head -c ${GIGABYTE} || exit` });
 
 export const SESSIONS = {
   handover: {

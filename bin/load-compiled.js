@@ -6,10 +6,10 @@ const { basename, dirname, join } = require('node:path');
 const { Script } = require('node:vm');
 
 /** V8 keeps only the functions that have run, so each of the frequent commands has its own copy. */
-const FREQUENT = 'list show status heartbeat add start checkpoint done approve supervise attempt mcp'.split(' ');
+const FREQUENT = 'list show status heartbeat add start checkpoint done approve attempt mcp'.split(' ');
 
-/** These pass all of a team's past through memory. Left to grow as it likes, V8's heap adds 30 MB or more. */
-const SWEEPING = 'history stats report search --all'.split(' ');
+/** These pass a team's past, or an agent's output, through memory. Left alone, V8's heap grows by 30 MB or more. */
+const SWEEPING = 'supervise history stats report search --all'.split(' ');
 
 /** Not for every command: once a flag is set, Node compiles its own modules afresh. */
 function keepHeapSmall() {

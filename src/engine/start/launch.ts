@@ -11,9 +11,6 @@ export const LOCK_FD: number = 3;
 export const SUPERVISION_MARK: string = 'CREWTAB_SUPERVISION';
 export const SUPERVISOR_LOG: string = '.crewtab/supervisor.log';
 
-/** A waiting supervisor stays small, however fast its agent prints. */
-const NODE_FLAGS: string[] = ['--max-semi-space-size=1'];
-
 /** A parent's debugger or preloaded script could crash every supervisor. Its choice of certificates is needed. */
 function environment(): NodeJS.ProcessEnv {
   const NODE_OPTIONS = process.env.NODE_OPTIONS?.match(/--use-\w+-ca\b/g)?.join(' ');
@@ -31,7 +28,7 @@ export async function launchSupervisor(
   const log = join(root, SUPERVISOR_LOG);
   const errors = openSync(log, (statSync(log, { throwIfNoEntry: false })?.size ?? 0) > 200_000 ? 'w' : 'a');
   try {
-    const child = spawn(node, [...NODE_FLAGS, bin, '-C', root, 'supervise', session.id], {
+    const child = spawn(node, [bin, '-C', root, 'supervise', session.id], {
       cwd: root,
       env: environment(),
       detached: true,
