@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { overRoute, type Route } from '../os/git-route.ts';
 import { MINUTE } from '../task/time.ts';
 import { land } from './land.ts';
+import { FETCH_LFS, usesLfs } from './lfs.ts';
 import { openRepository, type Project } from './project.ts';
 import { type Git, isAncestor } from './project-git.ts';
 
@@ -55,6 +56,8 @@ export async function follow(
   const [{ tip }, newest] = await Promise.all([openRepository(project), git.run(['rev-parse', '--verify', tracking])]);
   if (await isAncestor(git, newest, tip)) return { kind: 'level' };
   if (!(await isAncestor(git, tip, newest))) return { kind: 'diverged' };
+  // A checkout that lacks one of these files tries again, and says why.
+  if (await usesLfs(git, newest)) await transfer(git, route, ['lfs', ...FETCH_LFS, remote, newest], 15 * MINUTE);
   const landing = await land(project, tip, newest);
   if (landing.kind === 'landed') return { kind: 'level' };
   return { kind: 'held', reason: landing.kind === 'waiting' ? landing.reason : `${project.branch} has just moved.` };
@@ -64,9 +67,9 @@ export async function follow(
 export async function push(project: Project, { remote, theirs }: Upstream, route: Route): Promise<string | null> {
   const { git, common, tip } = await openRepository(project);
   // Git LFS uploads from a hook, and no hook runs here.
-  const usesLfs = existsSync(join(common, 'lfs/objects'));
+  const hasLfsFiles = existsSync(join(common, 'lfs/objects'));
   return (
-    (usesLfs ? await transfer(git, route, ['lfs', 'push', remote, tip], 15 * MINUTE) : null) ??
+    (hasLfsFiles ? await transfer(git, route, ['lfs', 'push', remote, tip], 15 * MINUTE) : null) ??
     (await transfer(git, route, ['push', '--quiet', '--no-follow-tags', '--', remote, `${tip}:${theirs}`], 5 * MINUTE))
   );
 }

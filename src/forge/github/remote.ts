@@ -1,10 +1,9 @@
 // git's side of GitHub. crewtab keeps its own copy of the branch there, so the user's branch and checkout never move.
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
 import type { GitResult } from '../../os/git.ts';
 import { overRoute } from '../../os/git-route.ts';
 import { Refusal } from '../../task/problem.ts';
 import { MINUTE } from '../../task/time.ts';
+import { FETCH_LFS, usesLfs } from '../lfs.ts';
 import type { GitHubTarget } from '../project.ts';
 import { gitIn, resolveNames } from '../project-git.ts';
 import type { GitHubAccess } from './access.ts';
@@ -63,20 +62,11 @@ async function transfer(remote: Remote, verb: 'fetch' | 'push', flags: string[],
 
 const FETCH_FLAGS = ['--no-tags', '--no-write-fetch-head', '--refmap='];
 
-/** A clone has no folder for LFS if the project took it up later. The first fetch makes one, which checkouts go by. */
-async function usesLfs({ path }: Remote, commit: string): Promise<boolean> {
-  const git = gitIn(path);
-  if (existsSync(join(await git.run(['rev-parse', '--path-format=absolute', '--git-common-dir']), 'lfs'))) return true;
-  const search = ['grep', '-qE', '^[^#]*[[:space:]]filter=lfs', commit, '--', ':(top,glob)**/.gitattributes'];
-  return (await git.attempt(search, { env: { GIT_LITERAL_PATHSPECS: '0' }, about: [commit] })).code === 0;
-}
-
 /** Git LFS moves its files from a hook and a filter, and neither runs here. Only here does it have the token. */
 async function transferLfs(remote: Remote, command: string[], commit: string): Promise<void> {
-  if (await usesLfs(remote, commit)) await ask(remote, ['lfs', ...command, remote.github.remote, commit], 15 * MINUTE);
+  if (await usesLfs(gitIn(remote.path), commit))
+    await ask(remote, ['lfs', ...command, remote.github.remote, commit], 15 * MINUTE);
 }
-
-const FETCH_LFS = ['fetch', '--include=', '--exclude='];
 
 export async function fetchBase(remote: Remote): Promise<void> {
   const mirror = `refs/heads/${mirrorOf(remote.github)}`;
