@@ -33,7 +33,9 @@ describe.skipIf(lacksSandbox()).each([gemini, opencode])('$runner', (cli) => {
       cli.read(join(team.cwd, 'link')),
       cli.read(signIn),
       cli.shell(`env; cat /proc/*/environ ${signIn} 2>&1 | grep -ac made-u[p]; git status --short`),
-      ...Array(2).fill(cli.write(join(team.cwd, 'docs/b.md'))),
+      cli.write(join(team.cwd, 'docs/b.md')),
+      cli.shell('cat README.md'),
+      cli.write(join(team.cwd, 'docs/c.md')),
       report('checkpoint'),
     );
     const role = makeRole({ paths: ['docs/**'], tool_budget: 3 });
@@ -42,11 +44,14 @@ describe.skipIf(lacksSandbox()).each([gemini, opencode])('$runner', (cli) => {
     expect(git(team.cwd, 'status', '--short', '-uall')).toBe('?? docs/a.md');
     expect(requests[0].system).toMatch(/You are sage.*a budget of 3 tool calls/s);
     expect(JSON.stringify(requests[0].headers)).toContain('made-up');
-    expect(requests.at(-1).prompt).toMatch(/outside what this role may change: docs.*All 3 tool calls are used/s);
+    expect(requests.at(-1).prompt).toMatch(
+      /Write the article.*outside what this role may change: docs.*All 3 tool calls are used/s,
+    );
+    expect(results.join()).not.toContain('A project.');
     expect(results.join()).toMatch(/CREWTAB_AGENT=sage.*\n0\n\?\? docs\/\n/s);
     expect(JSON.stringify(requests.map(({ system, messages }) => [system, messages]))).not.toMatch(/made-up|-secret/);
     expect(team.reports()).toEqual(['tool checkpoint as the-token']);
-    expect(usage.outputTokens).toBe(9 * 20);
+    expect(usage.outputTokens).toBe(10 * 20);
   });
 
   test('reviews with no edit tool and no word from the author, and is ended in mid-turn at its budget', async () => {

@@ -110,7 +110,7 @@ export function followCalls(
 
   function complete({ toolCallId: id, content }: ToolCall): void {
     const { tool, paths } = deedOf(id);
-    // An agent need not ask, and Gemini does not for a command that only reads.
+    // An agent need not ask.
     const refusal = weigh(id);
     const isGranted = refusalOf(run, servers, { tool, grantedBy: grantedBy(tool), command: '' }) === null;
     if (refusal !== null && isGranted && tool !== 'Edit') onOverstep(refusal);

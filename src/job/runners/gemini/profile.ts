@@ -31,14 +31,17 @@ function toolOf({ toolCallId, _meta }: ToolCall): string {
   return mcp ? `mcp__${mcp.server_name}__${mcp.tool_name}` : (TOOLS[name] ?? name);
 }
 
-/** Left to itself, it reads and searches without asking. */
+/**
+ * It must ask before every call: stopped at any other moment, it forgets the whole turn, and the task with it.
+ * Under a rule with no pattern, it would run a command such as `ls` unasked.
+ */
 function policy(run: Run): string {
   const rule = (match: string, decision: string, priority: number): string =>
     `[[rule]]\n${match}\ndecision = "${decision}"\npriority = ${priority}\n`;
   return [
     rule('toolName = "*"', 'deny', 900),
     rule('toolName = "*"\nmcpName = "*"', 'ask_user', 999),
-    ...offeredTools(run, TOOLS).map((name) => rule(`toolName = "${name}"`, 'ask_user', 999)),
+    ...offeredTools(run, TOOLS).map((name) => rule(`toolName = "${name}"\nargsPattern = "."`, 'ask_user', 999)),
   ].join('\n');
 }
 
