@@ -26,15 +26,33 @@ export function spentBudget(goal: Task, state: Pick<TeamState, 'settings' | 'goa
   return `It has spent ${dollars(state.goalSpending.get(goal.id) ?? 0)} of its budget of ${dollars(goal.budgetUsd)}`;
 }
 
-/** A model of the team's whose calls the goal's budget would not count. */
-export function unpricedModel(goal: Task, { roles, settings }: TeamState): string | undefined {
-  if (goal.budgetUsd === null) return undefined;
+/** A model of the team's whose runner is known to tell only tokens. Any other shows by its first session. */
+function unpricedModel({ roles, settings }: TeamState): string | undefined {
   const engines = [...roles.values()].flatMap((role) =>
-    [role.model ?? settings.models.work].flat().map((model) => ({ ...usualEngine(role, settings), model })),
+    [settings.models.work].flat().flatMap((work) => {
+      const onStep = { ...settings, models: { ...settings.models, work } };
+      return [usualEngine(role, onStep), fallbackEngine(role, onStep) ?? []].flat();
+    }),
   );
-  const fallbacks = [...roles.values()].flatMap((role) => fallbackEngine(role, settings) ?? []);
-  return [...engines, ...fallbacks].find(({ runner, model }) => runner === 'codex' && !(model in settings.prices))
+  return engines.find(({ runner, model }) => (runner === 'codex' || runner === 'gemini') && !(model in settings.prices))
     ?.model;
+}
+
+/** Why the goal's budget lets no session start, and what to do about it. An unknown cost is not taken for none. */
+export function budgetStop(goal: Task, state: TeamState): { reason: string; help: string } | null {
+  if (goal.budgetUsd === null) return null;
+  const spent = spentBudget(goal, state);
+  if (spent !== null) return { reason: spent, help: `crewtab edit ${goal.id} --budget DOLLARS` };
+  const call = state.uncountedCalls?.get(goal.id);
+  const model = call?.model ?? unpricedModel(state);
+  if (model === undefined) return null;
+  const clear = `crewtab edit ${goal.id} --clear budget`;
+  if (call && (call.inputTokens === null || call.outputTokens === null))
+    return { reason: `Its budget cannot be kept, because ${call.agent}'s runner tells no cost`, help: clear };
+  return {
+    reason: `Its budget cannot be kept until prices in crewtab.yaml has the model "${model}"`,
+    help: `add its price (0 if it is free) or run ${clear}`,
+  };
 }
 
 /** The most that a new session on this task may spend of its goal's budget, in whole cents. 0: it must wait. */
@@ -44,7 +62,7 @@ export function roomInGoal(task: Task, state: TeamState): number {
   const left = leftOf(goal, state);
   const room = left - total(runningFor(goal, state).map((run) => run.budgetUsd));
   // Running sessions give back most of what they hold.
-  const isWorthIt = spentBudget(goal, state) === null && room >= Math.min(left, fullBudget(state.settings.limits)) / 2;
+  const isWorthIt = budgetStop(goal, state) === null && room >= Math.min(left, fullBudget(state.settings.limits)) / 2;
   return isWorthIt ? Math.floor(room * 100 + 1e-6) / 100 : 0;
 }
 

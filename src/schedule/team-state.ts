@@ -32,6 +32,8 @@ export interface TeamState {
   spending: Spending[];
   /** For each open goal that has a budget, all that it has spent. */
   goalSpending: Map<string, number>;
+  /** For each of those, a session whose cost is missing from that sum. */
+  uncountedCalls?: Map<string, Spending | undefined>;
   pauses: Pause[];
   paces: Pace[];
   /** For each agent, the order that its triage chose. */

@@ -1,7 +1,7 @@
 import { blockingLoop, findLoops, isReleased, loopReason, loopThrough } from '../task/dependencies.ts';
 import { awaitsApproval, isGoal } from '../task/goal.ts';
 import { isFinished, type Task } from '../task/task.ts';
-import { spentBudget, unpricedModel } from './goals.ts';
+import { budgetStop } from './goals.ts';
 import { exhaustion } from './retries.ts';
 import type { TeamState } from './team-state.ts';
 
@@ -35,14 +35,8 @@ function choreFor(task: Task, state: TeamState, loop: string[] | undefined): Cho
   if (cancelled !== undefined && task.status !== 'in-review') return { kind: 'strand', task, cancelled };
   if (awaitsApproval(task))
     return state.settings.plans === 'auto' && task.proposedAt !== null ? { kind: 'approve', task } : null;
-  const spent = isGoal(task) && task.status !== 'blocked' ? spentBudget(task, state) : null;
-  if (spent !== null) return escalate(spent, `crewtab edit ${task.id} --budget DOLLARS, then ${unblock}`);
-  const unpriced = isGoal(task) && task.status !== 'blocked' ? unpricedModel(task, state) : undefined;
-  if (unpriced !== undefined)
-    return escalate(
-      `Its budget cannot count Codex until prices in crewtab.yaml has ${unpriced}`,
-      `add it, then ${unblock}`,
-    );
+  const stop = isGoal(task) && task.status !== 'blocked' ? budgetStop(task, state) : null;
+  if (stop !== null) return escalate(stop.reason, `${stop.help}, then ${unblock}`);
   if (loop !== undefined) {
     const help = `choose who proceeds, as in ${unblock} --without ${loop[1]}`;
     // A task that waits on itself loops through itself.

@@ -4,7 +4,7 @@ import { passOverComment } from '../../rules/messages/heard.ts';
 import { keepOutOfSession } from '../../rules/sessions/on-task.ts';
 import { teamState } from '../../rules/state/team-state.ts';
 import { release, standings } from '../../rules/tasks/move.ts';
-import { spentBudget } from '../../schedule/goals.ts';
+import { budgetStop } from '../../schedule/goals.ts';
 import { liveTask } from '../../store/read/view.ts';
 import { loopThrough, unmetDependencies } from '../../task/dependencies.ts';
 import { isGoal } from '../../task/goal.ts';
@@ -35,13 +35,9 @@ export const unblock = command({
       statusAfter('unblock', waits ? { ...before, status: 'blocked' } : before, standings(tx, actor, before));
       keepOffOwnersBlock(tx, actor, before);
       keepOutOfSession(tx, actor, before);
-      const spent = isGoal(before) ? spentBudget(before, teamState(tx, context.now())) : null;
-      if (spent !== null)
-        throw new Refusal(
-          `${id} would be blocked again. ${spent}`,
-          [`First: crewtab edit ${id} --budget DOLLARS`],
-          'conflict',
-        );
+      const stop = isGoal(before) ? budgetStop(before, teamState(tx, context.now())) : null;
+      if (stop !== null)
+        throw new Refusal(`${id} would be blocked again. ${stop.reason}`, [`First: ${stop.help}`], 'conflict');
       const stray = without.find((other) => !before.dependsOn.includes(other));
       if (stray !== undefined) throw new Refusal(`${id} does not depend on ${stray}`, [`See crewtab show ${id}.`]);
       const dependsOn = before.dependsOn.filter(

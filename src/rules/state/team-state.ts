@@ -8,7 +8,7 @@ import { readWindows } from '../../store/local/usage-windows.ts';
 import { shortage } from '../../store/read/shortage.ts';
 import type { View } from '../../store/read/view.ts';
 import { workersByLabel } from '../../store/read/workers.ts';
-import { spentOn } from '../../store/records/goal-spending.ts';
+import { spentOn, uncountedCall } from '../../store/records/goal-spending.ts';
 import { PACES } from '../../store/records/pace.ts';
 import { PAUSES, readRecords, readSpending } from '../../store/records/records.ts';
 import { isGoal } from '../../task/goal.ts';
@@ -38,6 +38,7 @@ export function teamState(view: View, now: number): TeamState {
     running: listSessions(team.root),
     spending: upToNow(readSpending(files, now - DAY), now),
     goalSpending: new Map(budgeted.map((goal) => [goal.id, spentOn(view, goal)])),
+    uncountedCalls: new Map(budgeted.map((goal) => [goal.id, uncountedCall(view, goal)])),
     pauses: [...readRecords(files, PAUSES), ...windowPauses(windows, team.settings, now)],
     paces: readRecords(files, PACES),
     orders: new Map(team.settings.agents.map((agent) => [agent, triageOrder(team.root, agent, board.tasks)])),

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { parse } from 'yaml';
 import { list } from '../../../src/commands/board/list.ts';
 import { show } from '../../../src/commands/board/show.ts';
 import { status } from '../../../src/commands/board/status.ts';
@@ -55,11 +56,11 @@ function goalTeam(options = {}) {
       await run(plan, { text: 'Refunds', ...more });
       await run(propose, { id, plan: PLAN });
     },
-    spend: (task, usd, mode = 'work') =>
+    spend: (task, usd, mode = 'work', tokens = 1) =>
       transact(team.root, async (tx) => {
         const at = timestamp(Date.now());
         const call = { agent: 'sage', runner: 'command', model: 'opus', outcome: 'exited', session: `${task}${usd}` };
-        const figures = { inputTokens: 1, outputTokens: 1, usd, countedUsd: usd };
+        const figures = { inputTokens: tokens, outputTokens: tokens, usd, countedUsd: usd ?? 0 };
         recordSpending(tx.files, { ...call, ...figures, started: at, ended: at, mode, task });
         await tx.commit({ actor: OWNER, what: 'spent' });
       }),
@@ -188,11 +189,35 @@ test('the estimate comes from completed tasks, and a spent budget stops the goal
   expect(await team.starts()).toEqual(['work TASK-3 3']);
 });
 
-test('a goal with a budget is blocked while Codex has no price', async () => {
-  const team = goalTeam({ files: { 'agents/kai.md': '---\nrunner: codex\nmodel: gpt-5.5\n---\nWatch.\n' } });
+test.each([
+  ['runner: codex\nmodel: gpt-5.5', /prices.*gpt-5.5/],
+  ['runner: gemini', /prices.*default/],
+])('a goal with a budget is blocked while a role with %j has no price', async (role, reason) => {
+  const team = goalTeam({ files: { 'agents/kai.md': `---\n${role}\n---\nWatch.\n` } });
   await team.run(plan, { text: 'Refunds', budget: 5 });
   await team.beat('morgan');
-  expect([(await team.task(id)).blockedReason, team.calls()]).toEqual([expect.stringMatching(/prices.*gpt-5.5/), []]);
+  expect([(await team.task(id)).blockedReason, team.calls()]).toEqual([expect.stringMatching(reason), []]);
+});
+
+test('a session of unknown cost blocks a goal with a budget, until it has a price or the goal has no budget', async () => {
+  const team = goalTeam();
+  await team.proposed({ budget: 5 });
+  await team.run(approve, { id });
+  await team.spend(id, null, 'plan', 1e6);
+  expect(await team.starts()).toEqual([]);
+  await team.beat('morgan');
+  await expect(team.run(unblock, { id })).rejects.toThrow(/blocked again.*prices.*opus/s);
+  const settings = { ...parse(team.read('crewtab.yaml')), prices: { opus: { input: 1, output: 2 } } };
+  team.write({ 'crewtab.yaml': JSON.stringify(settings) });
+  await team.run(unblock, { id });
+  expect(await team.starts()).toEqual(['work TASK-2 2']);
+
+  await team.spend('TASK-2', null, 'work', null);
+  await team.beat('morgan');
+  await expect(team.run(unblock, { id })).rejects.toThrow(/sage's runner tells no cost.*--clear budget/s);
+  await team.run(edit, { id, clear: ['budget'] });
+  await team.run(unblock, { id });
+  expect(await team.starts()).toEqual(['work TASK-2 10']);
 });
 
 test('a rejected plan is planned again, and one that was blocked still waits for its answer', async () => {
