@@ -2,6 +2,7 @@
 import { existsSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { readPlugin } from '../../../src/job/runners/opencode/plugin.ts';
 import { lacksSandbox } from '../../support/needs.ts';
 import { ownersProxy, serveHttp } from '../../support/network.ts';
 import { git, until, writeFiles } from '../../support/scratch.ts';
@@ -95,6 +96,14 @@ test.skipIf(lacksSandbox())(
     expect(google.requests[0].url).toBe('/token');
   },
 );
+
+test('opencode is unavailable, and not limited, when it cannot reach its model', () => {
+  const endings = [];
+  const { readLog } = readPlugin({ end: (ending) => endings.push(ending.kind) });
+  for (const message of ['Cannot connect to API: ECONNRESET', 'Quota exceeded'])
+    for (const attempt of [1, 2]) readLog(JSON.stringify({ type: 'retry', attempt, message, next: 0 }));
+  expect(endings).toEqual(['unavailable', 'limited']);
+});
 
 describe('any agent', () => {
   /** It takes these steps in its first turn, and in any other says what it was told. */

@@ -47,8 +47,9 @@ export function readPlugin(run: Run): Pick<Profile, 'readLog' | 'nextPromptTaken
       if (spent.outputTokens > 0) run.spend({ ...spent, usd: spent.usd || null });
     } else if (line?.type === 'retry') {
       const isLong = line.next - Date.now() > LONGEST_WAIT_MS;
-      if (isLong || line.attempt > 1)
-        run.end({ kind: 'limited', reason: line.message, resetsAt: isLong ? line.next : null });
+      // A local model that is not running is this machine's fault, and must not pause the runner on other workers.
+      const status = /cannot connect/i.test(line.message) ? null : 429;
+      if (isLong || line.attempt > 1) run.end(apiFailure(status, line.message, isLong ? line.next : null));
     } else if (line?.type === 'refused') {
       const ending = apiFailure(line.status, line.message, null);
       if (ending.kind !== 'failed') run.end(ending);
