@@ -17,7 +17,6 @@ function cliAgent(cli: Cli, usageLimit: () => object) {
     name: cli.runner,
     isAcp: cli === gemini || cli === opencode,
     succeed: (team) => play(inTurn(cli.shell('echo hello'), cli.write(join(team.cwd, 'a.md')), report('done')))(team),
-    leave: play(inTurn()),
     triage: play(({ turn }) => (turn === 0 ? cli.answer(ANSWER) : { text: 'Finished.' })),
     meet: (status: number) => play(() => ({ status })),
     meetUsageLimit: (team) =>
@@ -62,7 +61,6 @@ const AGENTS = [
       echo Written. > a.md; echo '{"type":"file","path":"a.md"}'
       echo '{"type":"usage","inputTokens":400,"outputTokens":80}'
       crewtab done; echo Finished.`),
-    leave: script('echo Finished.'),
     triage: script(`echo '${JSON.stringify(ANSWER)}'`),
     meet: (status: number) => script(status === 401 ? 'exit 77' : 'exit 75'),
     meetUsageLimit: script(`echo '{"type":"limited","resetsAt":${RESETS_AT / 1000}}'; exit 75`),
@@ -105,23 +103,18 @@ describe.each(AGENTS)('$name', (agent) => {
     expect(JSON.stringify(transcript.map((line) => JSON.parse(line)))).toContain('Finished.');
   });
 
-  test('exits cleanly without reporting anything', async () => {
-    const team = makeTeam();
-    expect((await agent.leave(team)).ending).toEqual({ kind: 'exited' });
-    expect(team.reports()).toEqual([]);
-  });
-
   test('answers a triage', async () => {
     expect(await agent.triage(makeTeam(), TRIAGE)).toMatchObject({ ending: { kind: 'exited' }, answer: ANSWER });
   });
 
-  test('never runs a tool that the role denies', async () => {
+  test('never runs a tool that the role denies, and exits with no report', async () => {
     const team = makeTeam();
     const role = makeRole({ disallowedTools: ['Bash'] });
     const { ending, events, requests } = await agent.shell('touch ran')(team, { role });
     expect(existsSync(join(team.cwd, 'ran'))).toBe(false);
-    if (agent.name === 'command') expect(ending.reason).toContain('cannot enforce disallowedTools');
-    else if (agent.isAcp) expect(requests[0].tools.join()).not.toMatch(/bash|shell/);
+    if (agent.name === 'command') return expect(ending.reason).toContain('cannot enforce disallowedTools');
+    expect([ending, team.reports()]).toEqual([{ kind: 'exited' }, []]);
+    if (agent.isAcp) expect(requests[0].tools.join()).not.toMatch(/bash|shell/);
     else expect(events).toContainEqual(expect.objectContaining({ type: 'denied' }));
   });
 
