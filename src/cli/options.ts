@@ -27,9 +27,9 @@ function kindOf(schema: z.core.$ZodType): Kind {
   return schema instanceof z.core.$ZodNumber ? 'number' : 'text';
 }
 
-/** `P1` is 1. What is no number stays as typed, for the command to refuse. */
+/** `P1` is 1, and `1,000` is 1000. What is no number stays as typed, for the command to refuse. */
 function toNumber(value: string): number | string {
-  return /^p?-?\d+(\.\d+)?$/i.test(value) ? Number(value.replace(/^p/i, '')) : value;
+  return /^p?-?(\d+|[1-9]\d{0,2}(,\d{3})+)(\.\d+)?$/i.test(value) ? Number(value.replace(/[p,]/gi, '')) : value;
 }
 
 export function declareInputs(program: Program, { shape, positional }: CliCommand): void {

@@ -8,6 +8,8 @@ test('words that start with a dash are text, while a mistyped option or folder i
   const added = await team.json('add', 'sage', '--force is ignored', '--priority', '1');
   expect(added).toMatchObject({ title: '--force is ignored', priority: 1 });
   await team.ok('comment', 'TASK-1', '- first point');
+  expect(await team.json('plan', 'Refunds', '--budget', '1,000')).toMatchObject({ budgetUsd: 1000 });
+  expect((await team.run('plan', 'Refunds', '--budget', '1,50')).code).toBe(2);
   expect((await team.task('TASK-1')).comments[0].text).toBe('- first point');
   expect((await team.run('comment', 'TASK-1', '--txet=two words')).code).toBe(2);
   expect(await team.run('-C', 'tema', 'cancel', 'TASK-1')).toMatchObject({
