@@ -5,6 +5,7 @@ import { statusPage } from '../../src/cli/views/status.ts';
 import { lanes } from '../../src/commands/board/lanes.ts';
 import { list } from '../../src/commands/board/list.ts';
 import { status } from '../../src/commands/board/status.ts';
+import { taskPage } from '../../src/commands/board/task-page.ts';
 import { importTasks } from '../../src/commands/files/import.ts';
 import { lint } from '../../src/commands/files/lint.ts';
 import { checkpoint } from '../../src/commands/tasks/checkpoint.ts';
@@ -233,6 +234,13 @@ test('mending a typo in one criterion changes only that word', async () => {
   expect(team.read(SAGE)).toBe(queue.replace('lods', 'loads').replace('[x] No ads', '[ ] A sitemap'));
   const pasted = await owner.add('kai', 'Draw', { criterion: ['- Red\n- Round', '-1 is refused'] });
   expect(pasted.criteria).toEqual(['Red', 'Round', '-1 is refused']);
+});
+
+test("a task's page shows the ticks on its own criteria", async () => {
+  const task = (id, criteria) => `## ${id}: Post\n- **Acceptance Criteria**:\n${criteria}\n`;
+  const { owner } = typed(task('TASK-1', '  - [x] Fast\n') + task('TASK-2', '  - [ ] Fast\n  - [X] No ads\n'));
+  const { markup } = await owner.run(taskPage, { id: 'TASK-2' });
+  expect(markup.criteria).toEqual(['Fast', '✓ No ads'].map(renderMarkdown));
 });
 
 test('a single line break is shown as one', () => {

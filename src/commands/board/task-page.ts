@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import { tickedCriteria } from '../../format/queue/read/ticks.ts';
 import { type Markup, renderMarkdown } from '../../format/render-markdown.ts';
 import { openView } from '../../store/read/view.ts';
 import { command } from '../command.ts';
@@ -27,6 +28,7 @@ export const taskPage = command({
     const task = await show.run(context, input);
     const view = await openView(context.root);
     const { review } = view.team.settings;
+    const ticked = tickedCriteria(view.files.read(task.path) ?? '', task.line);
     return {
       task,
       outlook: await outlookOf(view, task, context.now()),
@@ -42,7 +44,7 @@ export const taskPage = command({
           description: renderMarkdown(description),
           criteria: criteria.map(renderMarkdown),
         })),
-        criteria: task.criteria.map(renderMarkdown),
+        criteria: task.criteria.map((text) => renderMarkdown(ticked.includes(text) ? `✓ ${text}` : text)),
         comments: task.comments.map(({ text }) => renderMarkdown(text)),
       },
     };
