@@ -183,7 +183,7 @@ test("a time with no zone is the team's, in summer and in winter, and follows th
   expect((await moments())[0]).toBe('2027-03-01T03:30:00Z');
   const picture = await owner.run(status);
   const page = statusPage(picture, Date.parse('2026-12-31T12:00:00Z'), { width: 120, height: 40 });
-  expect(JSON.stringify(page)).toContain('TASK-1 waits until Mar 1 2027 09:00 GMT+5:30');
+  expect(JSON.stringify(page)).toContain('TASK-1 waits until Mar 1 2027 09:00 UTC+05:30');
   const { stderr } = await team.run('list', '--at', '2020-01-01 09:00');
   expect(stderr).toContain('2020-01-01T03:30:00Z');
 });

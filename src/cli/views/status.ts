@@ -1,6 +1,7 @@
 import { describeCost, describeCounted } from '../../commands/board/stats-words.ts';
 import type { Need, TeamStatus } from '../../commands/board/status.ts';
 import type { AgentStatus } from '../../commands/board/status-needs.ts';
+import { offsetAt } from '../../format/queue/read/in-zone.ts';
 import { isAhead } from '../../schedule/clock.ts';
 import { oneLine } from '../../task/notices.ts';
 import { STATUSES } from '../../task/task.ts';
@@ -28,13 +29,14 @@ interface Clock {
 
 /** In the team's zone, with the date if it is not today's, and the year if it is another. */
 function clockTime(time: string, { now, timezone }: Clock): string {
-  const say = (at: number, parts: Intl.DateTimeFormatOptions): string =>
-    new Date(at).toLocaleString('en-US', { timeZone: timezone ?? undefined, ...parts });
+  const offset = (at: number): number => offsetAt(at, timezone ?? undefined);
+  const read = (at: number): string[] => new Date(at + offset(at)).toUTCString().split(' ');
   const at = Date.parse(time);
-  const [day, year] = [say(at, { month: 'short', day: 'numeric' }), say(at, { year: 'numeric' })];
-  const hour = say(at, { hour: '2-digit', minute: '2-digit', hourCycle: 'h23', timeZoneName: 'short' });
-  if (year !== say(now, { year: 'numeric' })) return `${day} ${year} ${hour}`;
-  return day === say(now, { month: 'short', day: 'numeric' }) ? hour : `${day} ${hour}`;
+  const [[, day, month, year, clock = ''], [, today, thisMonth, thisYear]] = [read(at), read(now)];
+  const shift = `${offset(at) < 0 ? '-' : '+'}${new Date(Math.abs(offset(at))).toISOString().slice(11, 16)}`;
+  const hour = `${clock.slice(0, 5)} UTC${offset(at) === 0 ? '' : shift}`;
+  if (year !== thisYear) return `${month} ${Number(day)} ${year} ${hour}`;
+  return day === today && month === thisMonth ? hour : `${month} ${Number(day)} ${hour}`;
 }
 
 function doing({ session, sessions, next, waiting, paused }: AgentStatus, clock: Clock): Piece {

@@ -23,7 +23,7 @@ export interface Archives {
 type Parse = (place: QueuePlace) => Promise<{ hash: string; queue: ParsedQueue }>;
 
 /** More archives than this to parse are a sweep through the team's past. */
-const MANY: number = 50;
+const MANY: number = 10;
 
 /** Longer than the coarsest tick of a file system's clock. */
 const SETTLED_MS: number = 2500;

@@ -2,9 +2,11 @@
 import { DAY, timestamp } from '../../../task/time.ts';
 import type { ParsedQueue } from './parsed-queue.ts';
 
-const clocks: Map<string | undefined, Intl.DateTimeFormat> = new Map();
+const clocks: Map<string, Intl.DateTimeFormat> = new Map();
 
-function offsetAt(ms: number, timeZone: string | undefined): number {
+/** Intl takes 12 ms to load, and the machine's own zone does without it. */
+export function offsetAt(ms: number, timeZone: string | undefined): number {
+  if (timeZone === undefined) return -60_000 * new Date(ms).getTimezoneOffset();
   const clock = clocks.get(timeZone) ?? new Intl.DateTimeFormat('en-US', { timeZone, timeZoneName: 'longOffset' });
   clocks.set(timeZone, clock);
   const [, sign, hours = 0, minutes = 0] = /GMT([+-])(\d\d):(\d\d)/.exec(clock.format(ms)) ?? [];
