@@ -23,7 +23,7 @@ if (values.outside === '') {
 if (!values.outside.startsWith('net:') || values.outside === readlinkSync('/proc/self/ns/net'))
   throw new Error('Leave out --outside');
 
-const [SESSIONS, OPEN_TASKS, LEASE_MS, QUIET_ROUNDS] = [2, 4, 10_000, 8];
+const [SESSIONS, OPEN_TASKS, LEASE_MS, QUIET_ROUNDS] = [2, 4, 13_000, 8];
 const { random, pick } = seeded(Number(values.seed));
 const team = makeTeam({
   agent: 'remote-agent.sh',

@@ -29,7 +29,7 @@ import { openReceiver } from './receive-work.ts';
 import { serveCode } from './send-code.ts';
 import { teamFilesFor } from './team-files.ts';
 
-const [SHORTEST_LEASE_MS, LONGEST_LEASE_MS]: [number, number] = [10 * SECOND, 50 * SECOND];
+const [SHORTEST_LEASE_MS, LONGEST_LEASE_MS]: [number, number] = [13 * SECOND, 50 * SECOND];
 
 export interface Remote {
   team: Team;

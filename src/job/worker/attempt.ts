@@ -2,19 +2,20 @@
 // killed, frozen or cut off, the hub falls silent, and the agent is ended before the task can start elsewhere.
 import { once } from 'node:events';
 import { Refusal } from '../../task/problem.ts';
+import { SECOND } from '../../task/time.ts';
 import { clearJob, keepTranscript } from './folders.ts';
 import { runMethod, STOP } from './methods.ts';
 import { openParcels } from './parcels.ts';
 import { openPeer } from './peer.ts';
 import { runOrder } from './run-order.ts';
 
-/** Of the hub's lease. The rest is for the agent to end in. */
-const PATIENCE: number = 0.6;
+/** The rest of the hub's lease is for the agent to end in, which takes five seconds if it ignores signals. */
+const patienceIn = (leaseMs: number): number => Math.min(0.6 * leaseMs, leaseMs - 7 * SECOND);
 
 export async function runAttempt(dir: string, id: string, leaseMs: number): Promise<void> {
   if (!process.send) throw new Refusal('A worker starts this itself', ['To start one: crewtab worker']);
   const peer = openPeer((text) => process.connected && process.send?.(text, undefined, {}, () => {}), {
-    ms: leaseMs * PATIENCE,
+    ms: patienceIn(leaseMs),
     // It counts the time asleep too, as the hub does.
     now: Date.now,
     reason: 'it heard nothing from the hub',

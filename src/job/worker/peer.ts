@@ -50,16 +50,19 @@ export function openPeer(sendText: (text: string) => void, patience: Patience): 
   const asked = new Map<number, { resolve(output: unknown): void; reject(error: unknown): void }>();
   const answering = new Set<Promise<unknown>>();
   let [count, lastHeard] = [0, patience.now()];
+  let parted: Promise<void> | undefined;
 
   function send(message: Message): void {
     if (!over.signal.aborted) sendText(JSON.stringify(message));
   }
 
   function end(reason: string): void {
-    send({ kind: 'over', reason });
+    if (over.signal.aborted) return;
     clearInterval(timer);
     over.abort(new Lost(reason));
     for (const { reject } of asked.values()) reject(over.signal.reason);
+    // The hub may start the task again at this word, so it waits until the agent has ended.
+    parted = Promise.all(answering).then(() => sendText(farewell(reason)));
   }
 
   function isOver(): boolean {
@@ -102,7 +105,7 @@ export function openPeer(sendText: (text: string) => void, patience: Patience): 
     },
     async close(reason): Promise<void> {
       end(reason);
-      await Promise.all(answering);
+      await parted;
     },
   };
 }
