@@ -102,7 +102,7 @@ export function TaskView({ id, team }: { id: string; team: Overview | null }): V
     Blocked: task.blockedReason,
     Needs: task.blockedReason && task.blockedNeed,
     'Sent back': task.returned !== task.blockedReason && task.returned,
-    'Not merged yet': task.waiting,
+    'Not merged yet': task.waiting && (task.status === 'in-review' ? task.waiting : `It waits for ${task.waiting}.`),
   };
   return (
     <article class="task">

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { inFormWords } from '../../../src/dashboard/page/actions/action.ts';
+import { unblock } from '../../../src/dashboard/page/actions/on-task.ts';
 import { resume } from '../../../src/dashboard/page/actions/on-team.ts';
 import { colourAt } from '../../../src/dashboard/page/colours.ts';
 import { dayName, moment, timezone } from '../../../src/dashboard/page/words.ts';
@@ -23,6 +24,10 @@ test('Resume promises a start only where one follows', () => {
   expect(resume([own], 'kai').about).toBe('Work starts again at the next heartbeat.');
   expect(resume([own, { scope: 'team', name: '' }], 'kai').about).toContain('kai starts nothing');
   expect(resume([own, { scope: 'runner', name: 'codex' }], 'kai').about).toContain('the paused runner codex');
+});
+
+test('Unblock promises no session to submitted work', () => {
+  expect(unblock('TASK-1', []).about).toContain('Submitted work goes back to its checks instead');
 });
 
 test("a refusal names the form's field, and no option of the command line", () => {

@@ -60,9 +60,11 @@ function reject(page: TaskPage): Action {
   return { ...action, body: (values) => ({ ...values, commit: commitSeen(page) }) };
 }
 
+const AFTER_UNBLOCK: string =
+  'Its next session reads what you write. Submitted work goes back to its checks instead: to have it changed, comment first.';
+
 export function unblock(id: string, without: string[], more: string = ''): Action {
-  const about =
-    without.length > 0 ? `It no longer waits for ${without.join(', ')}.` : 'Its next session reads what you write.';
+  const about = without.length > 0 ? `It no longer waits for ${without.join(', ')}.` : AFTER_UNBLOCK;
   const action = onTask(id, 'unblock', 'Unblock', about + more, wanted('reason', 'What has changed'));
   return { ...action, body: (values) => ({ ...values, without }) };
 }
