@@ -62,7 +62,7 @@ const isSection = (shape) => shape.type === 'object' && shape.properties !== und
 const TYPES = { string: 'text', integer: 'whole number', number: 'number', boolean: '`true` or `false`' };
 
 function typeOf(shape) {
-  if (shape.anyOf) return shape.anyOf.map(typeOf).join(', or ');
+  if (shape.anyOf) return [...new Set(shape.anyOf.map(typeOf))].join(', or ');
   if (shape.enum || shape.const) return (shape.enum ?? [shape.const]).map(code).join(', ');
   if (shape.type === 'array') return isSection(shape.items) ? 'list of sections' : 'list';
   if (shape.type === 'object') return isSection(shape) ? 'section' : 'map by name';
@@ -72,7 +72,8 @@ function typeOf(shape) {
 /** The keys beneath this one, and what leads to them. */
 function inner(outer, path) {
   const shape = branch(outer, true);
-  if (isSection(shape)) return [shape, path];
+  const isOneOfSeveral = outer.anyOf?.filter(isSection).length > 1;
+  if (isSection(shape)) return [isOneOfSeveral ? { ...shape, required: [] } : shape, path];
   if (shape.items) return inner(shape.items, `${path}[]`);
   return shape.additionalProperties ? inner(shape.additionalProperties, `${path}.<name>`) : null;
 }
