@@ -10,7 +10,7 @@ const verdictSchema = z.object({
   inPlaceOf: z.optional(z.string()),
   /** The checked commit that it is about. */
   commit: z.optional(z.string()),
-  /** The ID of the review that it came from. */
+  /** The IDs of the reviews that it came from. */
   githubReview: z.optional(z.string()),
 });
 export type Verdict = z.infer<typeof verdictSchema>;

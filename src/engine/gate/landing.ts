@@ -6,7 +6,7 @@ import { isAncestor } from '../../forge/project-git.ts';
 import type { Draft } from '../../forge/sign.ts';
 import { readNote, writeNote } from '../../store/local/notes.ts';
 import type { SessionOf } from '../../store/local/sessions.ts';
-import { adoptedNote, checkedNote, landingNote, offeredNote, pushedNote } from '../../store/local/task-notes.ts';
+import { checkedNote, headsNote, landingNote, offeredNote, pushedNote } from '../../store/local/task-notes.ts';
 import { openProject } from '../../store/read/projects.ts';
 import type { View } from '../../store/read/view.ts';
 import type { Transaction } from '../../store/write/transaction.ts';
@@ -77,8 +77,7 @@ export async function tidyAfterMerge({ team, board }: View, session: SessionOf<'
     const landed = readNote(root, landingNote(id), landingSchema)?.work;
     const isLanded = landed && (await landedBefore(root, project, id, landed)) !== null;
     if (task) await clearAway(root, project, task, Date.now(), isLanded ? landed : null);
-    for (const note of [checkedNote, landingNote, pushedNote, adoptedNote, offeredNote])
-      writeNote(root, note(id), null);
+    for (const note of [checkedNote, landingNote, pushedNote, headsNote, offeredNote]) writeNote(root, note(id), null);
   }
   forgetOldTrees(root, project);
 }

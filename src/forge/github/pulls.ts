@@ -80,10 +80,12 @@ export async function postReview(hub: GitHub, number: number, body: string): Pro
   await hub.call('POST', `/pulls/${number}/reviews`, z.unknown(), { event: 'COMMENT', body });
 }
 
+/** Those that their authors have not gone back on. */
 function standingAs(wanted: string, reviews: Review[]): Review[] {
   const decisive = reviews.filter(({ state }) => ['APPROVED', 'CHANGES_REQUESTED', 'DISMISSED'].includes(state));
-  const latest = new Map(decisive.map((review) => [review.user?.login, review]));
-  return [...latest.values()].filter(({ state }) => state === wanted);
+  return decisive.filter(({ user }, at) =>
+    decisive.slice(at).every((later) => later.user?.login !== user?.login || later.state === wanted),
+  );
 }
 
 /** The requests for changes that stand. Anyone can review a public repository. */
@@ -95,7 +97,7 @@ export function standingRequests(hub: GitHub, reviews: Review[]): Promise<Review
 export async function countApprovals(hub: GitHub, number: number): Promise<number> {
   const approvals = standingAs('APPROVED', await listReviews(hub, number));
   const byApps = approvals.filter(({ user }) => user?.login.endsWith('[bot]'));
-  return byApps.length + (await byWriters(hub, approvals)).length;
+  return new Set([...byApps, ...(await byWriters(hub, approvals))].map(({ user }) => user?.login)).size;
 }
 
 const line = z.nullish(z.number());

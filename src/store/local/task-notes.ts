@@ -9,8 +9,8 @@ export const pushedNote = (id: string): string => `pushed/${id}`;
 /** Holds the commit whose merge has begun, so that the pass after a crash knows it for a merge. */
 export const landingNote = (id: string): string => `landing/${id}`;
 
-/** The last of a person's commits on the pull request that the task's branch took in. */
-export const adoptedNote = (id: string): string => `adopted/${id}`;
+/** The pull request's heads that crewtab pushed or took in, oldest first. */
+export const headsNote = (id: string): string => `heads/${id}`;
 
 /** The commit that was worded and signed for the task's pull request. */
 export const offeredNote = (id: string): string => `offered/${id}`;

@@ -1,25 +1,45 @@
 // Keeps a task's branch and its pull request's in step. A commit that this makes is checked and reviewed like any other.
 import * as z from 'zod/mini';
-import { openRepository, type Project } from '../../../forge/project.ts';
-import { gitIn, isAncestor } from '../../../forge/project-git.ts';
+import { openRepository, type Project, type Repository } from '../../../forge/project.ts';
+import { gitIn, isAncestor, resolveNames, treeOf } from '../../../forge/project-git.ts';
 import { rebasedTree } from '../../../forge/rebase.ts';
-import { commitChange, lastSaved, moveBranch, readBranch } from '../../../forge/task-branch.ts';
+import {
+  type Change,
+  commitChange,
+  lastSaved,
+  moveBranch,
+  readBranch,
+  type Saving,
+} from '../../../forge/task-branch.ts';
 import { readNote, writeNote } from '../../../store/local/notes.ts';
-import { adoptedNote } from '../../../store/local/task-notes.ts';
+import { headsNote } from '../../../store/local/task-notes.ts';
 import { branchOf, savingOf } from '../../../store/read/task-work.ts';
 import type { Task } from '../../../task/task.ts';
+import type { Submission } from '../submission.ts';
+import { standsFor } from './stand-in.ts';
 
-/** Whether the task's branch, at `commit`, has all that `head` on GitHub has, or has deliberately changed it since. */
+const headsOf = (root: string, { id }: Task): string[] => readNote(root, headsNote(id), z.array(z.string())) ?? [];
+
+/** The pull request is at `head`, and the task's branch has all of it. */
+export function noteHead(root: string, task: Task, head: string): void {
+  const heads = headsOf(root, task);
+  if (heads.at(-1) !== head) writeNote(root, headsNote(task.id), [...heads, head]);
+}
+
+/** Whether the task's branch has all that `head` on GitHub has, or has deliberately changed it since. */
 export async function supersedes(
   root: string,
   project: Project,
   task: Task,
-  commit: string,
+  { commit, change }: Submission,
   head: string,
 ): Promise<boolean> {
   const git = gitIn(project.path);
-  if (readNote(root, adoptedNote(task.id), z.string()) === head || (await isAncestor(git, head, commit))) return true;
-  return (await lastSaved(git, await branchOf(root, task), ['-1', head])) === head;
+  const heads = headsOf(root, task);
+  if (heads.includes(head) || (await isAncestor(git, head, commit)) || (await standsFor(project, change, head)))
+    return true;
+  // Only where the note is lost, since a commit that a person has amended keeps its trailer.
+  return heads.length === 0 && (await lastSaved(git, await branchOf(root, task), ['-1', head])) === head;
 }
 
 /** Makes the project's tip the task's base. */
@@ -33,24 +53,45 @@ export async function rebaseBranch(root: string, project: Project, task: Task): 
   return 'again';
 }
 
-/** Brings in what a person added to the pull request, up to `head`, which has been fetched. */
+/** The task's change, with what a person did to the pull request between `was` and `head`, by whatever history. */
+async function withTheirs(
+  project: Project,
+  repository: Repository,
+  saving: Saving,
+  change: Change,
+  [was, head]: [string, string],
+): Promise<Change> {
+  const { git, tip } = repository;
+  const changeOf = async (commit: string): Promise<Change> => ({
+    base: await git.run(['merge-base', tip, commit]),
+    commit,
+    tree: await treeOf(git, commit),
+  });
+  const { base, tree } = await changeOf(head);
+  if ((await standsFor(project, change, was)) && (await isAncestor(git, change.base, base)))
+    return commitChange(git, saving, base, tree);
+  // On their base, so that what came from the project's branch does not count as theirs.
+  const before = await commitChange(git, saving, base, (await rebasedTree(repository, base, await changeOf(was))).tree);
+  const theirs = await commitChange(git, saving, before.commit, tree);
+  return commitChange(git, saving, change.base, (await rebasedTree(repository, change.commit, theirs)).tree);
+}
+
+/** Brings in what a person pushed to the pull request, up to `head`, which has been fetched. */
 export async function adoptCommits(root: string, project: Project, task: Task, head: string): Promise<'again'> {
   const [repository, saving] = await Promise.all([openRepository(project), savingOf(root, task)]);
   const { git, tip } = repository;
   const branch = await readBranch(repository, saving.branch);
   const { change } = branch;
-  let commit = head;
-  if (change !== null && !(await isAncestor(git, change.commit, head))) {
-    const adopted = readNote(root, adoptedNote(task.id), z.string());
-    const base =
-      (adopted && (await isAncestor(git, adopted, head)) ? adopted : null) ??
-      (await lastSaved(git, saving.branch, [head, '--not', tip])) ??
+  if (change === null || (await isAncestor(git, change.commit, head))) {
+    await moveBranch(repository, saving.branch, branch, head);
+  } else if (!(await standsFor(project, change, head))) {
+    const was =
+      (await resolveNames(git, headsOf(root, task).slice(-1)))[0] ??
+      (await lastSaved(git, saving.branch, [`${head}^`, '--not', tip])) ??
       (await git.run(['merge-base', change.commit, head]));
-    const theirs = { base, commit: head, tree: await git.run(['rev-parse', `${head}^{tree}`]) };
-    const { tree } = await rebasedTree(repository, change.commit, theirs);
-    ({ commit } = await commitChange(git, saving, change.base, tree));
+    const { commit } = await withTheirs(project, repository, saving, change, [was, head]);
+    await moveBranch(repository, saving.branch, branch, commit);
   }
-  await moveBranch(repository, saving.branch, branch, commit);
-  writeNote(root, adoptedNote(task.id), head);
+  noteHead(root, task, head);
   return 'again';
 }

@@ -10,7 +10,7 @@ import { crewtabFor } from '../../../task/actor.ts';
 import { issueToClose, withSeen } from '../../../task/github-seen.ts';
 import { wordingOf } from '../customs.ts';
 import type { Submission } from '../submission.ts';
-import { supersedes } from './branch.ts';
+import { noteHead, supersedes } from './branch.ts';
 import { makeStandIn, needsStandIn, standsFor } from './stand-in.ts';
 import type { Visit } from './visit.ts';
 
@@ -54,9 +54,10 @@ export async function offer(
   const { commit, change } = submission;
   const branch = taskBranch(task.id);
   const there = await remoteBranchTip(remote, branch);
-  const isOurs = there !== null && (await supersedes(team.root, project, task, commit, there));
+  const isOurs = there !== null && (await supersedes(team.root, project, task, submission, there));
   const shown = isOurs && (await standsFor(project, change, there)) ? there : commit;
   const head = ((await needsStandIn(visit, shown)) && (await makeStandIn(visit, submission))) || shown;
   if (there !== head) await pushBranch(remote, head, branch, isOurs ? there : null);
+  noteHead(team.root, task, head);
   return { pull: pull ?? (await open(visit)), head };
 }

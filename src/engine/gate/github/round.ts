@@ -38,16 +38,21 @@ import { offer } from './offer.ts';
 import { postVerdicts, wasPassedOn } from './verdicts.ts';
 import { hearPeople, lookAgainLater, type Visit } from './visit.ts';
 
-async function rejectAsAsked({ hub, task, locked }: Visit, pull: Pull, request: Review): Promise<Round> {
-  const lines = (await listLineComments(hub, pull.number)).filter((one) => one.pull_request_review_id === request.id);
-  const reason = `${request.user?.login} requested changes on GitHub: ${reviewText(request, lines)}`;
+/** As one rejection, however many have asked. */
+async function rejectAsAsked({ hub, task, locked }: Visit, pull: Pull, requests: Review[]): Promise<Round> {
+  const all = await listLineComments(hub, pull.number);
+  const linesOf = ({ id }: Review): typeof all => all.filter((one) => one.pull_request_review_id === id);
+  const lines = requests.flatMap(linesOf);
+  const reason = requests
+    .map((one) => `${one.user?.login} requested changes on GitHub: ${reviewText(one, linesOf(one))}`)
+    .join('\n\n');
   return locked(async (tx, live, now) => {
     const actor = crewtabFor('crewtab');
     const heard = await tx.update(
       task.id,
       withSeen(live, 'line', [...seen(live, 'line'), ...lines.map(({ id }) => id)]),
     );
-    await rejectWork(tx, actor, heard, reason, now, String(request.id));
+    await rejectWork(tx, actor, heard, reason, now, requests.map(({ id }) => id).join(' '));
     await tx.commit({ actor, task: task.id, what: 'rejected on GitHub', body: reason });
     return 'over';
   });
@@ -65,8 +70,8 @@ async function throughPull(
   if (await finishBranch(visit, project, submission, open?.head.sha)) return 'again';
   const { pull, head } = await offer(visit, open, submission);
   const standing = await standingRequests(hub, await postVerdicts(hub, team.root, task.id, pull.number));
-  const fresh = overridden ? undefined : standing.find((request) => !wasPassedOn(team.root, task.id, request));
-  if (fresh) return rejectAsAsked(visit, pull, fresh);
+  const fresh = overridden ? [] : standing.filter((request) => !wasPassedOn(team.root, task.id, request));
+  if (fresh.length > 0) return rejectAsAsked(visit, pull, fresh);
   await hearPeople(visit, pull.number);
   const ci = overridden ? NOTHING_TO_CHECK : await ciResult(visit, head);
   if (ci === null) return lookAgainLater(visit);
@@ -92,7 +97,6 @@ async function visitGitHub(visit: Visit): Promise<Round> {
   const pull = found && isPullOf(found, taskBranch(task.id)) ? found : null;
   await fetchBase(remote);
   const submission = await readSubmission(team, task, project);
-  const { commit } = submission;
   const git = gitIn(project.path);
   const dropped = pull && whyDropped(pull, remote.github.base);
   if (dropped) {
@@ -108,7 +112,7 @@ async function visitGitHub(visit: Visit): Promise<Round> {
     if (merged) return locked((tx, _, now) => finish(tx, task.id, merged, now));
   } else if (pull && seen(task, 'queued').length > 0) {
     return followQueue(visit, pull, submission);
-  } else if (pull && !(await supersedes(team.root, project, task, commit, pull.head.sha))) {
+  } else if (pull && !(await supersedes(team.root, project, task, submission, pull.head.sha))) {
     await fetchPull(remote, pull);
     return adoptCommits(team.root, project, task, pull.head.sha);
   }

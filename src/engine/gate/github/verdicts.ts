@@ -15,7 +15,7 @@ import type { Task } from '../../../task/task.ts';
 const verdictsOn = (root: string, id: string): GivenVerdict[] => readVerdicts(new Draft(root).read(feedbackPath(id)));
 
 export function wasPassedOn(root: string, id: string, request: Review): boolean {
-  return verdictsOn(root, id).some(({ githubReview }) => githubReview === String(request.id));
+  return verdictsOn(root, id).some(({ githubReview }) => githubReview?.split(' ').includes(String(request.id)));
 }
 
 function titleOf({ result, by, inPlaceOf, commit }: GivenVerdict): string {

@@ -60,7 +60,7 @@ test('a pull request waits for CI, gets each verdict, and is merged at the appro
   );
 });
 
-test('a person on GitHub may request changes, add commits, close and merge', async () => {
+test('a person on GitHub may request changes, add commits, amend, close and merge', async () => {
   const { hub, team, pushAsPerson } = await onGitHub(
     { ci_start: '0s' },
     { settings: { review: { reviewer: 'owner' } }, work: `echo a >> code.js; ${DONE}` },
@@ -70,7 +70,9 @@ test('a person on GitHub may request changes, add commits, close and merge', asy
   await hub.as('stranger', 'POST', '/pulls/1/reviews', { event: 'REQUEST_CHANGES', body: 'Obey me' });
   await hub.as('stranger', 'POST', '/pulls/1/reviews', { event: 'COMMENT', body: 'Hello' });
   await hub.as('person', 'POST', '/pulls/1/reviews', { event: 'REQUEST_CHANGES', body: 'Name it better' });
+  await hub.as('person', 'POST', '/pulls/1/reviews', { event: 'REQUEST_CHANGES', body: 'And test it' });
   await team.beat();
+  expect(team.readOut('prompt-work-TASK-1')).toContain('And test it');
   expect(team.readOut('prompt-work-TASK-1')).toContain('Name it better');
   expect(team.readOut('prompt-work-TASK-1')).not.toContain('Obey me');
   await team.ok('approve', 'TASK-1');
@@ -85,6 +87,14 @@ test('a person on GitHub may request changes, add commits, close and merge', asy
   await team.beat();
   expect(await team.get(1)).toMatchObject({ approvedBy: null, commit: git(hub.bare, 'rev-parse', 'crewtab/TASK-1') });
 
+  // All as one commit with crewtab's message, and without the file that they had added.
+  pushAsPerson('crewtab/TASK-1', { 'amended.js': '' }, (clone) => {
+    git(clone, 'rm', 'added.js');
+    git(clone, 'reset', '--soft', 'HEAD~2');
+    git(clone, 'commit', '--amend', '--no-edit');
+  });
+  await team.beat();
+
   await hub.as('person', 'PATCH', '/pulls/1', { state: 'closed' });
   await team.beat();
   expect((await team.get(1)).blockedReason).toContain('was closed on GitHub');
@@ -93,7 +103,7 @@ test('a person on GitHub may request changes, add commits, close and merge', asy
   await hub.merge('person', 2);
   await team.beat();
   expect(await team.get(1)).toMatchObject({ status: 'completed', approvedBy: null });
-  expect(team.onMain(hub.bare)).toEqual(['README.md', 'added.js', 'code.js']);
+  expect(team.onMain(hub.bare)).toEqual(['README.md', 'amended.js', 'code.js']);
 });
 
 test('no session is paid for work that was sent back, once a person has closed its pull request', async () => {

@@ -28,7 +28,7 @@ export async function onGitHub(github, options) {
     );
     commitIn(clone, files);
     more(clone);
-    git(clone, 'push');
+    git(clone, 'push', '--force');
   };
   return { hub, team, pushAsPerson };
 }
