@@ -5,7 +5,7 @@ import type { Task, TaskChanges } from './task.ts';
  * `issue`: the ID of the issue that the task follows. `imported`: the number of one that it only came from. `text`: a
  * hash of the issue's words. `comment`, `review`, `line`: what was passed on. `open`: the pull request whose merge
  * would complete the task. `queued`: the commit that was put in the merge queue. `closed`: the pull request of a cancelled
- * task. `undone`: the task was completed and is no longer, and its issue is still to be reopened.
+ * task. `undone`: its own merge or completion closed its issue, which is to be reopened since the task goes on.
  */
 export type SeenKind =
   'issue' | 'imported' | 'text' | 'comment' | 'review' | 'line' | 'open' | 'queued' | 'closed' | 'undone';
@@ -21,6 +21,11 @@ export function seen(task: Seer, kind: SeenKind): string[] {
 export function withSeen(task: Seer, kind: SeenKind, values: (string | number)[]): TaskChanges & Seer {
   const others = wordsOf(task).filter((word) => !word.startsWith(`${kind}:`));
   return { githubSeen: [...others, ...values.map((value) => `${kind}:${value}`)].join(' ') || null };
+}
+
+/** Its pull request was merged, which closes its issue, but it has later work. */
+export function outlivingPull(task: Seer): TaskChanges & Seer {
+  return withSeen(withSeen(task, 'open', []), 'undone', seen(task, 'issue').length > 0 ? [1] : []);
 }
 
 /** Ends the name on a comment that came with an approval. */

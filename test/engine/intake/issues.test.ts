@@ -160,6 +160,7 @@ test('a merge by hand completes a task that is away from the gate, unless it has
   expect(await statuses()).toEqual(['blocked', 'blocked', 'queued', 'blocked']);
   for (const number of [1, 2, 3]) await hub.merge('person', number);
   expect(await statuses()).toEqual(['completed', 'blocked', 'completed', 'queued']);
+  expect(hub.issues.all.map(({ issue }) => issue.state)).toEqual(['closed', 'open', 'closed']);
   expect(team.git('log')).toContain(`Merged: site ${git(hub.bare, 'rev-parse', 'main')}`);
   await team.ok('reopen', 'TASK-1', '--reason', 'More');
   expect(await statuses()).toEqual(['queued', 'blocked', 'completed', 'queued']);

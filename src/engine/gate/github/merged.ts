@@ -9,7 +9,7 @@ import { move } from '../../../rules/tasks/move.ts';
 import { githubAccess, localProjectFor } from '../../../store/read/projects.ts';
 import { taskBranch } from '../../../store/read/task-work.ts';
 import { crewtabFor } from '../../../task/actor.ts';
-import { isAwayFromPull, withSeen } from '../../../task/github-seen.ts';
+import { isAwayFromPull, outlivingPull } from '../../../task/github-seen.ts';
 import { alertNotice } from '../../../task/notices.ts';
 import type { Task } from '../../../task/task.ts';
 import { type Visit as Intake, write } from '../../intake/visit.ts';
@@ -53,7 +53,7 @@ export async function completeIfMerged(visit: Intake, task: Task): Promise<void>
       await finish(tx, task.id, merged, runtime.now());
       return;
     }
-    await tx.update(task.id, withSeen(live, 'open', []));
+    await tx.update(task.id, outlivingPull(live));
     tx.notify(
       alertNotice(`${pull.html_url} was merged on GitHub. ${task.id} has later work, and stays ${live.status}`),
     );

@@ -7,7 +7,7 @@ import { redactNew } from '../../../store/read/secrets.ts';
 import { taskBranch } from '../../../store/read/task-work.ts';
 import { liveTask } from '../../../store/read/view.ts';
 import { crewtabFor } from '../../../task/actor.ts';
-import { issueToClose, withSeen } from '../../../task/github-seen.ts';
+import { issueToClose, outlivingPull, seen, withSeen } from '../../../task/github-seen.ts';
 import { wordingOf } from '../customs.ts';
 import type { Submission } from '../submission.ts';
 import { noteHead, supersedes } from './branch.ts';
@@ -34,7 +34,10 @@ async function open(visit: Visit): Promise<Pull> {
   const pull = await openPull(hub, { head: taskBranch(task.id), base: remote.github.base, title, body });
   // Even if the task was cancelled meanwhile: the field is what closes the pull request again.
   await change(visit.run.runtime, async (tx) => {
-    const fresh = withSeen(withSeen(liveTask(tx, task.id), 'queued', []), 'closed', []);
+    const live = liveTask(tx, task.id);
+    // One that was only closed is no longer in the field.
+    const followsMerge = live.pullRequest !== null && seen(live, 'open').length > 0;
+    const fresh = withSeen(withSeen(followsMerge ? outlivingPull(live) : live, 'queued', []), 'closed', []);
     withdrawIfUnwanted(
       tx,
       await tx.update(task.id, { ...withSeen(fresh, 'open', [pull.number]), pullRequest: pull.html_url }),
