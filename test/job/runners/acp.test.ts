@@ -40,10 +40,16 @@ describe.skipIf(lacksSandbox()).each([gemini, opencode])('$runner', (cli) => {
       report('checkpoint'),
     );
     const role = makeRole({ paths: ['docs/**'], tool_budget: 3 });
-    const { ending, requests, results, usage } = await team.runCli(cli, script, { role });
+    const system = 'You are sage. Import from @acme/ui and mark with @deprecated';
+    const prompt = 'Write the article on @types/node and @AGENTS.md';
+    const { ending, requests, results, usage } = await team.runCli(cli, script, { role, system, prompt });
     expect(ending).toEqual({ kind: 'exited' });
     expect(git(team.cwd, 'status', '--short', '-uall')).toBe('?? docs/a.md');
     expect(requests[0].system).toMatch(/You are sage.*a budget of 3 tool calls/s);
+    expect(requests[0]).toMatchObject({
+      system: expect.stringContaining(system),
+      prompt: expect.stringContaining(prompt),
+    });
     expect(JSON.stringify(requests[0].headers)).toContain('made-up');
     expect(requests.at(-1).prompt).toMatch(
       /Write the article.*outside what this role may change: docs.*All 3 tool calls are used/s,

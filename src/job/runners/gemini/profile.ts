@@ -58,6 +58,8 @@ function settings({ call, env, temp, sandbox }: Run): object {
     privacy: { usageStatisticsEnabled: false },
     security: { auth: { selectedType: env.GEMINI_API_KEY ? 'gemini-api-key' : 'oauth-personal' } },
     context: {
+      // Otherwise it puts an error in the place of each word, such as @types/node, that is no file to import.
+      importFormat: 'flat',
       includeDirectoryTree: false,
       includeDirectories: readable.filter((path) => existsSync(join(path, '/'))),
     },
