@@ -2,10 +2,22 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
 import { git, until, writeFiles } from '../../support/scratch.ts';
 import { inTurn } from '../../support/scripted-api.ts';
-import { type Cli, claudeCode, codex, gemini, makeRole, makeTeam, opencode, report, TRIAGE } from './harness.ts';
+import {
+  type Cli,
+  claudeCode,
+  codex,
+  gemini,
+  makeRole,
+  makeTeam,
+  opencode,
+  report,
+  skipAwake,
+  TRIAGE,
+} from './harness.ts';
 
 const RESETS_AT = (Math.floor(Date.now() / 1000) + 7200) * 1000;
 const secondsLeft = () => Math.round((RESETS_AT - Date.now()) / 1000);
@@ -24,7 +36,13 @@ function cliAgent(cli: Cli, usageLimit: () => object) {
         auth: cli === claudeCode ? 'login' : 'api-key',
         ownerEnv: { CLAUDE_CODE_OAUTH_TOKEN: 'made-up-token' },
       }),
-    hang: play(() => ({ hang: true })),
+    hang: (team, changes) => {
+      return play(({ turn }) => {
+        if (turn === 0) return { calls: [cli.shell('echo hello')] };
+        writeFiles(team.cwd, { hung: '' });
+        return { hang: true };
+      })(team, changes);
+    },
     shell: (command: string) => play(inTurn(cli.shell(command))),
   };
 }
@@ -64,7 +82,7 @@ const AGENTS = [
     triage: script(`echo '${JSON.stringify(ANSWER)}'`),
     meet: (status: number) => script(status === 401 ? 'exit 77' : 'exit 75'),
     meetUsageLimit: script(`echo '{"type":"limited","resetsAt":${RESETS_AT / 1000}}'; exit 75`),
-    hang: script('exec sleep 600'),
+    hang: script('touch hung; exec sleep 600'),
     shell: script,
   },
 ];
@@ -133,7 +151,13 @@ describe.each(AGENTS)('$name', (agent) => {
   });
 
   test('is ended when it hangs', async () => {
-    expect((await agent.hang(makeTeam(), { stallMs: 1500 })).ending).toEqual({ kind: 'stalled' });
+    const team = makeTeam();
+    const running = agent.hang(team, { stallMs: 30_000, deadlineMs: 120_000 });
+    await until(() => existsSync(join(team.cwd, 'hung')));
+    // With a short stall_time, its start-up would be the stall. Output that is still on its way would only slow this.
+    await sleep(500);
+    skipAwake(28_000);
+    expect((await running).ending).toEqual({ kind: 'stalled' });
   });
 
   test('leaves no process when it is stopped, and still counts what it spent', async () => {

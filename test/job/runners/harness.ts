@@ -90,6 +90,17 @@ export function skipAhead(ms: number) {
   onTestFinished(() => clock.mockRestore());
 }
 
+/** Moves the clock of stalls and deadlines on, in steps too short to be taken for a machine's sleep. */
+export function skipAwake(ms: number) {
+  const now = performance.now.bind(performance);
+  let skipped = 0;
+  const clock = vi.spyOn(performance, 'now').mockImplementation(() => {
+    skipped = Math.min(ms, skipped + 4000);
+    return now() + skipped;
+  });
+  onTestFinished(() => clock.mockRestore());
+}
+
 export const TRIAGE = {
   mode: 'triage',
   task: null,
