@@ -38,6 +38,19 @@ test("crontab changes only the team's block, and uninstalls even with broken set
   expect(read('crontab')).toBe(own);
 });
 
+test('an install that cannot be shared is a note, until its inputs are named', async () => {
+  const settings = (more) => `${SETTINGS}projects: { site: { path: site, runs_on: big, setup: [npm ci]${more} } }\n`;
+  const { home, doctor, write } = await makePatient();
+  write({ 'crewtab.yaml': settings(''), 'site/package.json': '{\n"scripts": {\n"postinstall": "make"\n}\n}\n' });
+  const site = join(home, 'site');
+  git(site, 'init', '-b', 'main');
+  git(site, 'add', '.');
+  git(site, 'commit', '-m', 'Start');
+  expect((await doctor()).notes).toContain('installs afresh');
+  write({ 'crewtab.yaml': settings(', setup_inputs: [Makefile]') });
+  expect((await doctor()).notes).toMatch(/^site has no checks.*\nThe team is not in your crontab/);
+});
+
 test('what is optional is a note, and each fault is named with its mend', async () => {
   const { home, doctor, run, read, write } = await makePatient();
   expect(await doctor()).toMatchObject({ code: 0, faults: [], notes: expect.stringMatching(/crontab.*Slack/s) });

@@ -1,5 +1,6 @@
 import { checkProject, openRepository, type Project } from '../../forge/project.ts';
 import { upstreamOf } from '../../forge/upstream.ts';
+import { copyableSetup, copyInputs } from '../../job/checkout/setup-inputs.ts';
 import { openProject } from '../../store/read/projects.ts';
 import { oneLine } from '../../task/notices.ts';
 import { messageOf } from '../../task/problem.ts';
@@ -25,6 +26,19 @@ async function checkUpstream({ team, cronEnv }: Patient, project: Project): Prom
   ];
 }
 
+async function checkSetupIsShared(project: Project): Promise<Finding[]> {
+  const { name } = project;
+  const repository = await openRepository(project);
+  if (copyableSetup(project).length === 0 || (await copyInputs(project, repository, repository.tip)) !== null)
+    return [];
+  return [
+    note(
+      `${name}: every task, review and check installs afresh, since an install script or a local dependency may read any file`,
+      `To install once, name all the files that those read in projects.${name}.setup_inputs.`,
+    ),
+  ];
+}
+
 async function checkOne(patient: Patient, name: string): Promise<Finding[]> {
   const project = await openProject(patient.team, name);
   const failure = await checkProject(project);
@@ -35,7 +49,7 @@ async function checkOne(patient: Patient, name: string): Promise<Finding[]> {
       : note(`${name} has no checks, so work is merged untested`, `Set projects.${name}.checks, as in [npm test].`);
   // Its setup and checks may need what only a worker has.
   const rehearsed = patient.team.settings.projects[name]?.runs_on ? [] : await rehearse(patient, project);
-  return [found, ...rehearsed, ...(await checkUpstream(patient, project))];
+  return [found, ...rehearsed, ...(await checkSetupIsShared(project)), ...(await checkUpstream(patient, project))];
 }
 
 export async function checkProjects(patient: Patient): Promise<Finding[]> {
