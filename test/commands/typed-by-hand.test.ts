@@ -221,7 +221,7 @@ test.each([
 
 test('mending a typo in one criterion changes only that word', async () => {
   const criteria =
-    '  - [x] It lods fast,\n    also on a phone\n  - [ ] It has\n    - [x] a title\n      - in bold\n  - [x] No ads\n';
+    '  - [x] It lods fast,\n    also on a phone\n  - [ ] It has\n    - [x] a title\n      - in bold\n  - [x] No asd\n';
   const queue = `## TASK-1: Post\n- **Acceptance Criteria**:\n${criteria}`;
   const { team, owner } = typed(queue);
   const retype = async (from, to) => {
@@ -230,8 +230,10 @@ test('mending a typo in one criterion changes only that word', async () => {
   };
   await retype('lods', 'loads');
   expect(team.read(SAGE)).toBe(queue.replace('lods', 'loads'));
+  await retype('asd', 'ads');
+  expect(team.read(SAGE)).toContain('[x] No ads');
   await retype('No ads', '- A sitemap');
-  expect(team.read(SAGE)).toBe(queue.replace('lods', 'loads').replace('[x] No ads', '[ ] A sitemap'));
+  expect(team.read(SAGE)).toBe(queue.replace('lods', 'loads').replace('[x] No asd', '[ ] A sitemap'));
   const pasted = await owner.add('kai', 'Draw', { criterion: ['- Red\n- Round', '-1 is refused'] });
   expect(pasted.criteria).toEqual(['Red', 'Round', '-1 is refused']);
 });

@@ -6,6 +6,7 @@ import { indent, indentOf, isBlank, type LineEdit } from '../read/lines.ts';
 import { wordsEnd } from '../read/read-block.ts';
 import { CHECKBOX } from '../read/stray-checkboxes.ts';
 import { KINDS, type Value } from '../read/values.ts';
+import { isSlip } from '../read/words/nearest-word.ts';
 import { splitRemark, wordsOf } from '../read/words/spelling.ts';
 
 export const PLAIN_STYLE: LabelLine = {
@@ -54,10 +55,13 @@ function likeness(a: string, b: string): number {
 
 const REWORDED = 0.7;
 const NEAREST = 20;
+/** In a text this short, one typo changes too many of the pairs. */
+const SHORT = 20;
 
 /** Takes out of `gone` the item that this text rewords. One that says something else must not inherit a tick. */
 function takeReworded(gone: Item[], text: string): Item | undefined {
-  const scores = gone.slice(0, NEAREST).map((item) => likeness(item.text, text));
+  const isTypo = (item: Item): boolean => text.length <= SHORT && isSlip(item.text, text);
+  const scores = gone.slice(0, NEAREST).map((item) => Math.max(likeness(item.text, text), isTypo(item) ? REWORDED : 0));
   const best = Math.max(...scores);
   return best >= REWORDED ? gone.splice(scores.indexOf(best), 1)[0] : undefined;
 }

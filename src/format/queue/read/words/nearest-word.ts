@@ -4,7 +4,7 @@ function sortedLetters(word: string): string {
   return [...word].sort().join('');
 }
 
-function isSlip(typed: string, word: string): boolean {
+export function isSlip(typed: string, word: string): boolean {
   if (word.length < 4 || Math.abs(typed.length - word.length) > 2) return false;
   const edits = distance(typed, word);
   const swapped = edits === 2 && sortedLetters(typed) === sortedLetters(word);
