@@ -83,6 +83,7 @@ test('three commands in a code repository end in one commit there', async () => 
   await run(['-C', code, 'run', '--until-idle']);
   expect(git(code, 'log', '--first-parent', '--format=%s').split('\n')).toHaveLength(2);
   expect(git(code, 'diff', '--name-only', 'HEAD~')).toBe('NOTES.md');
+  expect((await run(['-C', code, 'list'])).stdout).toMatch(/^No open tasks\..*list --all/s);
 });
 
 test('the team is found from subfolders and worktrees, and after the two have moved together', async () => {

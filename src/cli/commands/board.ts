@@ -7,7 +7,7 @@ import { type CliCommand, cliCommand } from '../cli-command.ts';
 import { completion } from '../completion.ts';
 import { statsPage } from '../views/stats.ts';
 import { statusPage } from '../views/status.ts';
-import { taskPage, taskTable } from '../views/task.ts';
+import { noTasks, taskPage, taskTable } from '../views/task.ts';
 
 export const BOARD: CliCommand[] = [
   cliCommand(status, {
@@ -18,8 +18,8 @@ export const BOARD: CliCommand[] = [
   }),
   cliCommand(list, {
     examples: ['list', 'list --agent sage --status blocked', 'list --all --json', 'list --at "8h ago"'],
-    text: (tasks, { at }) => {
-      if (tasks.length === 0) return at === undefined ? taskTable(tasks) : 'No tasks then.';
+    text: (tasks, input) => {
+      if (tasks.length === 0) return noTasks(input);
       return taskTable(tasks)
         .split('\n')
         .map((line) => [line]);

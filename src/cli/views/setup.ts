@@ -27,7 +27,7 @@ export function newTeamPage(team: NewTeam): string {
   ]);
   const parts = [
     written.length > 0
-      ? `Laid out a team in ${root}, and committed ${written.length} files${repository === root ? '' : ` to ${repository}`}.`
+      ? `Laid out a team in ${root}, and committed ${written.length} ${written.length === 1 ? 'file' : 'files'}${repository === root ? '' : ` to ${repository}`}.`
       : `The team in ${root} has all of its files.`,
     codeRepository && `crewtab finds it from ${codeRepository}, where no file has changed.`,
     `Agents: ${agents.join(', ')}. Their roles are in ${roles}/.`,

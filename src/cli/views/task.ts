@@ -25,8 +25,19 @@ function remark(task: ListedTask): string {
       : '';
 }
 
+export function noTasks({
+  agent,
+  status,
+  all,
+  at,
+}: Partial<Record<'agent' | 'status' | 'all' | 'at', unknown>>): string {
+  if (at !== undefined) return 'No tasks then.';
+  if (agent !== undefined || status !== undefined) return 'No task matches.';
+  const add = 'Add one with: crewtab add <agent> "<title>"';
+  return all ? `No tasks. ${add}` : `No open tasks. ${add}\nSee the finished ones with: crewtab list --all`;
+}
+
 export function taskTable(tasks: ListedTask[]): string {
-  if (tasks.length === 0) return 'No tasks. Add one with: crewtab add <agent> "<title>"';
   const hasProjects = tasks.some(({ project }) => project !== null && project !== 'none');
   const project = (task: Task): string[] => (hasProjects ? [task.project ?? '-'] : []);
   return columns(
