@@ -1,5 +1,6 @@
 // Keeps a task's branch and its pull request's in step. A commit that this makes is checked and reviewed like any other.
 import * as z from 'zod/mini';
+import { type Remote, remoteBranchTip } from '../../../forge/github/remote.ts';
 import { openRepository, type Project, type Repository } from '../../../forge/project.ts';
 import { gitIn, isAncestor, resolveNames, treeOf } from '../../../forge/project-git.ts';
 import { rebasedTree } from '../../../forge/rebase.ts';
@@ -13,17 +14,40 @@ import {
 } from '../../../forge/task-branch.ts';
 import { readNote, writeNote } from '../../../store/local/notes.ts';
 import { headsNote } from '../../../store/local/task-notes.ts';
-import { branchOf, savingOf } from '../../../store/read/task-work.ts';
+import { branchOf, savingOf, taskBranch } from '../../../store/read/task-work.ts';
 import type { Task } from '../../../task/task.ts';
 import type { Submission } from '../submission.ts';
 import { standsFor } from './stand-in.ts';
 
 const headsOf = (root: string, { id }: Task): string[] => readNote(root, headsNote(id), z.array(z.string())) ?? [];
 
-/** The pull request is at `head`, and the task's branch has all of it. */
+/** The pull request is at `head`, and the task's branch or the project's has all of it. */
 export function noteHead(root: string, task: Task, head: string): void {
   const heads = headsOf(root, task);
   if (heads.at(-1) !== head) writeNote(root, headsNote(task.id), [...heads, head]);
+}
+
+/** Whether a person has forced the pull request back to `head`. git is asked, since GitHub's API may lag behind a push. */
+export async function wasRewound(root: string, remote: Remote, task: Task, head: string): Promise<boolean> {
+  const heads = headsOf(root, task);
+  const last = heads.at(-1) ?? head;
+  if (head === last || !(heads.includes(head) || (await isAncestor(gitIn(remote.path), head, last)))) return false;
+  return (await remoteBranchTip(remote, taskBranch(task.id))) === head;
+}
+
+/** Whether the pull request showed all of `change`, until a person put `head` in its place. */
+export async function wasReplaced(
+  root: string,
+  project: Project,
+  remote: Remote,
+  task: Task,
+  change: Change | null,
+  head: string,
+): Promise<boolean> {
+  const heads = headsOf(root, task);
+  const last = heads.at(-1);
+  if (last === undefined || !(await standsFor(project, change, last))) return false;
+  return !heads.includes(head) || wasRewound(root, remote, task, head);
 }
 
 /** Whether the task's branch has all that `head` on GitHub has, or has deliberately changed it since. */

@@ -15,19 +15,28 @@ import type { Task } from '../../../task/task.ts';
 import { type Visit as Intake, write } from '../../intake/visit.ts';
 import { finish, type Merged } from '../decide.ts';
 import { readSubmission, type Submission } from '../submission.ts';
+import { noteHead, wasReplaced } from './branch.ts';
 import { standsFor } from './stand-in.ts';
 import type { Visit } from './visit.ts';
 
 /** Null if the task has later work, which gets a pull request of its own. */
 export async function mergedAs(
-  { hub, project, remote }: Pick<Visit, 'hub' | 'project' | 'remote'>,
+  { team, task, hub, project, remote }: Pick<Visit, 'team' | 'task' | 'hub' | 'project' | 'remote'>,
   pull: Pull,
   { commit, change }: Submission,
 ): Promise<Merged | null> {
   const git = gitIn(project.path);
   const head = pull.head.sha;
   if (head !== commit) await fetchPull(remote, pull);
-  if (!(await isAncestor(git, commit, head)) && !(await standsFor(project, change, head))) return null;
+  const isAll =
+    (await isAncestor(git, commit, head)) ||
+    (await standsFor(project, change, head)) ||
+    (await wasReplaced(team.root, project, remote, task, change, head));
+  if (!isAll) {
+    // The later work may then take its place on the branch.
+    noteHead(team.root, task, head);
+    return null;
+  }
   const landed = await mergeCommitOf(hub, pull);
   const onto = await mergedOnto(git, landed, head);
   return { project, commit: landed, onto, note: `Merged on GitHub: ${pull.html_url}` };
@@ -43,7 +52,8 @@ export async function completeIfMerged(visit: Intake, task: Task): Promise<void>
   if (pull.base.ref !== project?.github?.base) return;
   const remote = { path: project.path, github: project.github, access: githubAccess(runtime.root) };
   await fetchBase(remote);
-  const merged = await mergedAs({ hub, project, remote }, pull, await readSubmission(view.team, task, project));
+  const { team } = view;
+  const merged = await mergedAs({ team, task, hub, project, remote }, pull, await readSubmission(team, task, project));
   await write(visit, async (tx) => {
     const live = tx.board.byId.get(task.id);
     if (!live || !isAwayFromPull(live) || live.attempts !== task.attempts || isAtWork()) return;

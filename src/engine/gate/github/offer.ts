@@ -10,7 +10,7 @@ import { crewtabFor } from '../../../task/actor.ts';
 import { issueToClose, outlivingPull, seen, withSeen } from '../../../task/github-seen.ts';
 import { wordingOf } from '../customs.ts';
 import type { Submission } from '../submission.ts';
-import { noteHead, supersedes } from './branch.ts';
+import { noteHead, supersedes, wasRewound } from './branch.ts';
 import { makeStandIn, needsStandIn, standsFor } from './stand-in.ts';
 import type { Visit } from './visit.ts';
 
@@ -47,16 +47,20 @@ async function open(visit: Visit): Promise<Pull> {
   return pull;
 }
 
-/** Has a pull request show the submission. `head` is its commit there, which GitHub's API may take a moment to show. */
+/**
+ * Has a pull request show the submission. `head` is its commit there, which GitHub's API may take a moment to show.
+ * Null if a person has deleted or rewound its branch since `pull` was read.
+ */
 export async function offer(
   visit: Visit,
   pull: Pull | null,
   submission: Submission,
-): Promise<{ pull: Pull; head: string }> {
+): Promise<{ pull: Pull; head: string } | null> {
   const { team, task, project, remote } = visit;
   const { commit, change } = submission;
   const branch = taskBranch(task.id);
   const there = await remoteBranchTip(remote, branch);
+  if (pull && (there === null || (await wasRewound(team.root, remote, task, there)))) return null;
   const isOurs = there !== null && (await supersedes(team.root, project, task, submission, there));
   const shown = isOurs && (await standsFor(project, change, there)) ? there : commit;
   const head = ((await needsStandIn(visit, shown)) && (await makeStandIn(visit, submission))) || shown;

@@ -28,7 +28,7 @@ import { type CheckResult, NOTHING_TO_CHECK } from '../checks.ts';
 import { check, finish, type Pass, type Round, vet } from '../decide.ts';
 import { escalateAtGate } from '../outcomes.ts';
 import { readSubmission, type Submission } from '../submission.ts';
-import { adoptCommits, rebaseBranch, supersedes } from './branch.ts';
+import { adoptCommits, rebaseBranch, supersedes, wasRewound } from './branch.ts';
 import { ciResult } from './ci-result.ts';
 import { finishBranch } from './commit.ts';
 import { followQueue } from './follow-queue.ts';
@@ -68,7 +68,9 @@ async function throughPull(
   const { team, task, project, hub, locked } = visit;
   const overridden = task.approvedBy === OVERRIDE;
   if (await finishBranch(visit, project, submission, open?.head.sha)) return 'again';
-  const { pull, head } = await offer(visit, open, submission);
+  const offered = await offer(visit, open, submission);
+  if (offered === null) return lookAgainLater(visit);
+  const { pull, head } = offered;
   const standing = await standingRequests(hub, await postVerdicts(hub, team.root, task.id, pull.number));
   const fresh = overridden ? [] : standing.filter((request) => !wasPassedOn(team.root, task.id, request));
   if (fresh.length > 0) return rejectAsAsked(visit, pull, fresh);
@@ -112,7 +114,11 @@ async function visitGitHub(visit: Visit): Promise<Round> {
     if (merged) return locked((tx, _, now) => finish(tx, task.id, merged, now));
   } else if (pull && seen(task, 'queued').length > 0) {
     return followQueue(visit, pull, submission);
-  } else if (pull && !(await supersedes(team.root, project, task, submission, pull.head.sha))) {
+  } else if (
+    pull &&
+    ((await wasRewound(team.root, remote, task, pull.head.sha)) ||
+      !(await supersedes(team.root, project, task, submission, pull.head.sha)))
+  ) {
     await fetchPull(remote, pull);
     return adoptCommits(team.root, project, task, pull.head.sha);
   }

@@ -60,7 +60,7 @@ test('a pull request waits for CI, gets each verdict, and is merged at the appro
   );
 });
 
-test('a person on GitHub may request changes, add commits, amend, close and merge', async () => {
+test('a person on GitHub may request changes, add commits, take them back, amend, close and merge', async () => {
   const { hub, team, pushAsPerson } = await onGitHub(
     { ci_start: '0s' },
     { settings: { review: { reviewer: 'owner' } }, work: `echo a >> code.js; ${DONE}` },
@@ -87,12 +87,17 @@ test('a person on GitHub may request changes, add commits, amend, close and merg
   await team.beat();
   expect(await team.get(1)).toMatchObject({ approvedBy: null, commit: git(hub.bare, 'rev-parse', 'crewtab/TASK-1') });
 
-  // All as one commit with crewtab's message, and without the file that they had added.
-  pushAsPerson('crewtab/TASK-1', { 'amended.js': '' }, (clone) => {
-    git(clone, 'rm', 'added.js');
-    git(clone, 'reset', '--soft', 'HEAD~2');
+  const earlier = git(hub.bare, 'rev-parse', 'crewtab/TASK-1^');
+  git(hub.bare, 'update-ref', 'refs/heads/crewtab/TASK-1', earlier);
+  await team.beat();
+  expect(git(hub.bare, 'rev-parse', 'crewtab/TASK-1')).toBe(earlier);
+
+  // All as one commit, with crewtab's message.
+  const amend = (clone: string) => {
+    git(clone, 'reset', '--soft', 'HEAD^');
     git(clone, 'commit', '--amend', '--no-edit');
-  });
+  };
+  pushAsPerson('crewtab/TASK-1', { 'amended.js': '' }, amend);
   await team.beat();
 
   await hub.as('person', 'PATCH', '/pulls/1', { state: 'closed' });
@@ -100,10 +105,11 @@ test('a person on GitHub may request changes, add commits, amend, close and merg
   expect((await team.get(1)).blockedReason).toContain('was closed on GitHub');
   await team.ok('unblock', 'TASK-1');
   await team.beat();
+  pushAsPerson('crewtab/TASK-1', { 'last.js': '' }, amend);
   await hub.merge('person', 2);
   await team.beat();
   expect(await team.get(1)).toMatchObject({ status: 'completed', approvedBy: null });
-  expect(team.onMain(hub.bare)).toEqual(['README.md', 'amended.js', 'code.js']);
+  expect(team.onMain(hub.bare)).toEqual(['README.md', 'amended.js', 'code.js', 'last.js']);
 });
 
 test('no session is paid for work that was sent back, once a person has closed its pull request', async () => {
