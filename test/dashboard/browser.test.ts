@@ -27,7 +27,7 @@ inChromium(() => {
     await press('Edit');
     await page.getByLabel('Depends on').fill('TASK-9');
     await press('Save');
-    await page.getByRole('dialog').getByRole('alert').getByText('TASK-9').waitFor();
+    expect(await page.getByRole('dialog').getByRole('alert').innerText()).toBe('There is no TASK-9 to depend on');
     await page.getByLabel('Depends on').fill('TASK-1');
     await press('Save');
     await region('Timeline')

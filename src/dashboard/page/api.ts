@@ -1,3 +1,5 @@
+import { withoutListHint } from './words.ts';
+
 const TOKEN_KEY: string = 'crewtab-token';
 
 export class Failure extends Error {
@@ -32,7 +34,7 @@ export async function request<T>(method: string, path: string, body?: object): P
     throw new Failure("The dashboard's server does not answer", 0);
   });
   const answer = await response.json();
-  if (!response.ok) throw new Failure(answer.error, response.status);
+  if (!response.ok) throw new Failure(withoutListHint(answer.error), response.status);
   return [answer, warningsIn(response.headers)];
 }
 

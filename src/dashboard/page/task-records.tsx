@@ -6,7 +6,7 @@ import type { Log } from '../../commands/board/logs.ts';
 import { dollars } from '../../task/money.ts';
 import { type Live, useLive } from './live.ts';
 import { Panel, Trouble } from './parts.tsx';
-import { moment } from './words.ts';
+import { eventText, moment } from './words.ts';
 
 const LINE_KINDS: Record<string, string> = { '+': 'added', '-': 'removed', '@': 'hunk' };
 const MOST_EVENTS: number = 100;
@@ -88,7 +88,7 @@ export function Timeline({ id, data, error }: Live<TaskHistory> & { id: string }
       <ol class="timeline">
         {events.slice(-MOST_EVENTS).map(({ commit, at, by, what, usd }) => (
           <li key={commit}>
-            {what.replace(`${id}: `, '').replace(` (${by})`, '')}
+            {eventText(what, id, by)}
             <span class="muted">
               {by} · {moment(at)}
               {usd !== null && ` · ${usd === 'unknown' ? 'cost unknown' : dollars(usd)}`}

@@ -130,7 +130,7 @@ export function TaskView({ id, team }: { id: string; team: Overview | null }): V
         <Text title="Description" markup={[...markup.description, ...markup.notes]} />
         <Text title="Acceptance criteria" markup={listOf(markup.criteria)} />
         <Goal {...page} />
-        <Text title={`${task.agent}'s summary`} markup={markup.summary} />
+        <Text title="Summary" markup={markup.summary} />
         <Text title="Could not verify" markup={listOf(task.unverified.map((text) => [text]))} />
         <Text title="Noticed" markup={listOf(task.noticed.map((text) => [text]))} />
         <Proof task={task} />

@@ -50,6 +50,13 @@ export function dayName(day: string): string {
   return new Date(day).toLocaleDateString(undefined, { ...parts, timeZone: 'UTC' });
 }
 
+/** A commit's subject, less what the task's timeline says beside it. One that names several tasks keeps them all. */
+export const eventText = (subject: string, id: string, by: string): string =>
+  (subject.startsWith(`${id}: `) ? subject.slice(id.length + 2) : subject).replace(` (${by})`, '');
+
+/** The page has a board for what the terminal lists. */
+export const withoutListHint = (refusal: string): string => refusal.replace(/\s*See the tasks with.*/, '');
+
 export const progressText = ({ completed, parts }: Progress): string =>
   parts === 0 ? 'No parts yet' : `${completed} of ${counted(parts, 'part')} completed`;
 

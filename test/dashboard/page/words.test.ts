@@ -3,7 +3,7 @@ import { inFormWords } from '../../../src/dashboard/page/actions/action.ts';
 import { unblock } from '../../../src/dashboard/page/actions/on-task.ts';
 import { resume } from '../../../src/dashboard/page/actions/on-team.ts';
 import { colourAt } from '../../../src/dashboard/page/colours.ts';
-import { dayName, moment, timezone } from '../../../src/dashboard/page/words.ts';
+import { dayName, eventText, moment, timezone } from '../../../src/dashboard/page/words.ts';
 
 test("a time is the team's, and has its year unless that is this one", () => {
   timezone.value = 'Asia/Tokyo';
@@ -33,4 +33,9 @@ test('Unblock promises no session to submitted work', () => {
 test("a refusal names the form's field, and no option of the command line", () => {
   const refusal = 'title: Too big: expected string to have <=500 characters\n  See crewtab add --help.';
   expect(inFormWords(refusal, [{ name: 'title', label: 'Title' }])).toBe('Title: at most 500 characters');
+});
+
+test("a timeline drops its task's ID only where that stands alone", () => {
+  expect(eventText('TASK-2: reopened (kai)', 'TASK-2', 'kai')).toBe('reopened');
+  expect(eventText('TASK-1, TASK-2: archived (kai)', 'TASK-2', 'kai')).toBe('TASK-1, TASK-2: archived');
 });
