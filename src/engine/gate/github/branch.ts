@@ -119,3 +119,26 @@ export async function adoptCommits(root: string, project: Project, task: Task, h
   noteHead(root, task, head);
   return 'again';
 }
+
+/**
+ * For later work, once its pull request was merged at `head` on `onto`: it must not undo what a person changed there.
+ * True if the branch has moved.
+ */
+export async function adoptMerged(
+  root: string,
+  project: Project,
+  task: Task,
+  head: string,
+  onto: string | undefined,
+): Promise<boolean> {
+  const heads = headsOf(root, task);
+  const [repository, saving] = await Promise.all([openRepository(project), savingOf(root, task)]);
+  const branch = await readBranch(repository, saving.branch);
+  const [was] = heads.length === 0 || heads.includes(head) ? [] : await resolveNames(repository.git, heads.slice(-1));
+  const before = { ...repository, tip: onto ?? repository.tip };
+  const kept = was && branch.change && (await withTheirs(project, before, saving, branch.change, [was, head]));
+  if (kept) await moveBranch(repository, saving.branch, branch, kept.commit);
+  // The later work may then take its place on the branch.
+  noteHead(root, task, head);
+  return Boolean(kept);
+}

@@ -19,12 +19,12 @@ import { noteHead, wasReplaced } from './branch.ts';
 import { standsFor } from './stand-in.ts';
 import type { Visit } from './visit.ts';
 
-/** Null if the task has later work, which gets a pull request of its own. */
+/** Not `isAll` if the task has later work, which gets a pull request of its own. */
 export async function mergedAs(
   { team, task, hub, project, remote }: Pick<Visit, 'team' | 'task' | 'hub' | 'project' | 'remote'>,
   pull: Pull,
   { commit, change }: Submission,
-): Promise<Merged | null> {
+): Promise<{ merged: Merged; isAll: boolean }> {
   const git = gitIn(project.path);
   const head = pull.head.sha;
   if (head !== commit) await fetchPull(remote, pull);
@@ -32,14 +32,9 @@ export async function mergedAs(
     (await isAncestor(git, commit, head)) ||
     (await standsFor(project, change, head)) ||
     (await wasReplaced(team.root, project, remote, task, change, head));
-  if (!isAll) {
-    // The later work may then take its place on the branch.
-    noteHead(team.root, task, head);
-    return null;
-  }
   const landed = await mergeCommitOf(hub, pull);
   const onto = await mergedOnto(git, landed, head);
-  return { project, commit: landed, onto, note: `Merged on GitHub: ${pull.html_url}` };
+  return { merged: { project, commit: landed, onto, note: `Merged on GitHub: ${pull.html_url}` }, isAll };
 }
 
 /** For a task that is blocked or was sent back, where the gate does not look. */
@@ -53,14 +48,16 @@ export async function completeIfMerged(visit: Intake, task: Task): Promise<void>
   const remote = { path: project.path, github: project.github, access: githubAccess(runtime.root) };
   await fetchBase(remote);
   const { team } = view;
-  const merged = await mergedAs({ team, task, hub, project, remote }, pull, await readSubmission(team, task, project));
+  const submission = await readSubmission(team, task, project);
+  const { merged, isAll } = await mergedAs({ team, task, hub, project, remote }, pull, submission);
   await write(visit, async (tx) => {
     const live = tx.board.byId.get(task.id);
     if (!live || !isAwayFromPull(live) || live.attempts !== task.attempts || isAtWork()) return;
     const actor = crewtabFor(live.agent);
-    if (merged) {
+    if (isAll) {
       await move(tx, actor, 'hand in', live, {});
       await finish(tx, task.id, merged, runtime.now());
+      noteHead(team.root, task, pull.head.sha);
       return;
     }
     await tx.update(task.id, outlivingPull(live));

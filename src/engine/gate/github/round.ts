@@ -4,6 +4,7 @@ import { connect, GitHubError } from '../../../forge/github/api.ts';
 import {
   isPullOf,
   listLineComments,
+  listReviews,
   type Pull,
   pullNumber,
   type Review,
@@ -28,7 +29,7 @@ import { type CheckResult, NOTHING_TO_CHECK } from '../checks.ts';
 import { check, finish, type Pass, type Round, vet } from '../decide.ts';
 import { escalateAtGate } from '../outcomes.ts';
 import { readSubmission, type Submission } from '../submission.ts';
-import { adoptCommits, rebaseBranch, supersedes, wasRewound } from './branch.ts';
+import { adoptCommits, adoptMerged, rebaseBranch, supersedes, wasRewound } from './branch.ts';
 import { ciResult } from './ci-result.ts';
 import { finishBranch } from './commit.ts';
 import { followQueue } from './follow-queue.ts';
@@ -37,6 +38,10 @@ import { mergedAs } from './merged.ts';
 import { offer } from './offer.ts';
 import { postVerdicts, wasPassedOn } from './verdicts.ts';
 import { hearPeople, lookAgainLater, type Visit } from './visit.ts';
+
+function freshRequests({ team, task }: Visit, standing: Review[]): Review[] {
+  return task.approvedBy === OVERRIDE ? [] : standing.filter((request) => !wasPassedOn(team.root, task.id, request));
+}
 
 /** As one rejection, however many have asked. */
 async function rejectAsAsked({ hub, task, locked }: Visit, pull: Pull, requests: Review[]): Promise<Round> {
@@ -72,7 +77,7 @@ async function throughPull(
   if (offered === null) return lookAgainLater(visit);
   const { pull, head } = offered;
   const standing = await standingRequests(hub, await postVerdicts(hub, team.root, task.id, pull.number));
-  const fresh = overridden ? [] : standing.filter((request) => !wasPassedOn(team.root, task.id, request));
+  const fresh = freshRequests(visit, standing);
   if (fresh.length > 0) return rejectAsAsked(visit, pull, fresh);
   await hearPeople(visit, pull.number);
   const ci = overridden ? NOTHING_TO_CHECK : await ciResult(visit, head);
@@ -110,8 +115,9 @@ async function visitGitHub(visit: Visit): Promise<Round> {
   if (pull?.merged_at) {
     if (seen(task, 'queued').includes(pull.head.sha))
       await deleteRemoteBranch(remote, pull.head.sha, taskBranch(task.id)).catch(() => {});
-    const merged = await mergedAs(visit, pull, submission);
-    if (merged) return locked((tx, _, now) => finish(tx, task.id, merged, now));
+    const { merged, isAll } = await mergedAs(visit, pull, submission);
+    if (isAll) return locked((tx, _, now) => finish(tx, task.id, merged, now));
+    if (await adoptMerged(team.root, project, task, pull.head.sha, merged.onto)) return 'again';
   } else if (pull && seen(task, 'queued').length > 0) {
     return followQueue(visit, pull, submission);
   } else if (
@@ -126,6 +132,12 @@ async function visitGitHub(visit: Visit): Promise<Round> {
   const base = submission.hasCode ? submission.change?.base : undefined;
   if (base && !(await isAncestor(git, base, `refs/heads/${project.branch}`)))
     return rebaseBranch(team.root, project, task);
+
+  // Work that was all taken back does not pass through its pull request again.
+  if (pull?.state === 'open' && !submission.hasCode) {
+    const fresh = freshRequests(visit, await standingRequests(hub, await listReviews(hub, pull.number)));
+    if (fresh.length > 0) return rejectAsAsked(visit, pull, fresh);
+  }
 
   const checks = await check(visit, submission);
   if (checks?.kind === 'passed') return throughPull(visit, pull?.state === 'open' ? pull : null, submission, checks);

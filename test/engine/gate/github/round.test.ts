@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { TOKEN } from '../../../support/github.ts';
 import { git } from '../../../support/scratch.ts';
-import { APPROVE, byTask, DONE, first } from '../scenes.ts';
+import { APPROVE, byTask, commitIn, DONE, first } from '../scenes.ts';
 import { green, onGitHub } from './scene.ts';
 
 test('a pull request waits for CI, gets each verdict, and is merged at the approved commit', async () => {
@@ -112,9 +112,12 @@ test('a person on GitHub may request changes, add commits, take them back, amend
   expect(team.onMain(hub.bare)).toEqual(['README.md', 'amended.js', 'code.js', 'last.js']);
 });
 
-test('no session is paid for work that was sent back, once a person has closed its pull request', async () => {
+test('no session is paid for work that was sent back, once a person has closed its pull request, and what they take back stays out', async () => {
   const settings = { review: { reviewer: 'owner' } };
-  const { hub, team } = await onGitHub({ ci_start: '0s' }, { settings, work: `echo a >> code.js; ${DONE}` });
+  const { hub, team, pushAsPerson } = await onGitHub(
+    { ci_start: '0s' },
+    { settings, work: `echo a >> code.js; ${DONE}` },
+  );
   await team.add('sage', 'Code');
   await team.beat();
   await hub.as('person', 'PATCH', '/pulls/1', { state: 'closed' });
@@ -126,6 +129,24 @@ test('no session is paid for work that was sent back, once a person has closed i
   await team.beat();
   expect((await team.get(1)).pullRequest).toContain('/pull/2');
   expect(team.sessionsRun()).toEqual(['work sage 1', 'work sage 1']);
+
+  const push = (...change: string[]) =>
+    pushAsPerson('crewtab/TASK-1', { 'code.js': 'Mine\n' }, (clone) => {
+      git(clone, ...change);
+      git(clone, 'commit', '-m', 'Not like that');
+    });
+  push('rm', 'code.js');
+  await hub.as('person', 'POST', '/pulls/2/reviews', { event: 'REQUEST_CHANGES', body: 'Start again' });
+  await team.beat();
+  expect(team.readOut('prompt-work-TASK-1')).toContain('Start again');
+
+  git(team.site, 'worktree', 'add', '--force', join(team.out, 'later'), 'crewtab/TASK-1');
+  commitIn(join(team.out, 'later'), { 'later.js': '' });
+  git(team.site, 'worktree', 'remove', join(team.out, 'later'));
+  push('mv', 'code.js', 'better.js');
+  await hub.merge('person', 2, { merge_method: 'squash' });
+  await team.beat();
+  expect(git(hub.bare, 'diff', '--name-only', 'main', 'crewtab/TASK-1')).toBe('later.js');
 });
 
 test("CI that fails on GitHub's main too is mended by the manager, at no cost to the author", async () => {
