@@ -5,12 +5,12 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { SimpleGit } from 'simple-git';
 import { hasCode, readText, writeAtomically } from '../../os/files.ts';
 import { git, gitEnvironment } from '../../os/git.ts';
-import { gitRunsIn } from '../../os/process-table.ts';
 import { shortMemory } from '../../os/short-memory.ts';
 import { messageOf, Refusal } from '../../task/problem.ts';
 import { describeDuration, SECOND } from '../../task/time.ts';
 import type { FileChange } from '../files/draft.ts';
 import { RUN } from '../files/layout.ts';
+import { freeHousekeeping } from './housekeeping.ts';
 import { closeJournal, openJournal, putFile, recoverWrite, WRITE_MARK } from './journal.ts';
 import { configuredIdentity, headCommit, type Identity, loginIdentity, type Repository, textAt } from './repository.ts';
 
@@ -42,12 +42,6 @@ async function waitForIndex({ gitDir }: Repository): Promise<void> {
   for (const deadline = performance.now() + INDEX_WAIT; existsSync(lock); await sleep(20)) {
     if (performance.now() > deadline) throw indexHeld(lock);
   }
-}
-
-/** A commit may start git's housekeeping in the background. Killed, that leaves a lock which turns it off for good. */
-function freeHousekeeping({ root, gitDir }: Repository): void {
-  const lock = join(gitDir, 'gc.log.lock');
-  if (existsSync(lock) && !gitRunsIn(root)) rmSync(lock, { force: true });
 }
 
 const recall = shortMemory<Promise<Identity | null>>((identity) => identity !== null);

@@ -1,5 +1,5 @@
 import { execFile, spawnSync } from 'node:child_process';
-import { existsSync, rmSync } from 'node:fs';
+import { existsSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
@@ -46,15 +46,26 @@ test.each([
   expect((await team.run('add', 'sage', 'Never acknowledged')).code).not.toBe(0);
   expect(existsSync(join(team.root, '.git', lock))).toBe(true);
   rmSync(join(team.root, path));
-  team.write({ '.git/gc.log.lock': '' });
   await team.ok('add', 'sage', 'Acknowledged');
   expect(team.read('queues/sage/TASK_QUEUE.md').match(/^## .*/gm)).toEqual([
     '## TASK-1: Job 1',
     '## TASK-2: Acknowledged',
   ]);
   expect([team.git('status', '--porcelain'), team.subjects().length]).toEqual(['', 2]);
-  // A write leaves this one while any git on the machine cannot be placed, as another test's may be.
-  await until(async () => (await team.ok('comment', '1', 'Again')) && !existsSync(join(team.root, '.git/gc.log.lock')));
+});
+
+test("the locks that git's housekeeping left when it was killed stop no later write", async () => {
+  const team = makeTeam({ files: queuesFor('sage') });
+  const locks = ['HEAD', 'refs/heads/main', 'packed-refs', 'gc.log'].map((name) =>
+    join(team.root, `.git/${name}.lock`),
+  );
+  for (const lock of locks) {
+    writeFileSync(lock, '');
+    utimesSync(lock, 1, 1);
+  }
+  // A write leaves them while any git on the machine cannot be placed, as another test's may be.
+  await until(async () => (await team.run('comment', '1', 'Again')).code === 0);
+  expect(locks.filter(existsSync)).toEqual([]);
 });
 
 test('a heartbeat killed in mid-triage is closed by the next, which starts work without asking again', async () => {
