@@ -2,6 +2,7 @@
 
 import { connect, GitHubError } from '../../../forge/github/api.ts';
 import {
+  closePull,
   isPullOf,
   listLineComments,
   listReviews,
@@ -95,6 +96,15 @@ async function throughPull(
   return merge(visit, pull.number, head, submission, vetted.merge.base);
 }
 
+/** For cleared work with nothing to merge. The task forgets the pull request, so that reopening it makes a new one. */
+async function finishUnmerged({ hub, task, locked }: Visit, pull: Pull): Promise<Round> {
+  await closePull(hub, pull.number);
+  return locked(async (tx, _, now) => {
+    await tx.update(task.id, { pullRequest: null });
+    return finish(tx, task.id, null, now);
+  });
+}
+
 async function visitGitHub(visit: Visit): Promise<Round> {
   const { team, task, project, hub, remote, locked } = visit;
   const number = pullNumber(task.pullRequest);
@@ -133,19 +143,23 @@ async function visitGitHub(visit: Visit): Promise<Round> {
   if (base && !(await isAncestor(git, base, `refs/heads/${project.branch}`)))
     return rebaseBranch(team.root, project, task);
 
+  const open = pull?.state === 'open' ? pull : null;
   // Work that was all taken back does not pass through its pull request again.
-  if (pull?.state === 'open' && !submission.hasCode) {
-    const fresh = freshRequests(visit, await standingRequests(hub, await listReviews(hub, pull.number)));
-    if (fresh.length > 0) return rejectAsAsked(visit, pull, fresh);
+  if (open && !submission.hasCode) {
+    const fresh = freshRequests(visit, await standingRequests(hub, await listReviews(hub, open.number)));
+    if (fresh.length > 0) return rejectAsAsked(visit, open, fresh);
+    await hearPeople(visit, open.number);
   }
 
   const checks = await check(visit, submission);
-  if (checks?.kind === 'passed') return throughPull(visit, pull?.state === 'open' ? pull : null, submission, checks);
-  return locked(async (tx, live, now) => {
+  if (checks?.kind === 'passed') return throughPull(visit, open, submission, checks);
+  const round = await locked(async (tx, live, now) => {
     const vetted = await vet(tx, live, submission, checks ?? NOTHING_TO_CHECK, now);
     if (typeof vetted === 'string') return vetted;
-    return vetted.merge === null ? finish(tx, task.id, null, now) : 'again';
+    if (vetted.merge !== null) return 'again';
+    return open ?? finish(tx, task.id, null, now);
   });
+  return typeof round === 'string' ? round : finishUnmerged(visit, round);
 }
 
 export async function githubRound(pass: Pass, project: Project, github: GitHubTarget): Promise<Round> {

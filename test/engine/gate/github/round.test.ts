@@ -147,6 +147,18 @@ test('no session is paid for work that was sent back, once a person has closed i
   await hub.merge('person', 2, { merge_method: 'squash' });
   await team.beat();
   expect(git(hub.bare, 'diff', '--name-only', 'main', 'crewtab/TASK-1')).toBe('later.js');
+
+  pushAsPerson('crewtab/TASK-1', { 'later.js': 'Mine\n' }, (clone) => {
+    git(clone, 'rm', 'later.js');
+    git(clone, 'commit', '-m', 'Take it all back');
+  });
+  await hub.as('person', 'POST', '/pulls/3/reviews', { event: 'COMMENT', body: 'We can do without' });
+  await team.beat();
+  expect(await team.ok('show', 'TASK-1')).toContain('We can do without');
+  await team.ok('approve', 'TASK-1');
+  await team.quiet();
+  expect(await team.get(1)).toMatchObject({ status: 'completed', pullRequest: null });
+  expect(await hub.as('person', 'GET', '/pulls/3')).toMatchObject({ state: 'closed', merged_at: null });
 });
 
 test("CI that fails on GitHub's main too is mended by the manager, at no cost to the author", async () => {
