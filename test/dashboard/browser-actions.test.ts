@@ -68,8 +68,10 @@ inChromium(() => {
     await act('Approve', 'This adds 2 tasks');
     await region('Parts').getByText('Link to the feed').waitFor();
     await owner('POST /pause', { agent: 'kai' });
+    // The work's cost is unknown, which stops a goal that has a budget.
+    await team.ok('edit', '1', '--clear', 'budget');
     await team.ok('dispatch', 'sage');
-    await region('Goal').getByText('$0.25+ of its budget').waitFor();
+    await region('Goal').getByText('$0.25+').waitFor();
 
     await visit('#/');
     await region('Goals').getByText('1 of 2 parts completed').waitFor();
