@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 
 export default defineConfig({
@@ -7,6 +8,6 @@ export default defineConfig({
     testTimeout: 90_000,
     hookTimeout: 90_000,
     // Most tests wait on other processes, so one worker for each core would leave the cores idle.
-    maxWorkers: '150%',
+    maxWorkers: availableParallelism() + 1,
   },
 });
