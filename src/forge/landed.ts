@@ -2,7 +2,7 @@
 import { Refusal } from '../task/problem.ts';
 import type { TwoTrees } from './changed-files.ts';
 import { openRepository, type Project } from './project.ts';
-import { resolveNames } from './project-git.ts';
+import { resolveNames, treeOf } from './project-git.ts';
 import { rebasedTree } from './rebase.ts';
 import { type Change, commitChange, type Saving } from './task-branch.ts';
 
@@ -33,7 +33,7 @@ export async function undoing(
   const repository = await openRepository(project);
   const { git } = repository;
   const inverse = async ({ from, to }: TwoTrees): Promise<Change> =>
-    commitChange(git, saving, to, await git.run(['rev-parse', `${from}^{tree}`]));
+    commitChange(git, saving, to, await treeOf(git, from));
   let change = await inverse(newest);
   for (const merge of older) {
     const { tree, conflicts } = await rebasedTree(repository, change.commit, await inverse(merge));

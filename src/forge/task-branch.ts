@@ -8,7 +8,7 @@ import { Refusal } from '../task/problem.ts';
 import { forkPoint, movesOf } from './fork-point.ts';
 import { noteIn } from './git-folders.ts';
 import type { Repository } from './project.ts';
-import { type Author, commitTree, type Git, isAncestor, resolveNames } from './project-git.ts';
+import { type Author, commitTree, type Git, isAncestor, resolveNames, treeOf } from './project-git.ts';
 
 /** A task's work: all that differs between its base and its commit. */
 export interface Change {
@@ -78,7 +78,7 @@ export async function changeAt(repository: Repository, branch: TaskBranch, commi
   const { git, tip } = repository;
   const saved = await lastSaved(git, branch, [commit, '--not', tip]);
   const base = await newestBase(repository, branch.name, commit, [saved && `${saved}^`]);
-  return { base, commit, tree: await git.run(['rev-parse', `${commit}^{tree}`]) };
+  return { base, commit, tree: await treeOf(git, commit) };
 }
 
 /** With `record`, the base of a branch that someone else made is written down, before history can change under it. */

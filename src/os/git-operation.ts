@@ -1,10 +1,15 @@
 import { existsSync, statSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { readText } from './files.ts';
 import { tryGit } from './git.ts';
 
 /** With reftable, git locks this one file to write any ref, and `refs/heads` is no folder. */
 export const REFTABLE: string = 'reftable/tables.list';
+
+/** The git folder that all worktrees share, from that of any one. */
+export function commonDirOf(gitDir: string): string {
+  return resolve(gitDir, readText(join(gitDir, 'commondir'))?.trim() ?? '');
+}
 
 /** A branch's commit with no process, where its ref is a plain file, as it is after each commit. Otherwise null. */
 export function plainTip(gitDir: string, branch: string): string | null {

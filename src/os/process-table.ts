@@ -1,7 +1,9 @@
 // Questions about the machine's live processes.
+
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { readText } from './files.ts';
+import { commonDirOf } from './git-operation.ts';
 import { lookAt, MARK_VARIABLE, recordedTree } from './process-tree.ts';
 import { processReader } from './read-processes.ts';
 
@@ -19,7 +21,7 @@ function repositoryAt(path: string): string | null {
     return repositoryAt(resolve(path, (readText(dotGit) ?? '').replace('gitdir:', '').trim()));
   }
   const gitDir = [dotGit, path].find((dir) => ['objects', 'commondir'].some((name) => isGitFolder(dir, name)));
-  if (gitDir !== undefined) return realpathSync(resolve(gitDir, readText(join(gitDir, 'commondir'))?.trim() ?? ''));
+  if (gitDir !== undefined) return realpathSync(commonDirOf(gitDir));
   return dirname(path) === path ? null : repositoryAt(dirname(path));
 }
 

@@ -1,5 +1,6 @@
 import { landedTrees, undoing } from '../../forge/landed.ts';
 import { openRepository } from '../../forge/project.ts';
+import { treeOf } from '../../forge/project-git.ts';
 import { commitChange, moveBranch, readBranch } from '../../forge/task-branch.ts';
 import type { Merge } from '../../store/history/merges.ts';
 import { openProject } from '../../store/read/projects.ts';
@@ -28,7 +29,7 @@ export async function writeRevert(team: Team, revert: Task, task: Task, merges: 
 
   const own = await readBranch(repository, forTask.branch);
   if (own.change === null) {
-    const tree = await git.run(['rev-parse', `${newest.to}^{tree}`]);
+    const tree = await treeOf(git, newest.to);
     const work = await commitChange(git, forTask, older.length === 0 ? newest.from : undo.commit, tree);
     await moveBranch(repository, forTask.branch, own, work.commit);
   }

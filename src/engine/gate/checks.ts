@@ -4,7 +4,7 @@ import { changedFiles } from '../../forge/changed-files.ts';
 import { findHooks } from '../../forge/find-hooks.ts';
 import type { ReadyMerge } from '../../forge/local.ts';
 import { openRepository, type Project } from '../../forge/project.ts';
-import { commitTree } from '../../forge/project-git.ts';
+import { commitTree, treeOf } from '../../forge/project-git.ts';
 import type { Draft } from '../../forge/sign.ts';
 import { type HookStep, hookCommand } from '../../job/job.ts';
 import type { CheckFailure } from '../../schedule/gate.ts';
@@ -151,7 +151,7 @@ async function blame(
   if (!failure.hook) {
     if (!inSetup.setup && !project.checks.includes(command)) return own;
     // The branch's earlier pass says nothing of a database that has gone down since. A later pass of any tree does.
-    const tree = await (await openRepository(project)).git.run(['rev-parse', `${base}^{tree}`]);
+    const tree = await treeOf((await openRepository(project)).git, base);
     if (readChecked(root, project, tree)?.failed === null && lastPassAt(root, project) > since) return own;
   }
   const onBase = (steps: Steps): Promise<Run> =>

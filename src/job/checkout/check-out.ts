@@ -1,7 +1,9 @@
 // Puts a commit's whole tree into a folder: its files, its LFS files and its submodules.
+
 import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync } from 'node:fs';
 import { dirname, join, posix } from 'node:path';
+import { FETCH_LFS } from '../../forge/lfs.ts';
 import type { Repository } from '../../forge/project.ts';
 import { type Git, gitIn, resolveNames } from '../../forge/project-git.ts';
 import { removeFolder } from '../../os/folders.ts';
@@ -39,8 +41,7 @@ async function writeFiles(tracker: Tracker, { git, common }: Source, commit: str
   const empty = await git.run(['hash-object', '-t', 'tree', '--stdin']);
   await git.attempt(['diff-tree', '-r', '--shortstat', empty, commit]);
   const [remote] = (await git.run(['remote'])).split('\n').sort((a, b) => +(b === 'origin') - +(a === 'origin'));
-  if (remote && existsSync(join(common, 'lfs')))
-    await git.attempt(['lfs', 'fetch', '-I', '', '-X', '', remote, commit]);
+  if (remote && existsSync(join(common, 'lfs'))) await git.attempt(['lfs', ...FETCH_LFS, remote, commit]);
   await tracker.git.run(args);
 }
 

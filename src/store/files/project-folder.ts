@@ -3,6 +3,7 @@ import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { readText } from '../../os/files.ts';
 import { realPath } from '../../os/folders.ts';
+import { commonDirOf } from '../../os/git-operation.ts';
 import type { Settings } from '../../team/settings.ts';
 
 /** A project's `path` is from the team's root, or from `~`. */
@@ -19,7 +20,7 @@ function sharedGitFolder(folder: string): string | null {
   }
   const named = entry.isFile() ? readText(join(folder, '.git'))?.replace('gitdir:', '').trim() : '.git';
   const gitDir = resolve(folder, named ?? '');
-  return realPath(resolve(gitDir, readText(join(gitDir, 'commondir'))?.trim() ?? ''));
+  return realPath(commonDirOf(gitDir));
 }
 
 /** The project whose repository holds the team too. There, a task could change its own rules. */

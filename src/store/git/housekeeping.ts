@@ -1,9 +1,8 @@
 // A commit may start git's housekeeping, which outlives the commit's journal. Killed, it leaves locks that stop every
 // later commit, or turn housekeeping off for good.
 import { rmSync, statSync } from 'node:fs';
-import { join, resolve } from 'node:path';
-import { readText } from '../../os/files.ts';
-import { REFTABLE } from '../../os/git-operation.ts';
+import { join } from 'node:path';
+import { commonDirOf, REFTABLE } from '../../os/git-operation.ts';
 import { gitRunsIn } from '../../os/process-table.ts';
 import { SECOND } from '../../task/time.ts';
 import { homeBranch, type Repository } from './repository.ts';
@@ -12,7 +11,7 @@ import { homeBranch, type Repository } from './repository.ts';
 const HELD_AT_MOST: number = 5 * SECOND;
 
 export function freeHousekeeping({ root, gitDir }: Repository): void {
-  const common = resolve(gitDir, readText(join(gitDir, 'commondir'))?.trim() ?? '');
+  const common = commonDirOf(gitDir);
   const refs = join(common, 'refs/heads');
   const hasRefFiles = statSync(refs, { throwIfNoEntry: false })?.isDirectory();
   const locked = [

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { forkPoint, movesOf } from '../../../forge/fork-point.ts';
 import type { Repository } from '../../../forge/project.ts';
-import { commitTree, nulSeparated, pathsBetween } from '../../../forge/project-git.ts';
+import { commitTree, differencesBetween, nulSeparated, pathsBetween } from '../../../forge/project-git.ts';
 import { entryAt } from '../../../job/checkout/find-work.ts';
 import { agentIdentity } from '../../../task/actor.ts';
 import { RUN } from '../../files/layout.ts';
@@ -36,12 +36,11 @@ export async function withoutSetup(
   if (before === undefined) return commit;
   const earlierWork = new Set(await pathsBetween(git, await forkPoint(repository, name, before), before));
   const base = await forkPoint(repository, name, commit);
-  const changes = await git.run(['diff-tree', '-r', '-z', '--no-renames', base, commit]);
   // `crewtab migrate` copies the note, which keeps its time to the millisecond.
-  const undone = [...changes.matchAll(/:(\d+) \d+ (\w+) \w+ \w\0([^\0]+)\0/g)]
-    .filter(([, , , path = '']) => !earlierWork.has(path) && (entryAt(dir, path)?.ctimeMs ?? Infinity) < ended + 1)
-    .filter(([, , , path = '']) => !entryAt(dir, path)?.isDirectory())
-    .map(([, mode, object, path]) => `${mode} ${object}\t${path}`);
+  const undone = (await differencesBetween(git, base, commit))
+    .filter(({ path }) => !earlierWork.has(path) && (entryAt(dir, path)?.ctimeMs ?? Infinity) < ended + 1)
+    .filter(({ path }) => !entryAt(dir, path)?.isDirectory())
+    .map(({ path, modes: [mode], objects: [object] }) => `${mode} ${object}\t${path}`);
   if (undone.length === 0) return commit;
   const env = { GIT_INDEX_FILE: join(gitDir, `index.${crypto.randomUUID()}`) };
   await git.run(['-c', 'core.sparseCheckout=false', 'read-tree', commit], { env });
