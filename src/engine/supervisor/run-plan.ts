@@ -9,7 +9,7 @@ import { checkpointPath, documentPath, feedbackPath, outputFolder, planPath } fr
 import type { TaskSession } from '../../store/local/sessions.ts';
 import { fetchProject, localProjectFor, otherProjects } from '../../store/read/projects.ts';
 import type { View } from '../../store/read/view.ts';
-import { spentOn } from '../../store/records/goal-spending.ts';
+import { callsFor, spentOn } from '../../store/records/goal-spending.ts';
 import { isFinished, type Task } from '../../task/task.ts';
 import { planPrompt } from '../prompts/plan.ts';
 import { attachmentsFor } from '../session/attachments.ts';
@@ -53,7 +53,7 @@ export async function runPlan(run: Supervision<TaskSession>, view: View, goal: T
     plansLeft: settings.limits.plans_per_goal - goal.plansApproved,
     isApprovedByOwner: settings.plans === 'approve',
     mayGiveVerify: mayGiveVerify(team, goal.agent),
-    leftUsd: goal.budgetUsd === null ? null : goal.budgetUsd - spentOn(view, goal),
+    leftUsd: goal.budgetUsd === null ? null : goal.budgetUsd - spentOn(callsFor(view, goal)),
     timeMs: settings.limits.session_time,
   });
   const agent = agentOf(team, run.session, prompts);

@@ -1,11 +1,10 @@
 // A goal as every front end shows it.
 import type { Plan, PlanStep } from '../../format/plan/read-plan.ts';
 import type { Estimate } from '../../schedule/estimate.ts';
-import { total } from '../../schedule/spending.ts';
 import { type Cost, costOf } from '../../schedule/task-outcomes.ts';
 import { documentPath, planPath } from '../../store/files/layout.ts';
 import { anyTask, type View } from '../../store/read/view.ts';
-import { callsFor } from '../../store/records/goal-spending.ts';
+import { callsFor, spentOn } from '../../store/records/goal-spending.ts';
 import { type Progress, partsOf, progressOf } from '../../task/goal.ts';
 import type { Task } from '../../task/task.ts';
 import { checkPlan } from './check-plan.ts';
@@ -47,7 +46,7 @@ export async function describeGoal(view: View, goal: Task, now: number): Promise
   const { files, board } = view;
   const text = goal.proposedAt === null ? null : files.read(planPath(goal.id));
   const calls = callsFor(view, goal);
-  const usd = total(calls.map(({ countedUsd }) => countedUsd));
+  const usd = spentOn(calls);
   return {
     document: files.read(documentPath(goal.id)) === null ? null : documentPath(goal.id),
     plan: text === null ? null : await describePlan(view, goal, text, now),

@@ -8,7 +8,7 @@ import { readWindows } from '../../store/local/usage-windows.ts';
 import { shortage } from '../../store/read/shortage.ts';
 import type { View } from '../../store/read/view.ts';
 import { workersByLabel } from '../../store/read/workers.ts';
-import { spentOn, uncountedCall } from '../../store/records/goal-spending.ts';
+import { callsFor, spentOn, uncountedCall } from '../../store/records/goal-spending.ts';
 import { PACES } from '../../store/records/pace.ts';
 import { PAUSES, readRecords, readSpending } from '../../store/records/records.ts';
 import { isGoal } from '../../task/goal.ts';
@@ -27,6 +27,7 @@ export function waitingAtGate(root: string): string[] {
 export function teamState(view: View, now: number): TeamState {
   const { team, board, files } = view;
   const budgeted = board.tasks.filter((task) => task.budgetUsd !== null && isGoal(task) && !isFinished(task));
+  const goalCalls = budgeted.map((goal) => ({ id: goal.id, calls: callsFor(view, goal) }));
   const windows = openWindows(readWindows(team.root), team.settings, now);
   return {
     now,
@@ -37,8 +38,8 @@ export function teamState(view: View, now: number): TeamState {
     faulty: board.faulty,
     running: listSessions(team.root),
     spending: upToNow(readSpending(files, now - DAY), now),
-    goalSpending: new Map(budgeted.map((goal) => [goal.id, spentOn(view, goal)])),
-    uncountedCalls: new Map(budgeted.map((goal) => [goal.id, uncountedCall(view, goal)])),
+    goalSpending: new Map(goalCalls.map(({ id, calls }) => [id, spentOn(calls)])),
+    uncountedCalls: new Map(goalCalls.map(({ id, calls }) => [id, uncountedCall(calls)])),
     pauses: [...readRecords(files, PAUSES), ...windowPauses(windows, team.settings, now)],
     paces: readRecords(files, PACES),
     orders: new Map(team.settings.agents.map((agent) => [agent, triageOrder(team.root, agent, board.tasks)])),

@@ -22,8 +22,8 @@ export function callsFor({ team, files, board }: View, goal: Task): Spending[] {
 }
 
 /** As the caps count it. */
-export const spentOn = (view: View, goal: Task): number => total(callsFor(view, goal).map((call) => call.countedUsd));
+export const spentOn = (calls: Spending[]): number => total(calls.map((call) => call.countedUsd));
 
 /** A session that used a model and counts as nothing. One that broke off before any figure may have used none. */
-export const uncountedCall = (view: View, goal: Task): Spending | undefined =>
-  callsFor(view, goal).find((call) => isUncounted(call) && (call.outputTokens || call.outcome === 'exited'));
+export const uncountedCall = (calls: Spending[]): Spending | undefined =>
+  calls.find((call) => isUncounted(call) && (call.outputTokens || call.outcome === 'exited'));

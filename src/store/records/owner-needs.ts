@@ -9,7 +9,7 @@ import { isFinished, type Task } from '../../task/task.ts';
 import type { View } from '../read/view.ts';
 import { holderIn } from './blockers.ts';
 import { BLOCKERS } from './coordination.ts';
-import { spentOn } from './goal-spending.ts';
+import { callsFor, spentOn } from './goal-spending.ts';
 import { openProposals } from './proposals.ts';
 import { readRecords } from './records.ts';
 
@@ -42,7 +42,7 @@ function ignoredNeeds(problems: Problem[]): Need[] {
 
 function isSpent(view: View, task: Task): boolean {
   if (!isGoal(task) || task.budgetUsd === null) return false;
-  const goalSpending = new Map([[task.id, spentOn(view, task)]]);
+  const goalSpending = new Map([[task.id, spentOn(callsFor(view, task))]]);
   return spentBudget(task, { settings: view.team.settings, goalSpending }) !== null;
 }
 
